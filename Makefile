@@ -1,0 +1,56 @@
+# `make` builds build/pconv. The other targets live in mk/, one topic a file.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+PKG_CONFIG ?= pkg-config
+
+LIBRARIES := sqlite3 libzstd zlib libdw libelf liblzma libtraceevent
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+# Deferred, so that `make deps` works before pkg-config is there.
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_CFLAGS)
+LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lpfm -lm
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(LIBRARY_CFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -pthread
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread -Wl,--as-needed
+
+find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
+LIBRARY_DIRS := base formats record decode analyze
+LIBRARY_SOURCES := $(call find,$(LIBRARY_DIRS),*.c)
+CLI_SOURCES := $(call find,cli,*.c)
+COMMANDS := $(basename $(notdir $(filter cli/commands/%,$(CLI_SOURCES))))
+EMBEDDED := $(foreach kind,sql html css js,$(call find,$(LIBRARY_DIRS),*.$(kind)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/pconv
+
+$(BUILD)/pconv: $(call objects,$(CLI_SOURCES)) $(BUILD)/libpconv.a
+	$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
+
+$(BUILD)/libpconv.a: $(call objects,$(LIBRARY_SOURCES))
+	@rm -f $@
+	@$(AR) rcsTP $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/cli/main.o: $(BUILD)/commands.inc
+$(BUILD)/commands.inc: FORCE
+	@mkdir -p $(@D)
+	@printf 'COMMAND(%s)\n' $(COMMANDS) | cmp -s - $@ || printf 'COMMAND(%s)\n' $(COMMANDS) > $@
+
+# The compiler does not report what the assembler includes.
+$(call objects,$(shell grep -l 'EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED)
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard mk/*.mk))
+-include $(if $(wildcard $(BUILD)),$(call find,$(BUILD),*.d))

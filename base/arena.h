@@ -1,0 +1,15 @@
+/* Many small allocations with one lifetime. A zeroed arena is empty. Not thread-safe. */
+#pragma once
+
+#include "base/alloc.h"
+
+struct arena {
+	struct arena_block *newest;
+	size_t used, capacity;
+};
+
+/* Zeroed, and aligned to 8 bytes. */
+void *arena_alloc(struct arena *arena, size_t size) ALLOCATES;
+char *arena_strndup(struct arena *arena, const char *text, size_t limit) ALLOCATES;
+char *arena_strdup(struct arena *arena, const char *text) ALLOCATES;
+void arena_free(struct arena *arena);

@@ -1,0 +1,34 @@
+# Formatting and static analysis of all code, tests included.
+
+C_FILES = $(call find,$(LIBRARY_DIRS) cli tests samples,*.[ch])
+SHELL_FILES = $(wildcard .ci/run) $(call find,mk tests packaging samples,*.sh)
+TYPED_PYTHON = $(call find,tests/bench packaging,*.py)
+
+.PHONY: format lint lint-format lint-tidy lint-layers lint-shell lint-python
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: lint-format lint-tidy lint-layers lint-shell lint-python
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(BUILD)/commands.inc
+	@mkdir -p $(@D)
+	@echo "TIDY $<"
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) > $@.log 2>&1 || { cat $@.log; false; }
+	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $@.d $<
+	@touch $@
+
+lint-layers:
+	sh mk/check-layers.sh
+
+lint-shell:
+	shellcheck $(SHELL_FILES)
+
+lint-python:
+	$(PYTHON) -m flake8
+	$(if $(TYPED_PYTHON),$(PYTHON) -m mypy --cache-dir=$(BUILD)/mypy $(TYPED_PYTHON))
