@@ -1,0 +1,17 @@
+/* Names for one process's generated code, from a jitdump or perf-PID.map. Private to symbols/. */
+#pragma once
+
+#include "decode/symbols/symbols.h"
+
+struct jit;
+
+/* Never NULL: without a usable file it names nothing, and its report says why. */
+struct jit *jit_load(const struct object_spec *spec, const struct symbol_options *options,
+		     const struct perf_info *info, struct diags *diags);
+void jit_free(struct jit *jit);
+
+bool jit_changes_over_time(const struct jit *jit);
+uint32_t jit_code_version(const struct jit *jit, uint64_t address, uint64_t time);
+/* Fills in the query's answer. Its offset is an address. */
+void jit_resolve(struct jit *jit, struct symbol_query *query);
+struct object_report jit_report(const struct jit *jit);

@@ -1,0 +1,24 @@
+/* Opening pconv databases, and adding recordings to one. Messages name the file. */
+#pragma once
+
+#include "base/error.h"
+
+#include <sqlite3.h>
+#include <stddef.h>
+
+/* Whether `path` is a regular file that starts as any SQLite database does. */
+bool db_is_sqlite_file(const char *path);
+
+/* Read-only and with SQLite's defences on. NULL for a file that is not ours, or is newer. */
+sqlite3 *db_open(const char *path, struct error *err);
+
+/* Whether recordings can be appended to `path`: a quick refusal before the work of converting. */
+bool db_can_append(const char *path, struct error *err);
+
+/*
+ * Copies the recording of each freshly loaded file in `parts` into the database at `path`, all
+ * in one transaction, after migrating an older layout. recording_ids[i] is the id that part i
+ * has there; is_new[i] is false when its uid was there already, and nothing was copied.
+ */
+bool db_append_recordings(const char *path, const char *const *parts, size_t count,
+			  sqlite3_int64 *recording_ids, bool *is_new, struct error *err);

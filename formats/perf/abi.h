@@ -1,0 +1,262 @@
+/* The numbers of the perf_event ABI and of perf.data, spelled here because system headers lag. */
+#pragma once
+
+#include "base/macros.h"
+
+#include <stdint.h>
+
+enum record_type {
+	RECORD_MMAP = 1,
+	RECORD_LOST,
+	RECORD_COMM,
+	RECORD_EXIT,
+	RECORD_THROTTLE,
+	RECORD_UNTHROTTLE,
+	RECORD_FORK,
+	RECORD_READ,
+	RECORD_SAMPLE,
+	RECORD_MMAP2,
+	RECORD_AUX,
+	RECORD_ITRACE_START,
+	RECORD_LOST_SAMPLES,
+	RECORD_SWITCH,
+	RECORD_SWITCH_CPU_WIDE,
+	RECORD_NAMESPACES,
+	RECORD_KSYMBOL,
+	RECORD_BPF_EVENT,
+	RECORD_CGROUP,
+	RECORD_TEXT_POKE,
+	RECORD_AUX_OUTPUT_HW_ID,
+	RECORD_CALLCHAIN_DEFERRED,
+
+	/* Written by the recorder, and never with a trailer. */
+	RECORD_FIRST_USER_TYPE = 64,
+	RECORD_ATTR = 64,
+	RECORD_EVENT_TYPE,
+	RECORD_TRACING_DATA,
+	RECORD_BUILD_ID,
+	RECORD_FINISHED_ROUND,
+	RECORD_ID_INDEX,
+	RECORD_AUXTRACE_INFO,
+	RECORD_AUXTRACE,
+	RECORD_AUXTRACE_ERROR,
+	RECORD_THREAD_MAP,
+	RECORD_CPU_MAP,
+	RECORD_STAT_CONFIG,
+	RECORD_STAT,
+	RECORD_STAT_ROUND,
+	RECORD_EVENT_UPDATE,
+	RECORD_TIME_CONV,
+	RECORD_FEATURE,
+	RECORD_COMPRESSED,
+	RECORD_FINISHED_INIT,
+	RECORD_COMPRESSED2,
+	RECORD_BPF_METADATA,
+	RECORD_SCHEDSTAT_CPU,
+	RECORD_SCHEDSTAT_DOMAIN,
+};
+
+enum cpu_mode {
+	MODE_UNKNOWN,
+	MODE_KERNEL,
+	MODE_USER,
+	MODE_HYPERVISOR,
+	MODE_GUEST_KERNEL,
+	MODE_GUEST_USER,
+};
+
+/* A record header's misc field. The high bits mean different things by record type. */
+enum record_misc {
+	MISC_MODE_MASK = 7,
+	MISC_PROC_MAP_TIMEOUT = 1 << 12,
+	MISC_MMAP_DATA = 1 << 13,
+	MISC_COMM_EXEC = 1 << 13,
+	MISC_FORK_SYNTHESIZED = 1 << 13,
+	MISC_SWITCH_OUT = 1 << 13,
+	MISC_EXACT_IP = 1 << 14,
+	MISC_SWITCH_PREEMPTED = 1 << 14,
+	MISC_MMAP_BUILD_ID = 1 << 14,
+	MISC_BUILD_ID_SIZE = 1 << 15,
+	MISC_LOST_SAMPLES_FILTERED = 1 << 15,
+};
+
+enum sample_field {
+	SAMPLE_IP = 1 << 0,
+	SAMPLE_TID = 1 << 1,
+	SAMPLE_TIME = 1 << 2,
+	SAMPLE_ADDR = 1 << 3,
+	SAMPLE_READ = 1 << 4,
+	SAMPLE_CALLCHAIN = 1 << 5,
+	SAMPLE_ID = 1 << 6,
+	SAMPLE_CPU = 1 << 7,
+	SAMPLE_PERIOD = 1 << 8,
+	SAMPLE_STREAM_ID = 1 << 9,
+	SAMPLE_RAW = 1 << 10,
+	SAMPLE_BRANCH_STACK = 1 << 11,
+	SAMPLE_REGS_USER = 1 << 12,
+	SAMPLE_STACK_USER = 1 << 13,
+	SAMPLE_WEIGHT = 1 << 14,
+	SAMPLE_DATA_SRC = 1 << 15,
+	SAMPLE_IDENTIFIER = 1 << 16,
+	SAMPLE_TRANSACTION = 1 << 17,
+	SAMPLE_REGS_INTR = 1 << 18,
+	SAMPLE_PHYS_ADDR = 1 << 19,
+	SAMPLE_AUX = 1 << 20,
+	SAMPLE_CGROUP = 1 << 21,
+	SAMPLE_DATA_PAGE_SIZE = 1 << 22,
+	SAMPLE_CODE_PAGE_SIZE = 1 << 23,
+	SAMPLE_WEIGHT_STRUCT = 1 << 24,
+};
+
+enum read_field {
+	FORMAT_ENABLED = 1 << 0,
+	FORMAT_RUNNING = 1 << 1,
+	FORMAT_ID = 1 << 2,
+	FORMAT_GROUP = 1 << 3,
+	FORMAT_LOST = 1 << 4,
+};
+
+enum branch_option {
+	BRANCH_USER = 1 << 0,
+	BRANCH_KERNEL = 1 << 1,
+	BRANCH_ANY = 1 << 3,
+	BRANCH_CALL_STACK = 1 << 11,
+	BRANCH_NO_FLAGS = 1 << 14,
+	BRANCH_NO_CYCLES = 1 << 15,
+	BRANCH_TYPE_SAVE = 1 << 16,
+	BRANCH_HW_INDEX = 1 << 17,
+	BRANCH_COUNTERS = 1 << 19,
+};
+
+enum event_type {
+	TYPE_HARDWARE,
+	TYPE_SOFTWARE,
+	TYPE_TRACEPOINT,
+	TYPE_HW_CACHE,
+	TYPE_RAW,
+	TYPE_BREAKPOINT,
+};
+
+enum software_event {
+	SOFTWARE_CPU_CLOCK,
+	SOFTWARE_TASK_CLOCK,
+	SOFTWARE_PAGE_FAULTS,
+	SOFTWARE_CONTEXT_SWITCHES,
+	SOFTWARE_CPU_MIGRATIONS,
+	SOFTWARE_MINOR_FAULTS,
+	SOFTWARE_MAJOR_FAULTS,
+	SOFTWARE_ALIGNMENT_FAULTS,
+	SOFTWARE_EMULATION_FAULTS,
+	SOFTWARE_DUMMY,
+	SOFTWARE_BPF_OUTPUT,
+	SOFTWARE_CGROUP_SWITCHES,
+};
+
+enum feature {
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_ID,
+	FEATURE_HOSTNAME,
+	FEATURE_OSRELEASE,
+	FEATURE_VERSION,
+	FEATURE_ARCH,
+	FEATURE_NRCPUS,
+	FEATURE_CPUDESC,
+	FEATURE_CPUID,
+	FEATURE_TOTAL_MEM,
+	FEATURE_CMDLINE,
+	FEATURE_EVENT_DESC,
+	FEATURE_CPU_TOPOLOGY,
+	FEATURE_NUMA_TOPOLOGY,
+	FEATURE_BRANCH_STACK,
+	FEATURE_PMU_MAPPINGS,
+	FEATURE_GROUP_DESC,
+	FEATURE_AUXTRACE,
+	FEATURE_STAT,
+	FEATURE_CACHE,
+	FEATURE_SAMPLE_TIME,
+	FEATURE_MEM_TOPOLOGY,
+	FEATURE_CLOCKID,
+	FEATURE_DIR_FORMAT,
+	FEATURE_BPF_PROG_INFO,
+	FEATURE_BPF_BTF,
+	FEATURE_COMPRESSED,
+	FEATURE_CPU_PMU_CAPS,
+	FEATURE_CLOCK_DATA,
+	FEATURE_HYBRID_TOPOLOGY,
+	FEATURE_PMU_CAPS,
+	FEATURE_CPU_DOMAIN_INFO,
+	FEATURE_E_MACHINE,
+	FEATURE_CLN_SIZE,
+};
+
+/* Call chain entries from CONTEXT_LOWEST up are markers, not addresses. */
+#define CONTEXT_HYPERVISOR ((uint64_t)-32)
+#define CONTEXT_KERNEL ((uint64_t)-128)
+#define CONTEXT_USER ((uint64_t)-512)
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define CONTEXT_GUEST ((uint64_t)-2048)
+#define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
+#define CONTEXT_GUEST_USER ((uint64_t)-2560)
+#define CONTEXT_LOWEST ((uint64_t)-4095)
+
+/* perf_attr.flags, numbered as a little-endian kernel lays them out. */
+#define ATTR_DISABLED BIT(0)
+#define ATTR_INHERIT BIT(1)
+#define ATTR_PINNED BIT(2)
+#define ATTR_EXCLUSIVE BIT(3)
+#define ATTR_EXCLUDE_USER BIT(4)
+#define ATTR_EXCLUDE_KERNEL BIT(5)
+#define ATTR_EXCLUDE_HV BIT(6)
+#define ATTR_EXCLUDE_IDLE BIT(7)
+#define ATTR_MMAP BIT(8)
+#define ATTR_COMM BIT(9)
+#define ATTR_FREQ BIT(10)
+#define ATTR_INHERIT_STAT BIT(11)
+#define ATTR_ENABLE_ON_EXEC BIT(12)
+#define ATTR_TASK BIT(13)
+#define ATTR_WATERMARK BIT(14)
+#define ATTR_PRECISE_SHIFT 15
+#define ATTR_PRECISE_MASK (3ULL << ATTR_PRECISE_SHIFT)
+#define ATTR_MMAP_DATA BIT(17)
+#define ATTR_SAMPLE_ID_ALL BIT(18)
+#define ATTR_EXCLUDE_HOST BIT(19)
+#define ATTR_EXCLUDE_GUEST BIT(20)
+#define ATTR_EXCLUDE_CALLCHAIN_KERNEL BIT(21)
+#define ATTR_EXCLUDE_CALLCHAIN_USER BIT(22)
+#define ATTR_MMAP2 BIT(23)
+#define ATTR_COMM_EXEC BIT(24)
+#define ATTR_USE_CLOCKID BIT(25)
+#define ATTR_CONTEXT_SWITCH BIT(26)
+#define ATTR_WRITE_BACKWARD BIT(27)
+#define ATTR_NAMESPACES BIT(28)
+#define ATTR_KSYMBOL BIT(29)
+#define ATTR_BPF_EVENT BIT(30)
+#define ATTR_AUX_OUTPUT BIT(31)
+#define ATTR_CGROUP BIT(32)
+#define ATTR_TEXT_POKE BIT(33)
+#define ATTR_BUILD_ID BIT(34)
+#define ATTR_INHERIT_THREAD BIT(35)
+#define ATTR_REMOVE_ON_EXEC BIT(36)
+#define ATTR_SIGTRAP BIT(37)
+#define ATTR_DEFER_CALLCHAIN BIT(38)
+#define ATTR_DEFER_OUTPUT BIT(39)
+
+/* struct perf_event_attr, in this machine's byte order. Fields past `size` are zero. */
+struct perf_attr {
+	uint32_t type, size;
+	uint64_t config;
+	uint64_t sample_period; /* a frequency under ATTR_FREQ */
+	uint64_t sample_type, read_format, flags;
+	uint32_t wakeup, bp_type;
+	uint64_t config1, config2, branch_sample_type, sample_regs_user;
+	uint32_t sample_stack_user;
+	int32_t clockid;
+	uint64_t sample_regs_intr;
+	uint32_t aux_watermark;
+	uint16_t sample_max_stack, reserved;
+	uint32_t aux_sample_size, aux_action;
+	uint64_t sig_data, config3, config4;
+	uint8_t simd[32]; /* which vector registers to sample; as recorded */
+};
+
+_Static_assert(sizeof(struct perf_attr) == 176, "the largest attr known");

@@ -1,0 +1,61 @@
+/* Frames the records of any perf.data container, in file order, in bounded memory. */
+#pragma once
+
+#include "base/diag.h"
+#include "base/error.h"
+#include "formats/perf/info.h"
+
+struct perf_reader;
+
+struct perf_record {
+	const uint8_t *body; /* after the 8-byte header, trailer included; borrowed, unaligned */
+	uint64_t offset;     /* in its file; inside compression, that of the chunk */
+	uint64_t time;	     /* from the sample or the trailer; 0 when there is none */
+	uint32_t size;	     /* of the body */
+	uint32_t type;	     /* enum record_type, or unknown */
+	uint32_t event;	     /* its owner in info->events; PERF_NO_INDEX for user records */
+	uint32_t id_index;   /* in info->ids; PERF_NO_INDEX when it carries no known id */
+	uint16_t misc;
+};
+
+enum perf_next {
+	PERF_NEXT_RECORD,
+	PERF_NEXT_END,	 /* damage ends here too, with a diagnostic */
+	PERF_NEXT_ERROR, /* an I/O error or a limit passed */
+};
+
+struct perf_record_count {
+	uint32_t type;
+	uint64_t count;
+};
+
+/*
+ * `path` is a file, a --threads directory, a gzip or zstd of a file, or "-". NULL if it is no
+ * recording. Messages name the path. `diags` must outlive the reader.
+ */
+struct perf_reader *perf_reader_open(const char *path, struct diags *diags, struct error *err);
+void perf_reader_close(struct perf_reader *reader);
+
+/* The same address until the reader is closed. */
+const struct perf_info *perf_reader_info(const struct perf_reader *reader);
+
+/*
+ * Gives every record, known or not, with those inside COMPRESSED unpacked; the body lasts until
+ * the next call. A record that describes the recording is already part of the info. A kernel
+ * record whose owner cannot be found has `event` PERF_NO_INDEX, and a diagnostic if that loses
+ * anything. A directory's files follow one another, so its round markers promise nothing.
+ */
+enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *record,
+				struct error *err);
+
+/* Bytes consumed, and in all (0 when unknown). */
+void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint64_t *total);
+
+/* These three hold after PERF_NEXT_END. */
+
+/* False when records are known to be missing: a killed recorder, a cut or damaged file. */
+bool perf_reader_is_complete(const struct perf_reader *reader);
+/* XXH3-128 of the input without any gzip or zstd wrapper, in hex. */
+const char *perf_reader_uid(const struct perf_reader *reader);
+/* Every type met, by rising type. */
+const struct perf_record_count *perf_reader_counts(const struct perf_reader *reader, size_t *count);
