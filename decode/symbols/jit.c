@@ -1,0 +1,312 @@
+/* Finds a process's jitdump or map, and puts its times on the recording's clock. */
+#include "decode/symbols/jit.h"
+
+#include "base/file.h"
+#include "decode/symbols/jit_parse.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#define MAX_FILE_GIB 8
+#define WORD_BITS 64
+
+static const struct diag_kind damaged_file = { "jit_file_damaged", SEVERITY_WARNING };
+static const struct diag_kind other_clock = { "jit_clock_mismatch", SEVERITY_WARNING };
+static const struct diag_kind other_host = { "jit_map_other_host", SEVERITY_WARNING };
+
+enum jit_format {
+	FORMAT_JITDUMP,
+	FORMAT_MAP,
+};
+
+struct jit {
+	struct jit_code code;
+	bool is_timed, has_lines;
+	struct object_report report;
+};
+
+struct search {
+	struct jit *jit;
+	const struct perf_info *info;
+	const char *symfs;
+	struct diags *diags;
+	int32_t pid;
+	bool is_same_host;
+};
+
+/* Takes over both texts. */
+static void explain(struct jit *jit, char *reason, char *advice)
+{
+	jit->report.reason = arena_strdup(&jit->code.arena, reason);
+	jit->report.advice = arena_strdup(&jit->code.arena, advice);
+	free(reason);
+	free(advice);
+}
+
+static uint64_t time_of_cycles(const struct perf_time_conv *conv, uint64_t cycles)
+{
+	if (conv->is_short)
+		cycles = conv->cycles + ((cycles - conv->cycles) & conv->mask);
+	return conv->zero + (cycles >> conv->shift) * conv->mult +
+	       ((cycles & (BIT(conv->shift) - 1)) * conv->mult >> conv->shift);
+}
+
+static bool can_compare_clocks(const struct perf_info *info, bool counts_cycles)
+{
+	const struct perf_time_conv *conv = &info->time_conv;
+
+	vec_each(event, &info->events) {
+		const struct perf_attr *attr = &event->attr;
+		const bool has_own_clock = attr->flags & ATTR_USE_CLOCKID;
+		const bool is_monotonic = has_own_clock && attr->clockid == CLOCK_MONOTONIC;
+
+		if (!(attr->sample_type & SAMPLE_TIME) ||
+		    (counts_cycles ? has_own_clock : !is_monotonic))
+			return false;
+	}
+	return !counts_cycles || (conv->is_known && conv->has_zero && conv->shift < WORD_BITS);
+}
+
+/* Without times, what moved away keeps its name at the old place too. */
+static void drop_vacated_places(struct jit_code *code)
+{
+	size_t kept = 0;
+
+	vec_each(piece, &code->pieces)
+		if (piece->name)
+			code->pieces.items[kept++] = *piece;
+	code->pieces.count = kept;
+}
+
+static void align_clocks(const struct search *search, const char *path, bool counts_cycles)
+{
+	struct jit *jit = search->jit;
+
+	jit->is_timed = can_compare_clocks(search->info, counts_cycles);
+	if (!jit->is_timed) {
+		drop_vacated_places(&jit->code);
+		explain(jit,
+			xasprintf("the times in %s cannot be compared with the samples', so an "
+				  "address that was reused is named after its last code",
+				  path),
+			xstrdup(counts_cycles ? "record without -k, on a machine with a stable TSC"
+					      : "record with -k mono"));
+		diag_note(search->diags, &other_clock, DIAG_NO_OFFSET, "%s; %s", jit->report.reason,
+			  jit->report.advice);
+	} else if (counts_cycles) {
+		vec_each(piece, &jit->code.pieces)
+			piece->time = time_of_cycles(&search->info->time_conv, piece->time);
+	}
+}
+
+static void note_damage(const struct search *search, const char *path, enum jit_format format,
+			const struct jit_damage *damage)
+{
+	struct jit *jit = search->jit;
+
+	explain(jit,
+		xasprintf("%s, %s %" PRIu64 ": %s (%" PRIu64 " left out in all)", path,
+			  format == FORMAT_MAP ? "line" : "offset", damage->first_at,
+			  damage->first_cause, damage->count),
+		xstrdup("use the file as the runtime wrote it, once the process has ended"));
+	diag_note(search->diags, &damaged_file, DIAG_NO_OFFSET, "%s", jit->report.reason);
+}
+
+/* Takes over `path`. True if the file named any code. */
+static bool try_file(const struct search *search, enum jit_format format, char *owned_path)
+{
+	AUTO_FREE char *path = owned_path;
+	AUTO_CLOSE const int fd = file_open_regular(path);
+	struct jit *jit = search->jit;
+	struct jit_damage damage = { 0 };
+	bool counts_cycles = false;
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) != 0 || !status.st_size)
+		return false;
+
+	const size_t size = (size_t)status.st_size;
+	void *bytes = size > MIB(KIB(MAX_FILE_GIB))
+			      ? MAP_FAILED
+			      : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (bytes == MAP_FAILED) {
+		jit_damage_add(&damage, 0, "the file is too large or cannot be mapped");
+	} else {
+		if (format == FORMAT_MAP)
+			jit_map_parse(bytes, size, &jit->code, &damage);
+		else
+			jit_dump_parse(bytes, size, &jit->code, &counts_cycles, &damage);
+		munmap(bytes, size);
+	}
+	if (jit->code.pieces.count)
+		jit->report =
+			(struct object_report){ .symbols = "jit",
+						.source = arena_strdup(&jit->code.arena, path) };
+	if (damage.count)
+		note_damage(search, path, format, &damage);
+	if (jit->code.pieces.count && format == FORMAT_JITDUMP)
+		align_clocks(search, path, counts_cycles);
+	return jit->code.pieces.count;
+}
+
+/* At its recorded path under --symfs, or straight in that directory. */
+static bool try_symfs(const struct search *search, enum jit_format format, const char *path)
+{
+	return search->symfs &&
+	       (try_file(search, format, xasprintf("%s%s", search->symfs, path)) ||
+		try_file(search, format, xasprintf("%s/%s", search->symfs, basename(path))));
+}
+
+static bool find_dump(const struct search *search, const char *path)
+{
+	return try_symfs(search, FORMAT_JITDUMP, path) ||
+	       try_file(search, FORMAT_JITDUMP, xstrdup(path)) ||
+	       (search->is_same_host &&
+		try_file(search, FORMAT_JITDUMP, xasprintf("/proc/%d/root%s", search->pid, path)));
+}
+
+/* The pid that a live process knows itself by, or 0. */
+static long innermost_pid(int32_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/status", pid);
+	AUTO_FREE char *line = NULL;
+	FILE *status = fopen(path, "re");
+	size_t capacity = 0;
+	long found = 0;
+
+	if (!status)
+		return 0;
+	while (!found && getline(&line, &capacity, status) > 0)
+		if (strncmp(line, "NSpid:\t", strlen("NSpid:\t")) == 0)
+			found = strtol(strrchr(line, '\t'), NULL, 10);
+	fclose(status);
+	return found;
+}
+
+static bool try_live_process(const struct search *search)
+{
+	const long own_pid = innermost_pid(search->pid);
+
+	return own_pid &&
+	       try_file(search, FORMAT_MAP,
+			xasprintf("/proc/%d/root/tmp/perf-%ld.map", search->pid, own_pid));
+}
+
+static void refuse_local_map(const struct search *search, const char *path)
+{
+	struct jit *jit = search->jit;
+
+	jit->report.symbols = "mismatch";
+	explain(jit,
+		xasprintf("%s was not used: the recording is from another host, %s", path,
+			  search->info->hostname),
+		xstrdup("copy that host's map into a directory and pass it as --symfs"));
+	diag_note(search->diags, &other_host, DIAG_NO_OFFSET, "%s; %s", jit->report.reason,
+		  jit->report.advice);
+}
+
+static bool find_map(const struct search *search)
+{
+	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", search->pid);
+	struct stat status;
+
+	if (try_symfs(search, FORMAT_MAP, path))
+		return true;
+	if (search->is_same_host)
+		return try_live_process(search) || try_file(search, FORMAT_MAP, xstrdup(path));
+	/* Nothing but a pid ties a map to a recording, and pids mean nothing across hosts. */
+	if (stat(path, &status) == 0)
+		refuse_local_map(search, path);
+	return false;
+}
+
+static void explain_absence(struct jit *jit, const struct object_spec *spec)
+{
+	if (spec->jitdump_path)
+		explain(jit, xasprintf("%s is missing, unreadable or empty", spec->jitdump_path),
+			xstrdup("copy it into a directory and pass that as --symfs"));
+	else
+		explain(jit,
+			xasprintf("/tmp/perf-%d.map is missing, unreadable or empty", spec->pid),
+			xstrdup("have the runtime write it (node --perf-basic-prof, python -X "
+				"perf, "
+				"java -XX:+DumpPerfMapAtExit), or pass its directory as --symfs"));
+}
+
+static bool is_same_host(const struct perf_info *info)
+{
+	struct utsname here;
+
+	return !info->hostname || !*info->hostname ||
+	       (uname(&here) == 0 && strcmp(here.nodename, info->hostname) == 0);
+}
+
+struct jit *jit_load(const struct object_spec *spec, const struct symbol_options *options,
+		     const struct perf_info *info, struct diags *diags)
+{
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+	const struct search search = { jit,   info,	 options->symfs,
+				       diags, spec->pid, is_same_host(info) };
+
+	jit->report.symbols = "missing";
+	jit->has_lines = !options->skip_debug_info;
+
+	const bool is_found =
+		(spec->jitdump_path && find_dump(&search, spec->jitdump_path)) || find_map(&search);
+
+	if (!is_found && !jit->report.reason)
+		explain_absence(jit, spec);
+	jit_code_index(&jit->code);
+	return jit;
+}
+
+void jit_free(struct jit *jit)
+{
+	if (jit)
+		jit_code_free(&jit->code);
+	free(jit);
+}
+
+bool jit_changes_over_time(const struct jit *jit)
+{
+	return jit->is_timed;
+}
+
+uint32_t jit_code_version(const struct jit *jit, uint64_t address, uint64_t time)
+{
+	return jit->is_timed ? jit_code_find(&jit->code, address, time) : 0;
+}
+
+void jit_resolve(struct jit *jit, struct symbol_query *query)
+{
+	const uint32_t version = jit->is_timed
+					 ? query->version
+					 : jit_code_find(&jit->code, query->offset, JIT_LATEST);
+	const struct jit_piece *piece = version ? &jit->code.pieces.items[version - 1] : NULL;
+
+	query->frame_count = 0;
+	query->frames = NULL;
+	if (!piece || !piece->name || !*piece->name)
+		return;
+
+	const struct jit_line *line = jit->has_lines ? jit_piece_line(piece, query->offset) : NULL;
+	struct symbol_frame *frame = arena_alloc(&jit->code.arena, sizeof(*frame));
+
+	frame->function = piece->name;
+	if (line) {
+		frame->file = line->file;
+		frame->line = line->line;
+	}
+	query->frame_count = 1;
+	query->frames = frame;
+}
+
+struct object_report jit_report(const struct jit *jit)
+{
+	return jit->report;
+}
