@@ -1,0 +1,181 @@
+/*
+ * Appending. Each part is read over a connection of its own, because SQLite can attach only ten
+ * files and cannot let one go inside a transaction.
+ */
+#include "base/embed.h"
+#include "base/vec.h"
+#include "formats/db/connection.h"
+#include "formats/db/database.h"
+
+EMBED(db_copy_plan_sql, "formats/db/copy_plan.sql");
+
+enum plan_column {
+	PLAN_NAME,
+	PLAN_HAS_ID,
+	PLAN_COLUMNS,
+	PLAN_SHIFTED,
+	PLAN_PARAMETERS,
+};
+
+struct table_copy {
+	char *select, *select_last_id; /* the second is NULL for a table without ids */
+	sqlite3_stmt *insert;
+	int64_t last_id; /* in the target, before the current part */
+};
+
+struct appender {
+	sqlite3 *target;
+	VEC(struct table_copy) tables;
+};
+
+static void appender_close(struct appender *appender)
+{
+	vec_each(table, &appender->tables) {
+		free(table->select);
+		free(table->select_last_id);
+		sqlite3_finalize(table->insert);
+	}
+	vec_free(&appender->tables);
+	sqlite3_close(appender->target); /* rolls back what was not committed */
+}
+
+static bool plan_table(struct appender *appender, sqlite3_stmt *plan, struct error *err)
+{
+	struct table_copy *table = vec_add(&appender->tables);
+	const char *name = db_column_text(plan, PLAN_NAME);
+	AUTO_FREE char *insert = db_format("INSERT INTO \"%w\" (%s) VALUES (%s)", name,
+					   db_column_text(plan, PLAN_COLUMNS),
+					   db_column_text(plan, PLAN_PARAMETERS));
+
+	table->select =
+		db_format("SELECT %s FROM \"%w\"", db_column_text(plan, PLAN_SHIFTED), name);
+	if (sqlite3_column_int(plan, PLAN_HAS_ID))
+		table->select_last_id = db_format("SELECT max(id) FROM \"%w\"", name);
+	table->insert = db_prepare(appender->target, insert, err);
+	return table->insert;
+}
+
+/* From the part's schema, so that tables which a user added to the target are left alone. */
+static bool plan_tables(struct appender *appender, sqlite3 *part, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *plan = db_prepare(part, db_copy_plan_sql, err);
+
+	if (!plan)
+		return false;
+	while (db_next_row(plan))
+		if (!plan_table(appender, plan, err))
+			return false;
+	return db_ended_well(plan, err);
+}
+
+static bool copy_table(const struct appender *appender, const struct table_copy *table,
+		       sqlite3 *part, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(part, table->select, err);
+
+	if (!rows)
+		return false;
+	const int column_count = sqlite3_column_count(rows);
+
+	for (int i = 0; i < sqlite3_bind_parameter_count(rows); i++)
+		sqlite3_bind_int64(rows, i + 1, appender->tables.items[i].last_id);
+	while (db_next_row(rows)) {
+		for (int i = 0; i < column_count; i++)
+			sqlite3_bind_value(table->insert, i + 1, sqlite3_column_value(rows, i));
+		sqlite3_step(table->insert);
+		if (!db_ended_well(table->insert, err))
+			return false;
+	}
+	return db_ended_well(rows, err);
+}
+
+static bool copy_tables(struct appender *appender, sqlite3 *part, struct error *err)
+{
+	if (!appender->tables.count && !plan_tables(appender, part, err))
+		return false;
+	vec_each(table, &appender->tables)
+		if (table->select_last_id &&
+		    !db_integer(appender->target, table->select_last_id, &table->last_id, err))
+			return false;
+	vec_each(table, &appender->tables)
+		if (!copy_table(appender, table, part, err))
+			return false;
+	return true;
+}
+
+/* The id that the part's recording has in the target, or 0. */
+static bool find_recording(sqlite3 *target, sqlite3 *part, int64_t *id, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *uid = db_prepare(part, "SELECT uid FROM _recording", err);
+
+	*id = 0;
+	if (!uid)
+		return false;
+	if (!db_next_row(uid))
+		return db_ended_well(uid, err) && fail(err, "there is no recording to add");
+	AUTO_FREE char *sql =
+		db_format("SELECT id FROM _recording WHERE uid = %Q", db_column_text(uid, 0));
+
+	return db_integer(target, sql, id, err);
+}
+
+static bool append_part(struct appender *appender, const char *path, sqlite3_int64 *recording_id,
+			bool *is_new, struct error *err)
+{
+	AUTO_DB_CLOSE sqlite3 *part = db_connect_to_ours(path, DB_READ, err);
+	int64_t id;
+
+	if (!part)
+		return fail_in(err, "%s", path);
+	if (!find_recording(appender->target, part, &id, err))
+		return false;
+	*is_new = id == 0;
+	if (*is_new &&
+	    !(copy_tables(appender, part, err) && find_recording(appender->target, part, &id, err)))
+		return false;
+	*recording_id = id;
+	return true;
+}
+
+/*
+ * Runs under the write lock, as another pconv may have migrated the file since it was opened.
+ * There is one layout so far. The steps from each older one to DB_LAYOUT belong here.
+ */
+static bool bring_layout_up_to_date(sqlite3 *target, struct error *err)
+{
+	int64_t layout = 0;
+
+	return db_integer(target, "PRAGMA user_version", &layout, err) &&
+	       db_check_layout(layout, err);
+}
+
+static sqlite3 *open_target(const char *path, struct error *err)
+{
+	sqlite3 *target = db_connect_to_ours(path, DB_WRITE, err);
+
+	if (!target || !sqlite3_db_readonly(target, "main"))
+		return target;
+	sqlite3_close(target);
+	error_set(err, "the database is read-only");
+	return NULL;
+}
+
+bool db_can_append(const char *path, struct error *err)
+{
+	AUTO_DB_CLOSE sqlite3 *target = open_target(path, err);
+
+	return target || fail_in(err, "cannot append to %s", path);
+}
+
+bool db_append_recordings(const char *path, const char *const *parts, size_t count,
+			  sqlite3_int64 *recording_ids, bool *is_new, struct error *err)
+{
+	AUTO(appender_close) struct appender appender = { .target = open_target(path, err) };
+	bool is_well = appender.target && db_run(appender.target, "BEGIN IMMEDIATE", err) &&
+		       bring_layout_up_to_date(appender.target, err);
+
+	for (size_t i = 0; is_well && i < count; i++)
+		is_well = append_part(&appender, parts[i], &recording_ids[i], &is_new[i], err);
+	return (is_well && db_run(appender.target, "COMMIT", err)) ||
+	       fail_in(err, "cannot append to %s", path);
+}

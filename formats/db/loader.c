@@ -1,0 +1,248 @@
+#include "formats/db/loader.h"
+
+#include "base/embed.h"
+#include "base/text.h"
+#include "base/vec.h"
+#include "formats/db/connection.h"
+#include "formats/db/pages.h"
+
+EMBED(db_schema_sql, "formats/db/schema.sql");
+
+static const char *const bulk_table_names[BULK_TABLE_COUNT] = {
+	[BULK_SAMPLE] = "_sample",
+	[BULK_DETAIL] = "_detail",
+	[BULK_RAW] = "_raw",
+	[BULK_REGISTER] = "_register",
+	[BULK_BRANCH] = "_branch",
+	[BULK_READING] = "_reading",
+	[BULK_COUNTER] = "_counter",
+	[BULK_THROTTLE] = "_throttle",
+	[BULK_LOSS] = "_loss",
+	[BULK_SWITCH] = "_switch",
+	[BULK_OFF_CPU] = "_off_cpu",
+	[BULK_MAPPING] = "_mapping",
+	[BULK_FRAME] = "_frame",
+	[BULK_STACK] = "_stack",
+	[BULK_PROFILE] = "_profile",
+	[BULK_FUNCTION_PROFILE] = "_function_profile",
+	[BULK_CALL_PROFILE] = "_call_profile",
+};
+
+struct cached_insert {
+	const char *table;
+	sqlite3_stmt *statement;
+};
+
+struct db_loader {
+	const struct staged_file *file;
+	sqlite3 *db;
+	struct page_file *pages;
+	struct page_tree *trees[BULK_TABLE_COUNT];
+	sqlite3_stmt *stage_payload;
+	VEC(struct cached_insert) inserts;
+	struct text escaped;
+	bool has_failed;
+	struct error failure;
+};
+
+static bool create_schema(sqlite3 *db, struct error *err)
+{
+	/* No journal and no sync: a file that is not finished is thrown away. */
+	AUTO_FREE char *settings = xasprintf("PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE;"
+					     "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+					     "PRAGMA foreign_keys = OFF;"
+					     "BEGIN; PRAGMA user_version = %d",
+					     DB_PAGE_SIZE, DB_LAYOUT);
+
+	return db_run(db, settings, err) && db_run(db, db_schema_sql, err) &&
+	       db_run(db, "COMMIT", err);
+}
+
+static bool open_trees(struct db_loader *loader, struct error *err)
+{
+	int64_t page_count = 0;
+
+	if (!db_integer(loader->db, "PRAGMA page_count", &page_count, err))
+		return false;
+	loader->pages = page_file_open(loader->file->fd, (uint32_t)page_count);
+	AUTO_FINALIZE sqlite3_stmt *roots =
+		db_prepare(loader->db, "SELECT name, rootpage FROM sqlite_master", err);
+
+	if (!roots)
+		return false;
+	while (db_next_row(roots))
+		for (size_t i = 0; i < BULK_TABLE_COUNT; i++)
+			if (strcmp(db_column_text(roots, 0), bulk_table_names[i]) == 0)
+				loader->trees[i] = page_tree_open(
+					loader->pages, (uint32_t)sqlite3_column_int64(roots, 1));
+	return db_ended_well(roots, err);
+}
+
+struct db_loader *db_loader_open(const struct staged_file *file, struct error *err)
+{
+	struct db_loader *loader = xcalloc(1, sizeof(*loader));
+
+	loader->file = file;
+	loader->db = db_connect(file->temporary_path, DB_LOAD, err);
+	if (loader->db && create_schema(loader->db, err) && open_trees(loader, err))
+		return loader;
+	error_add_context(err, "cannot write %s", file->path);
+	db_loader_close(loader);
+	return NULL;
+}
+
+void db_loader_close(struct db_loader *loader)
+{
+	if (!loader)
+		return;
+	vec_each(insert, &loader->inserts)
+		sqlite3_finalize(insert->statement);
+	vec_free(&loader->inserts);
+	sqlite3_finalize(loader->stage_payload);
+	sqlite3_close_v2(loader->db);
+	page_file_close(loader->pages);
+	text_free(&loader->escaped);
+	free(loader);
+}
+
+bool db_loader_is_sound(const struct db_loader *loader, struct error *err)
+{
+	const int number = page_file_error(loader->pages);
+
+	if (LIKELY(!number && !loader->has_failed))
+		return true;
+	return fail(err, "cannot write %s: %s", loader->file->path,
+		    number ? strerror(number) : loader->failure.message);
+}
+
+/* This and step() do nothing after a failure, so that the first one is reported. */
+static void run(struct db_loader *loader, const char *sql)
+{
+	if (!loader->has_failed && !page_file_error(loader->pages))
+		loader->has_failed = !db_run(loader->db, sql, &loader->failure);
+}
+
+static sqlite3_stmt *prepare(struct db_loader *loader, const char *sql)
+{
+	if (loader->has_failed)
+		return NULL;
+	sqlite3_stmt *statement = db_prepare(loader->db, sql, &loader->failure);
+
+	loader->has_failed = !statement;
+	return statement;
+}
+
+static void step(struct db_loader *loader, sqlite3_stmt *statement)
+{
+	sqlite3_step(statement);
+	loader->has_failed = !db_ended_well(statement, &loader->failure);
+}
+
+void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
+	       const struct db_row *row)
+{
+	page_tree_add_row(loader->trees[table], id, row);
+}
+
+void db_append_blob(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
+		    const void *bytes, size_t size)
+{
+	page_tree_add_blob(loader->trees[table], id, bytes, size);
+}
+
+/* SQLite must keep off the main file during the bulk, so text waits in a scratch table. */
+static void start_staging_payloads(struct db_loader *loader)
+{
+	run(loader,
+	    "PRAGMA temp_store = FILE; PRAGMA temp.journal_mode = OFF;"
+	    "CREATE TEMP TABLE staged (sample_id INTEGER PRIMARY KEY, fields TEXT NOT NULL);"
+	    "BEGIN");
+	loader->stage_payload = prepare(loader, "INSERT INTO temp.staged VALUES (?, ?)");
+}
+
+void db_append_payload(struct db_loader *loader, uint64_t sample_id, const char *json,
+		       size_t length)
+{
+	if (!loader->stage_payload)
+		start_staging_payloads(loader);
+	if (loader->has_failed)
+		return;
+	sqlite3_bind_int64(loader->stage_payload, 1, (sqlite3_int64)sample_id);
+	sqlite3_bind_text64(loader->stage_payload, 2, json, length, SQLITE_STATIC, SQLITE_UTF8);
+	step(loader, loader->stage_payload);
+	if (loader->has_failed)
+		error_add_context(&loader->failure, "scratch file (set TMPDIR to move it)");
+}
+
+bool db_loader_end_bulk(struct db_loader *loader, struct error *err)
+{
+	if (loader->stage_payload)
+		run(loader, "COMMIT");
+	page_file_finish(loader->pages);
+	run(loader, "BEGIN IMMEDIATE");
+	if (loader->stage_payload)
+		run(loader, "INSERT INTO main._payload SELECT * FROM temp.staged");
+	return db_loader_is_sound(loader, err);
+}
+
+static sqlite3_stmt *insert_statement(struct db_loader *loader, const char *table, size_t count)
+{
+	vec_each(insert, &loader->inserts)
+		if (insert->table == table)
+			return insert->statement;
+	AUTO(text_free) struct text sql = { 0 };
+
+	text_printf(&sql, "INSERT INTO %s VALUES (", table);
+	for (size_t i = 1; i <= count; i++)
+		text_add(&sql, i < count ? "?, " : "?)");
+	sqlite3_stmt *statement = prepare(loader, sql.chars);
+
+	vec_push(&loader->inserts, { table, statement });
+	return statement;
+}
+
+static void bind_value(struct db_loader *loader, sqlite3_stmt *statement, int position,
+		       const struct db_value *value)
+{
+	if (value->type == DB_TYPE_INTEGER) {
+		sqlite3_bind_int64(statement, position, value->integer);
+	} else if (value->type == DB_TYPE_REAL) {
+		sqlite3_bind_double(statement, position, value->real);
+	} else if (value->type == DB_TYPE_NULL || !value->text) {
+		sqlite3_bind_null(statement, position);
+	} else if (value->type == DB_TYPE_TEXT) {
+		sqlite3_bind_text(statement, position, value->text, -1, SQLITE_STATIC);
+	} else {
+		text_clear(&loader->escaped);
+		text_add_escaped(&loader->escaped, value->text, strlen(value->text));
+		sqlite3_bind_text(statement, position, text_chars(&loader->escaped), -1,
+				  SQLITE_TRANSIENT);
+	}
+}
+
+void db_insert_values(struct db_loader *loader, const char *table, const struct db_value *values,
+		      size_t count)
+{
+	sqlite3_stmt *statement = insert_statement(loader, table, count);
+
+	if (loader->has_failed)
+		return;
+	for (size_t i = 0; i < count; i++)
+		bind_value(loader, statement, (int)i + 1, &values[i]);
+	step(loader, statement);
+}
+
+sqlite3 *db_loader_connection(const struct db_loader *loader)
+{
+	return loader->db;
+}
+
+bool db_loader_finish(struct db_loader *loader, struct error *err)
+{
+	AUTO_FREE char *mark = xasprintf("PRAGMA application_id = %d", DB_APPLICATION_ID);
+
+	run(loader, "COMMIT");
+	/* On its own and last: without it, no half-written file passes for a database. */
+	run(loader, mark);
+	return db_loader_is_sound(loader, err);
+}

@@ -1,0 +1,82 @@
+#include "formats/db/statement.h"
+
+#include <string.h>
+
+void db_set_error(sqlite3 *db, struct error *err)
+{
+	const int system_error = sqlite3_system_errno(db);
+
+	switch (sqlite3_errcode(db)) {
+	case SQLITE_BUSY:
+		error_set(err, "another program is using the database; try again when it is done");
+		break;
+	case SQLITE_CORRUPT:
+	case SQLITE_NOTADB:
+		error_set(err, "the database is damaged (%s); convert its recordings again",
+			  sqlite3_errmsg(db));
+		break;
+	case SQLITE_CANTOPEN:
+	case SQLITE_IOERR:
+		error_set(err, "%s", system_error ? strerror(system_error) : sqlite3_errmsg(db));
+		break;
+	default:
+		error_set(err, "%s", sqlite3_errmsg(db));
+	}
+}
+
+bool db_run(sqlite3 *db, const char *sql, struct error *err)
+{
+	return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || db_fail(db, err);
+}
+
+sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *err)
+{
+	sqlite3_stmt *statement;
+
+	if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+		db_set_error(db, err);
+	return statement;
+}
+
+bool db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *query = db_prepare(db, sql, err);
+
+	if (!query)
+		return false;
+	if (db_next_row(query))
+		*value = sqlite3_column_int64(query, 0);
+	return db_ended_well(query, err);
+}
+
+bool db_next_row(sqlite3_stmt *statement)
+{
+	return sqlite3_step(statement) == SQLITE_ROW;
+}
+
+bool db_ended_well(sqlite3_stmt *statement, struct error *err)
+{
+	return sqlite3_reset(statement) == SQLITE_OK || db_fail(sqlite3_db_handle(statement), err);
+}
+
+const char *db_column_text(sqlite3_stmt *statement, int column)
+{
+	const unsigned char *text = sqlite3_column_text(statement, column);
+
+	return text ? (const char *)text : "";
+}
+
+char *db_format(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *made = sqlite3_vmprintf(format, args);
+	va_end(args);
+	if (!made)
+		alloc_exhausted();
+	char *copy = xstrdup(made);
+
+	sqlite3_free(made);
+	return copy;
+}
