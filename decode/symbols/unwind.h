@@ -33,3 +33,10 @@ void unwinder_free(struct unwinder *unwinder);
 size_t unwind_sample(struct unwinder *unwinder, const struct unwind_process *process,
 		     const struct perf_sample *sample, uint64_t *chain, size_t capacity,
 		     enum stack_end *end);
+
+/*
+ * For a frame-pointer chain on aarch64, whose sample also holds the link register. True if the
+ * function at `leaf` has not saved that register, so that the chain skips its `caller`.
+ */
+bool unwind_leaf_caller(struct unwinder *unwinder, const struct unwind_process *process,
+			const struct perf_sample *sample, uint64_t leaf, uint64_t *caller);

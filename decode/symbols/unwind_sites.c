@@ -1,0 +1,88 @@
+#include "decode/symbols/unwind_sites.h"
+
+#include "decode/symbols/locate.h"
+
+static struct cfi_file *file_of(struct unwind_sites *sites, struct object *object)
+{
+	const uint32_t index = object_index(object);
+
+	while (sites->files.count <= index)
+		vec_push(&sites->files, { NULL, false });
+
+	struct site_file *entry = &sites->files.items[index];
+
+	if (!entry->was_sought)
+		*entry = (struct site_file){ cfi_file_open(object, sites->arch->machine), true };
+	return entry->file;
+}
+
+/* `inside` is within the instruction that the frame is running: for a caller, its call. */
+static struct unwind_site read_site(struct unwind_sites *sites, struct cfi_file *file,
+				    uint64_t inside, bool is_exact)
+{
+	AUTO_FREE Dwarf_Frame *frame = cfi_file_frame(file, inside);
+	struct unwind_site site = { 0 };
+
+	if (frame) {
+		site.rule = cfi_compile(&sites->rules, frame, sites->arch->sp);
+		site.kind = site.rule ? SITE_DESCRIBED : SITE_BAD_RULE;
+		return site;
+	}
+
+	const struct cfi_code code = cfi_file_code(file, inside + !is_exact);
+
+	site.rule = sites->arch->infer_rule(&code, is_exact);
+	if (code.is_entry_code && !(site.rule && site.rule->is_signal))
+		site.kind = SITE_ENTRY_CODE;
+	else
+		site.kind = site.rule ? SITE_INFERRED : SITE_NO_RULE;
+	return site;
+}
+
+static struct unwind_site site_in_object(struct unwind_sites *sites, struct object *object,
+					 uint64_t inside, bool is_exact)
+{
+	struct cfi_file *file = file_of(sites, object);
+	const struct key key = KEY(inside, (uint64_t)object_index(object) << 1 | is_exact);
+	const uint32_t found = table_get(&sites->index, key);
+
+	if (!file)
+		return (struct unwind_site){ .kind = SITE_MISSING_BINARY };
+	if (found)
+		return sites->sites.items[found - 1];
+
+	const struct unwind_site site = read_site(sites, file, inside, is_exact);
+
+	vec_push(&sites->sites, site);
+	table_put(&sites->index, key, (uint32_t)sites->sites.count);
+	return site;
+}
+
+struct unwind_site unwind_site_load(struct unwind_sites *sites,
+				    const struct unwind_process *process, uint64_t pc,
+				    bool is_exact)
+{
+	const uint64_t inside = pc - !is_exact;
+	struct unwind_map map;
+
+	if (!process->find_map(process->context, inside, &map))
+		return (struct unwind_site){ .kind = SITE_UNMAPPED };
+	if (!map.object || object_spec(map.object)->kind == OBJECT_ANONYMOUS)
+		return (struct unwind_site){ .kind = SITE_NO_RULE };
+
+	struct unwind_site site =
+		site_in_object(sites, map.object, inside - map.start + map.offset, is_exact);
+
+	site.is_in_vdso = object_spec(map.object)->kind == OBJECT_VDSO;
+	return site;
+}
+
+void unwind_sites_free(struct unwind_sites *sites)
+{
+	vec_each(entry, &sites->files)
+		cfi_file_close(entry->file);
+	vec_free(&sites->files);
+	vec_free(&sites->sites);
+	table_free(&sites->index);
+	cfi_store_free(&sites->rules);
+}
