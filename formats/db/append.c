@@ -1,11 +1,13 @@
 /*
- * Appending. Each part is read over a connection of its own, because SQLite can attach only ten
- * files and cannot let one go inside a transaction.
+ * Appending. SQLite copies fastest from an attached file, but it attaches only ten and cannot let
+ * one go inside a transaction. Further parts are copied a row at a time.
  */
 #include "base/embed.h"
 #include "base/vec.h"
 #include "formats/db/connection.h"
 #include "formats/db/database.h"
+
+#include <limits.h>
 
 EMBED(db_copy_plan_sql, "formats/db/copy_plan.sql");
 
@@ -17,42 +19,29 @@ enum plan_column {
 	PLAN_PARAMETERS,
 };
 
+/* The texts are those of copy_plan.sql. */
 struct table_copy {
-	char *select, *select_last_id; /* the second is NULL for a table without ids */
-	sqlite3_stmt *insert;
+	char *name, *columns, *shifted, *parameters;
+	bool has_id;
 	int64_t last_id; /* in the target, before the current part */
 };
 
 struct appender {
 	sqlite3 *target;
 	VEC(struct table_copy) tables;
+	int attached;
 };
 
 static void appender_close(struct appender *appender)
 {
 	vec_each(table, &appender->tables) {
-		free(table->select);
-		free(table->select_last_id);
-		sqlite3_finalize(table->insert);
+		free(table->name);
+		free(table->columns);
+		free(table->shifted);
+		free(table->parameters);
 	}
 	vec_free(&appender->tables);
 	sqlite3_close(appender->target); /* rolls back what was not committed */
-}
-
-static bool plan_table(struct appender *appender, sqlite3_stmt *plan, struct error *err)
-{
-	struct table_copy *table = vec_add(&appender->tables);
-	const char *name = db_column_text(plan, PLAN_NAME);
-	AUTO_FREE char *insert = db_format("INSERT INTO \"%w\" (%s) VALUES (%s)", name,
-					   db_column_text(plan, PLAN_COLUMNS),
-					   db_column_text(plan, PLAN_PARAMETERS));
-
-	table->select =
-		db_format("SELECT %s FROM \"%w\"", db_column_text(plan, PLAN_SHIFTED), name);
-	if (sqlite3_column_int(plan, PLAN_HAS_ID))
-		table->select_last_id = db_format("SELECT max(id) FROM \"%w\"", name);
-	table->insert = db_prepare(appender->target, insert, err);
-	return table->insert;
 }
 
 /* From the part's schema, so that tables which a user added to the target are left alone. */
@@ -63,27 +52,73 @@ static bool plan_tables(struct appender *appender, sqlite3 *part, struct error *
 	if (!plan)
 		return false;
 	while (db_next_row(plan))
-		if (!plan_table(appender, plan, err))
-			return false;
+		vec_push(&appender->tables,
+			 {
+				 .name = xstrdup(db_column_text(plan, PLAN_NAME)),
+				 .columns = xstrdup(db_column_text(plan, PLAN_COLUMNS)),
+				 .shifted = xstrdup(db_column_text(plan, PLAN_SHIFTED)),
+				 .parameters = xstrdup(db_column_text(plan, PLAN_PARAMETERS)),
+				 .has_id = sqlite3_column_int(plan, PLAN_HAS_ID),
+			 });
 	return db_ended_well(plan, err);
 }
 
-static bool copy_table(const struct appender *appender, const struct table_copy *table,
-		       sqlite3 *part, struct error *err)
+static bool find_last_ids(struct appender *appender, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(part, table->select, err);
+	vec_each(table, &appender->tables) {
+		AUTO_FREE char *sql = xasprintf("SELECT max(id) FROM main.%s", table->name);
 
-	if (!rows)
+		if (table->has_id && !db_integer(appender->target, sql, &table->last_id, err))
+			return false;
+	}
+	return true;
+}
+
+static sqlite3_stmt *prepare_shifting(const struct appender *appender, sqlite3 *db, const char *sql,
+				      struct error *err)
+{
+	sqlite3_stmt *statement = db_prepare(db, sql, err);
+
+	for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++)
+		sqlite3_bind_int64(statement, i + 1, appender->tables.items[i].last_id);
+	return statement;
+}
+
+static bool copy_attached(struct appender *appender, const char *path, struct error *err)
+{
+	AUTO_FREE char *attach = db_format("ATTACH %Q AS part%d", path, ++appender->attached);
+
+	if (!db_run(appender->target, attach, err))
 		return false;
+	vec_each(table, &appender->tables) {
+		AUTO_FREE char *sql =
+			xasprintf("INSERT INTO main.%s (%s) SELECT %s FROM part%d.%s", table->name,
+				  table->columns, table->shifted, appender->attached, table->name);
+		AUTO_FINALIZE sqlite3_stmt *copy =
+			prepare_shifting(appender, appender->target, sql, err);
+
+		if (!copy || !db_step_once(copy, err))
+			return false;
+	}
+	return true;
+}
+
+static bool copy_by_rows(const struct appender *appender, const struct table_copy *table,
+			 sqlite3 *part, struct error *err)
+{
+	AUTO_FREE char *from = xasprintf("SELECT %s FROM %s", table->shifted, table->name);
+	AUTO_FREE char *into = xasprintf("INSERT INTO main.%s (%s) VALUES (%s)", table->name,
+					 table->columns, table->parameters);
+	AUTO_FINALIZE sqlite3_stmt *rows = prepare_shifting(appender, part, from, err);
+	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare(appender->target, into, err);
 	const int column_count = sqlite3_column_count(rows);
 
-	for (int i = 0; i < sqlite3_bind_parameter_count(rows); i++)
-		sqlite3_bind_int64(rows, i + 1, appender->tables.items[i].last_id);
+	if (!rows || !insert)
+		return false;
 	while (db_next_row(rows)) {
 		for (int i = 0; i < column_count; i++)
-			sqlite3_bind_value(table->insert, i + 1, sqlite3_column_value(rows, i));
-		sqlite3_step(table->insert);
-		if (!db_ended_well(table->insert, err))
+			sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i));
+		if (!db_step_once(insert, err))
 			return false;
 	}
 	return db_ended_well(rows, err);
@@ -93,12 +128,13 @@ static bool copy_tables(struct appender *appender, sqlite3 *part, struct error *
 {
 	if (!appender->tables.count && !plan_tables(appender, part, err))
 		return false;
+	if (!find_last_ids(appender, err))
+		return false;
+	sqlite3_limit(appender->target, SQLITE_LIMIT_ATTACHED, INT_MAX);
+	if (appender->attached < sqlite3_limit(appender->target, SQLITE_LIMIT_ATTACHED, -1))
+		return copy_attached(appender, sqlite3_db_filename(part, "main"), err);
 	vec_each(table, &appender->tables)
-		if (table->select_last_id &&
-		    !db_integer(appender->target, table->select_last_id, &table->last_id, err))
-			return false;
-	vec_each(table, &appender->tables)
-		if (!copy_table(appender, table, part, err))
+		if (!copy_by_rows(appender, table, part, err))
 			return false;
 	return true;
 }

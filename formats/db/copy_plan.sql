@@ -12,7 +12,7 @@ WITH tables AS (
                     WHERE k."from" = c.name) END AS shifted_with
   FROM tables t, pragma_table_info(t.name) c
 )
-SELECT c.owner AS name, max(c.name = 'id') AS has_id,
+SELECT printf('"%w"', c.owner) AS name, max(c.name = 'id') AS has_id,
        group_concat(printf('"%w"', c.name)) AS columns,
        group_concat(printf('"%w"', c.name) || coalesce(' + ?' || s.number, '')) AS shifted,
        group_concat('?') AS parameters

@@ -134,8 +134,7 @@ static sqlite3_stmt *prepare(struct db_loader *loader, const char *sql)
 
 static void step(struct db_loader *loader, sqlite3_stmt *statement)
 {
-	sqlite3_step(statement);
-	loader->has_failed = !db_ended_well(statement, &loader->failure);
+	loader->has_failed = !db_step_once(statement, &loader->failure);
 }
 
 void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,

@@ -38,11 +38,16 @@ enum {
 	OVERFLOW_ROOM = DB_PAGE_SIZE - PAGE_NUMBER_SIZE,
 };
 
-/* How a record's header gives the type and size of a value. 1 to 6 are integers. */
+/* How a record's header gives the type and size of a value. */
 enum serial_type {
 	SERIAL_NULL = 0,
-	SERIAL_ZERO = 8,
-	SERIAL_ONE = 9,
+	SERIAL_8_BITS,
+	SERIAL_16_BITS,
+	SERIAL_24_BITS,
+	SERIAL_32_BITS,
+	SERIAL_48_BITS,
+	SERIAL_64_BITS,
+	SERIAL_ZERO = 8, /* and 9 is one */
 	SERIAL_EMPTY_BLOB = 12,
 };
 
@@ -92,7 +97,11 @@ static void put_u32(uint8_t *at, uint32_t value)
 
 static size_t varint_size(uint64_t value)
 {
-	return (unsigned)(64 - __builtin_clzll(value | 1) + VARINT_BITS - 1) / VARINT_BITS;
+	size_t size = 1;
+
+	while (value >>= VARINT_BITS)
+		size++;
+	return size;
 }
 
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
@@ -198,44 +207,60 @@ static inline void accept_cell(struct page_tree *tree, uint64_t id, const uint8_
 	tree->last_id = id;
 }
 
-static inline uint8_t integer_type(int64_t value)
+static inline bool fits(int64_t value, unsigned size)
 {
-	/* By the number of leading bytes that only repeat the sign. */
-	static const uint8_t types[sizeof(value)] = { 6, 6, 5, 5, 4, 3, 2, 1 };
-	const uint8_t type = types[(unsigned)__builtin_clrsbll(value) / 8];
-
-	return (uint64_t)value <= 1 ? (uint8_t)(SERIAL_ZERO + value) : type;
+	return (uint64_t)value + BIT(8 * size - 1) < BIT(8 * size);
 }
 
-/* Stores eight bytes whatever the size, which saves a branch; the next value covers the excess. */
-static inline uint8_t *put_integer(uint8_t *at, int64_t value, uint8_t type)
+/* Stores eight bytes whatever the size; the next value covers the excess. */
+static inline uint8_t *put_sized(uint8_t *at, int64_t value, unsigned size)
 {
-	static const uint8_t sizes[SERIAL_ONE + 1] = { 0, 1, 2, 3, 4, 6, 8 };
-	const unsigned size = sizes[type];
-	const uint64_t big = htobe64((uint64_t)value << (64 - 8 * size) % 64);
+	const uint64_t big = htobe64((uint64_t)value << (64 - 8 * size));
 
 	memcpy(at, &big, sizeof(big));
 	return at + size;
 }
 
+/* A column's values are mostly of one size, so these branches beat counting leading zeros. */
+static inline uint8_t *put_integer(uint8_t *at, int64_t value, uint8_t *type)
+{
+	if (fits(value, 1)) {
+		const bool needs_byte = (uint64_t)value > 1;
+
+		*type = needs_byte ? SERIAL_8_BITS : (uint8_t)(SERIAL_ZERO + value);
+		*at = (uint8_t)value;
+		return at + needs_byte;
+	}
+	if (fits(value, 2))
+		return *type = SERIAL_16_BITS, put_sized(at, value, 2);
+	if (fits(value, 3))
+		return *type = SERIAL_24_BITS, put_sized(at, value, 3);
+	if (fits(value, 4))
+		return *type = SERIAL_32_BITS, put_sized(at, value, 4);
+	if (fits(value, 6))
+		return *type = SERIAL_48_BITS, put_sized(at, value, 6);
+	return *type = SERIAL_64_BITS, put_sized(at, value, 8);
+}
+
 void page_tree_add_row(struct page_tree *tree, uint64_t id, const struct db_row *row)
 {
-	/* A record may stop short of the table's columns; the rest are then NULL. */
 	uint32_t nulls = row->nulls;
-	const uint32_t known = ~nulls & (uint32_t)(BIT(row->count) - 1);
-	const size_t count = known ? 32 - (size_t)__builtin_clz(known) : 0;
+	size_t count = row->count;
+
+	/* A record may stop short of the table's columns; the rest are then NULL. */
+	while (count && nulls >> (count - 1) & 1)
+		count--;
 	uint8_t *cell = tree->cells + tree->used;
 	uint8_t *record = put_varint(cell + 1, id);
 	uint8_t *types = record + 2, *end = types + count;
 
-	record[0] = (uint8_t)(end - record);
-	record[1] = SERIAL_NULL; /* the primary key, which is the cell's id */
+	record[0] = (uint8_t)(end - record); /* the header's size */
+	record[1] = SERIAL_NULL;	     /* the primary key, which is the cell's id */
 	for (size_t i = 0; i < count; i++, nulls >>= 1) {
-		const int64_t value = row->values[i];
-		const uint8_t type = nulls & 1 ? SERIAL_NULL : integer_type(value);
-
-		types[i] = type;
-		end = put_integer(end, value, type);
+		if (nulls & 1)
+			types[i] = SERIAL_NULL;
+		else
+			end = put_integer(end, row->values[i], &types[i]);
 	}
 	const size_t size = (size_t)(end - record);
 

@@ -59,6 +59,12 @@ bool db_ended_well(sqlite3_stmt *statement, struct error *err)
 	return sqlite3_reset(statement) == SQLITE_OK || db_fail(sqlite3_db_handle(statement), err);
 }
 
+bool db_step_once(sqlite3_stmt *statement, struct error *err)
+{
+	sqlite3_step(statement);
+	return db_ended_well(statement, err);
+}
+
 const char *db_column_text(sqlite3_stmt *statement, int column)
 {
 	const unsigned char *text = sqlite3_column_text(statement, column);

@@ -38,6 +38,9 @@ bool db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *err)
 bool db_next_row(sqlite3_stmt *statement);
 bool db_ended_well(sqlite3_stmt *statement, struct error *err);
 
+/* Runs a statement that gives no rows, and resets it. */
+bool db_step_once(sqlite3_stmt *statement, struct error *err);
+
 /* "" for NULL. */
 const char *db_column_text(sqlite3_stmt *statement, int column);
 /* sqlite3_mprintf(), whose %Q quotes text and %w a name, but for free(). */
