@@ -98,6 +98,14 @@ static uint64_t low_bits(uint64_t value, unsigned count)
 	return value & UINT64_MAX >> (WORD_BITS - count);
 }
 
+static bool may_be_trampoline(const struct walk *walk)
+{
+	const bool has_rule = walk->site.rule;
+
+	return walk->frame.is_exact ? walk->site.is_in_vdso && !has_rule
+				    : walk->site.is_in_vdso || !has_rule;
+}
+
 /* No recording says how many bits a pointer signature takes, so the maps decide. */
 static void find_site(struct walk *walk)
 {
@@ -113,8 +121,7 @@ static void find_site(struct walk *walk)
 			break;
 		}
 	}
-	if (walk->arch->find_signal_frame &&
-	    (walk->site.is_in_vdso || (!walk->site.rule && !walk->frame.is_exact))) {
+	if (walk->arch->find_signal_frame && may_be_trampoline(walk)) {
 		const struct cfi_rule *rule = walk->arch->find_signal_frame(
 			&walk->memory, walk->frame.registers[walk->arch->sp]);
 
