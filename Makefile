@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := sqlite3 libzstd zlib libdw libelf liblzma libtraceevent
+LIBRARIES := sqlite3 libzstd zlib libdeflate libdw libelf liblzma libtraceevent
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 # Deferred, so that `make deps` works before pkg-config is there.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \

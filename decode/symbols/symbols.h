@@ -19,6 +19,11 @@ struct symbol_options {
 	bool use_debuginfod;
 	bool skip_debug_info; /* no inlined frames, files or lines */
 	unsigned threads;     /* besides the caller's; may be 0 */
+	/*
+	 * A Unix time by which the recording was over, such as its file's modification time; 0 if
+	 * unknown. Where there is no build id, a binary that was written later lends no names.
+	 */
+	int64_t recording_ended_by_ns;
 };
 
 enum object_kind {

@@ -1,0 +1,9 @@
+/* The symbolizer's diagnostics. docs/symbols.md explains each. */
+#pragma once
+
+#include "base/diag.h"
+
+extern const struct diag_kind diag_build_id_mismatch, diag_binary_mismatch, diag_binary_unverified,
+	diag_binary_unreadable, diag_debug_file_mismatch, diag_debug_info_incomplete,
+	diag_kernel_mismatch, diag_kallsyms_unusable, diag_kallsyms_bad_line,
+	diag_symbol_option_unusable;

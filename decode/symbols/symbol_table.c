@@ -1,0 +1,142 @@
+#include "decode/symbols/symbol_table.h"
+
+#include "decode/symbols/demangle.h"
+
+enum {
+	/* How far back to look for a function that encloses smaller ones. */
+	MOST_NESTED_SYMBOLS = 16,
+};
+
+void symbol_table_add(struct symbol_table *table, struct symbol symbol)
+{
+	const size_t count = table->symbols.count;
+
+	if (count && symbol.start < table->symbols.items[count - 1].start)
+		table->is_unsorted = true;
+	symbol.order = (uint32_t)count;
+	vec_push(&table->symbols, symbol);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->order, b->order);
+}
+
+void symbol_table_sort(struct symbol_table *table)
+{
+	if (table->is_unsorted)
+		vec_sort(&table->symbols, compare_symbols);
+	table->is_unsorted = false;
+}
+
+void symbol_table_free(struct symbol_table *table)
+{
+	vec_free(&table->symbols);
+	arena_free(&table->names);
+}
+
+static bool reads_better(const char *name, const char *rival)
+{
+	struct arena scratch = { 0 };
+	const char *a = demangle(&scratch, name) ?: name, *b = demangle(&scratch, rival) ?: rival;
+	const size_t a_underscores = strspn(a, "_"), b_underscores = strspn(b, "_");
+	const bool is_better = a_underscores != b_underscores ? a_underscores < b_underscores
+							      : strlen(a) > strlen(b);
+
+	arena_free(&scratch);
+	return is_better;
+}
+
+static bool is_better_alias(const struct symbol *symbol, const struct symbol *rival)
+{
+	if (symbol->is_label != rival->is_label)
+		return rival->is_label;
+	if (symbol->binding != rival->binding)
+		return symbol->binding > rival->binding;
+	return reads_better(symbol->name, rival->name);
+}
+
+/*
+ * Chooses among the symbols that start where `last` does and reach `address`. One without a size
+ * ends at the next, so it is empty unless it is listed last.
+ */
+static const struct symbol *best_alias(const struct symbol_table *table, const struct symbol *last,
+				       uint64_t address)
+{
+	const struct symbol *first = last, *best = NULL;
+
+	while (first > table->symbols.items && first[-1].start == last->start)
+		first--;
+	for (const struct symbol *symbol = first; symbol <= last; symbol++) {
+		if ((symbol->is_unsized && symbol != last) ||
+		    address - symbol->start >= symbol->size)
+			continue;
+		if (!best || is_better_alias(symbol, best))
+			best = symbol;
+	}
+	return best;
+}
+
+static const struct symbol *enclosing_symbol(const struct symbol_table *table, size_t below,
+					     uint64_t address)
+{
+	for (size_t back = 1; back <= MIN(below, (size_t)MOST_NESTED_SYMBOLS); back++) {
+		const struct symbol *symbol = &table->symbols.items[below - back];
+
+		if (!symbol->is_unsized && address - symbol->start < symbol->size)
+			return best_alias(table, symbol, address);
+	}
+	return NULL;
+}
+
+/* How many symbols start at or below `address`. */
+static size_t count_up_to(const struct symbol_table *table, uint64_t address)
+{
+	size_t low = 0, high = table->symbols.count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (table->symbols.items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address,
+				       uint64_t *same_through)
+{
+	const size_t below = count_up_to(table, address);
+
+	*same_through = address;
+	if (!below)
+		return NULL;
+	const struct symbol *symbol = best_alias(table, &table->symbols.items[below - 1], address)
+					      ?: enclosing_symbol(table, below, address);
+
+	if (symbol && __builtin_add_overflow(symbol->start, symbol->size - 1, same_through))
+		*same_through = UINT64_MAX;
+	if (below < table->symbols.count)
+		*same_through = MIN(*same_through, table->symbols.items[below].start - 1);
+	return symbol;
+}
+
+const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t address)
+{
+	uint64_t same_through;
+	const struct symbol *symbol = symbol_table_find(table, address, &same_through);
+
+	return symbol && symbol->start == address ? symbol : NULL;
+}
+
+const struct symbol *symbol_table_named(const struct symbol_table *table, const char *name)
+{
+	vec_each(symbol, &table->symbols)
+		if (!symbol->module && strcmp(symbol->name, name) == 0)
+			return symbol;
+	return NULL;
+}

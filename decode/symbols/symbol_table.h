@@ -1,0 +1,49 @@
+/* Symbols sorted by address, from an ELF file or kallsyms. Read-only once sorted. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In rising order of preference among aliases. */
+enum symbol_binding {
+	SYMBOL_WEAK,
+	SYMBOL_LOCAL,
+	SYMBOL_GLOBAL,
+};
+
+struct symbol {
+	uint64_t start;
+	const char *name;
+	uint32_t size;	 /* if `is_unsized`, only a limit: it ends where the next one starts */
+	uint32_t order;	 /* in its file */
+	uint32_t module; /* for kallsyms: 0 is the kernel proper */
+	uint8_t binding; /* enum symbol_binding */
+	bool is_unsized;
+	bool is_label; /* of no type */
+};
+
+/* A zeroed one is empty. */
+struct symbol_table {
+	VEC(struct symbol) symbols;
+	struct arena names;
+	bool is_unsorted;
+};
+
+/* Keeps the name's address, so the name should be in `names`. Sets `order`. */
+void symbol_table_add(struct symbol_table *table, struct symbol symbol);
+void symbol_table_sort(struct symbol_table *table);
+void symbol_table_free(struct symbol_table *table);
+
+/*
+ * The symbol that holds `address`, or NULL. Among aliases, it is the one that perf would show.
+ * The answer is the same from `address` up to and including `*same_through`.
+ */
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address,
+				       uint64_t *same_through);
+/* The same, but only if it starts at `address`. */
+const struct symbol *symbol_table_at(const struct symbol_table *table, uint64_t address);
+/* A linear search. */
+const struct symbol *symbol_table_named(const struct symbol_table *table, const char *name);

@@ -1,0 +1,311 @@
+#include "decode/symbols/symbols.h"
+
+#include "decode/symbols/debuginfod.h"
+#include "decode/symbols/dwarf_file.h"
+#include "decode/symbols/findings.h"
+#include "decode/symbols/jit.h"
+#include "decode/symbols/object.h"
+#include "decode/symbols/workers.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Debug files beyond this total are not opened ahead of their queries, to bound memory. */
+#define EARLY_DWARF_BUDGET MIB(32)
+
+static const char system_debug_root[] = "/usr/lib/debug";
+
+static const char *keep_text(struct arena *arena, char *text)
+{
+	const char *kept = arena_strdup(arena, text);
+
+	free(text);
+	return kept;
+}
+
+const char *object_printf(struct object *object, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+
+	va_end(args);
+	return keep_text(&object->arena, text);
+}
+
+static void check_directory(struct symbolizer *symbolizer, const char *flag, const char *path)
+{
+	if (!path)
+		return;
+	AUTO_FREE char *inside = xasprintf("%s/.", path);
+
+	if (access(inside, X_OK) != 0)
+		diag_note(symbolizer->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
+			  "%s %s is not used: %s", flag, path, strerror(errno));
+}
+
+static void check_file(struct symbolizer *symbolizer, const char *flag, const char *path)
+{
+	if (path && access(path, R_OK) != 0)
+		diag_note(symbolizer->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
+			  "%s %s is not used: %s", flag, path, strerror(errno));
+}
+
+static const char *cache_directory(struct symbolizer *symbolizer)
+{
+	const char *chosen = symbolizer->options->build_id_cache ?: getenv("PERF_BUILDID_DIR");
+	const char *home = getenv("HOME");
+
+	if (chosen || !home)
+		return chosen;
+	return keep_text(&symbolizer->arena, xasprintf("%s/.debug", home));
+}
+
+static void choose_places(struct symbolizer *symbolizer)
+{
+	const struct symbol_options *options = symbolizer->options;
+	struct arena *arena = &symbolizer->arena;
+
+	symbolizer->cache = cache_directory(symbolizer);
+	for (size_t i = 0; i < options->debug_dir_count; i++)
+		vec_push(&symbolizer->debug_roots, options->debug_dirs[i]);
+	if (options->symfs) {
+		size_t length = strlen(options->symfs);
+
+		while (length && options->symfs[length - 1] == '/')
+			length--;
+		symbolizer->symfs = arena_strndup(arena, options->symfs, length);
+		vec_push(&symbolizer->debug_roots,
+			 keep_text(arena, xasprintf("%s%s", symbolizer->symfs, system_debug_root)));
+		vec_push(&symbolizer->debug_roots, symbolizer->symfs);
+	}
+	vec_push(&symbolizer->debug_roots, system_debug_root);
+}
+
+static void check_options(struct symbolizer *symbolizer)
+{
+	const struct symbol_options *options = symbolizer->options;
+	struct error err;
+
+	check_file(symbolizer, "--kallsyms", options->kallsyms);
+	check_file(symbolizer, "--vmlinux", options->vmlinux);
+	check_directory(symbolizer, "--symfs", options->symfs);
+	check_directory(symbolizer, "--buildid-dir", options->build_id_cache);
+	for (size_t i = 0; i < options->debug_dir_count; i++)
+		check_directory(symbolizer, "--debug-dir", options->debug_dirs[i]);
+	symbolizer->has_debuginfod = options->use_debuginfod && debuginfod_is_usable(&err);
+	if (options->use_debuginfod && !symbolizer->has_debuginfod)
+		diag_note(symbolizer->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
+			  "--debuginfod is not used: %s", err.message);
+}
+
+static void start_libelf(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+struct symbolizer *symbolizer_new(const struct symbol_options *options,
+				  const struct perf_info *info, struct diags *diags)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
+
+	pthread_once(&once, start_libelf);
+	symbolizer->options = options;
+	symbolizer->info = info;
+	symbolizer->diags = diags;
+	symbolizer->workers = workers_new(options->threads);
+	atomic_init(&symbolizer->highest_kernel_offset, UINT64_MAX);
+	for (size_t i = 0; i < KALLSYMS_PLACES; i++)
+		pthread_mutex_init(&symbolizer->kallsyms[i].lock, NULL);
+	choose_places(symbolizer);
+	check_options(symbolizer);
+	return symbolizer;
+}
+
+static void object_free(struct object *object)
+{
+	if (object->jit)
+		jit_free(object->jit);
+	dwarf_file_close(object->dwarf);
+	symbol_table_free(&object->own_symbols);
+	symbol_table_free(&object->stubs);
+	vec_free(&object->segments);
+	vec_free(&object->queries);
+	diags_free(&object->diags);
+	arena_free(&object->arena);
+	pthread_mutex_destroy(&object->search_lock);
+	free(object);
+}
+
+void symbolizer_free(struct symbolizer *symbolizer)
+{
+	if (!symbolizer)
+		return;
+	atomic_store(&symbolizer->highest_kernel_offset, 0);
+	workers_free(symbolizer->workers);
+	vec_each(object, &symbolizer->objects)
+		object_free(*object);
+	for (size_t i = 0; i < KALLSYMS_PLACES; i++) {
+		struct shared_kallsyms *shared = &symbolizer->kallsyms[i];
+
+		kallsyms_free(&shared->content);
+		free(shared->path);
+		free(shared->failure);
+		pthread_mutex_destroy(&shared->lock);
+	}
+	vec_free(&symbolizer->objects);
+	vec_free(&symbolizer->debug_roots);
+	arena_free(&symbolizer->arena);
+	free(symbolizer);
+}
+
+static void answer_task(void *object)
+{
+	object_answer_queries(object);
+}
+
+/* An object is resolved once it is loaded and has its queries, whichever comes last. */
+static bool is_last_to_arrive(struct object *object)
+{
+	return atomic_fetch_sub(&object->awaited, 1) == 1;
+}
+
+static bool may_open_dwarf_early(const struct object *object)
+{
+	const uint64_t size = (uint64_t)object->dwarf_source->status.st_size;
+
+	return size <= EARLY_DWARF_BUDGET &&
+	       atomic_fetch_add(&object->symbolizer->early_dwarf_bytes, size) + size <=
+		       EARLY_DWARF_BUDGET;
+}
+
+static void load_task(void *argument)
+{
+	struct object *object = argument;
+	const enum object_kind kind = object->spec.kind;
+
+	object_locate(object);
+	/* A module's file places only its .text, while kallsyms places all of its code. */
+	if (kind == OBJECT_MODULE)
+		object_load_kallsyms(object);
+	if (!object->symbols)
+		object_load_elf(object);
+	if (kind == OBJECT_KERNEL && !object->symbols)
+		object_load_kallsyms(object);
+	if (object->symbolizer->options->skip_debug_info || kind == OBJECT_MODULE)
+		object->dwarf_source = NULL;
+	if (object->dwarf_source && may_open_dwarf_early(object))
+		object_load_dwarf(object);
+	if (is_last_to_arrive(object))
+		object_answer_queries(object);
+}
+
+static struct object_spec copy_spec(const struct object_spec *spec, struct arena *arena)
+{
+	struct object_spec copy = *spec;
+
+	copy.path = arena_strdup(arena, spec->path ?: "");
+	copy.name = arena_strdup(arena, spec->name && *spec->name ? spec->name : "[unknown]");
+	copy.base_symbol = spec->base_symbol ? arena_strdup(arena, spec->base_symbol) : NULL;
+	copy.jitdump_path = spec->jitdump_path ? arena_strdup(arena, spec->jitdump_path) : NULL;
+	copy.build_id = build_id_unpadded(spec->build_id);
+	return copy;
+}
+
+struct object *symbolizer_add(struct symbolizer *symbolizer, const struct object_spec *spec)
+{
+	struct object *object = xcalloc(1, sizeof(*object));
+
+	/* Not sooner: a pipe's header arrives as records. */
+	if (!symbolizer->objects.count)
+		origin_init(&symbolizer->origin, symbolizer->info,
+			    symbolizer->options->recording_ended_by_ns, &symbolizer->arena);
+	object->symbolizer = symbolizer;
+	object->spec = copy_spec(spec, &object->arena);
+	object->index = (uint32_t)symbolizer->objects.count;
+	object->report.symbols = "missing";
+	atomic_init(&object->awaited, 2);
+	pthread_mutex_init(&object->search_lock, NULL);
+	vec_push(&symbolizer->objects, object);
+	if (spec->kind == OBJECT_ANONYMOUS)
+		object->jit = jit_load(&object->spec, symbolizer->options, symbolizer->info,
+				       symbolizer->diags);
+	else
+		workers_submit(symbolizer->workers, load_task, object);
+	return object;
+}
+
+const struct object_spec *object_spec(const struct object *object)
+{
+	return &object->spec;
+}
+
+uint32_t object_index(const struct object *object)
+{
+	return object->index;
+}
+
+bool object_changes_over_time(struct object *object)
+{
+	return object->jit && jit_changes_over_time(object->jit);
+}
+
+uint32_t object_code_version(struct object *object, uint64_t offset, uint64_t time)
+{
+	return object->jit ? jit_code_version(object->jit, offset, time) : 0;
+}
+
+/* The kernel is slow to list its symbols, and those past the last query are of no use. */
+static void limit_live_kallsyms(struct symbolizer *symbolizer)
+{
+	uint64_t highest = 0;
+
+	vec_each(each, &symbolizer->objects) {
+		const struct object *object = *each;
+
+		if (object->spec.kind == OBJECT_MODULE)
+			return;
+		if (object->spec.kind != OBJECT_KERNEL)
+			continue;
+		if (!kernel_may_stop_early(object))
+			return;
+		vec_each(query, &object->queries)
+			highest = MAX(highest, (*query)->offset);
+	}
+	atomic_store(&symbolizer->highest_kernel_offset, highest);
+}
+
+static void collect_diagnostics(struct symbolizer *symbolizer)
+{
+	vec_each(object, &symbolizer->objects)
+		vec_each(entry, &(*object)->diags.entries)
+			diag_note(symbolizer->diags, entry->kind, DIAG_NO_OFFSET, "%s",
+				  entry->message);
+}
+
+void symbolizer_resolve(struct symbolizer *symbolizer, struct symbol_query *queries, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		queries[i].frames = NULL;
+		queries[i].frame_count = 0;
+		if (queries[i].object)
+			vec_push(&queries[i].object->queries, &queries[i]);
+	}
+	limit_live_kallsyms(symbolizer);
+	vec_each(object, &symbolizer->objects)
+		if (!(*object)->jit && is_last_to_arrive(*object))
+			workers_submit(symbolizer->workers, answer_task, *object);
+	vec_each(object, &symbolizer->objects)
+		if ((*object)->jit)
+			vec_each(query, &(*object)->queries)
+				jit_resolve((*object)->jit, *query);
+	workers_finish(symbolizer->workers);
+	collect_diagnostics(symbolizer);
+}
+
+struct object_report object_report(const struct object *object)
+{
+	return object->jit ? jit_report(object->jit) : object->report;
+}

@@ -1,0 +1,96 @@
+#include "decode/symbols/workers.h"
+
+#include "base/vec.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+struct task {
+	void (*run)(void *);
+	void *argument;
+};
+
+struct workers {
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	VEC(struct task) tasks;
+	size_t started, finished;
+	VEC(pthread_t) threads;
+	unsigned most_threads;
+	bool is_closing;
+};
+
+struct workers *workers_new(unsigned most_threads)
+{
+	struct workers *workers = xcalloc(1, sizeof(*workers));
+
+	pthread_mutex_init(&workers->lock, NULL);
+	pthread_cond_init(&workers->changed, NULL);
+	workers->most_threads = most_threads;
+	return workers;
+}
+
+/* With the lock held: runs a task if one is waiting, or else sleeps until something changes. */
+static void take_turn(struct workers *workers)
+{
+	if (workers->started == workers->tasks.count) {
+		pthread_cond_wait(&workers->changed, &workers->lock);
+		return;
+	}
+	const struct task task = workers->tasks.items[workers->started++];
+
+	pthread_mutex_unlock(&workers->lock);
+	task.run(task.argument);
+	pthread_mutex_lock(&workers->lock);
+	if (++workers->finished == workers->tasks.count)
+		pthread_cond_broadcast(&workers->changed);
+}
+
+static void *work(void *argument)
+{
+	struct workers *workers = argument;
+
+	pthread_mutex_lock(&workers->lock);
+	while (!workers->is_closing)
+		take_turn(workers);
+	pthread_mutex_unlock(&workers->lock);
+	return NULL;
+}
+
+void workers_submit(struct workers *workers, void (*run)(void *), void *argument)
+{
+	pthread_t thread;
+
+	pthread_mutex_lock(&workers->lock);
+	vec_push(&workers->tasks, { run, argument });
+	const size_t useful = MIN(workers->tasks.count - workers->finished, workers->most_threads);
+
+	if (!workers->is_closing && workers->threads.count < useful &&
+	    pthread_create(&thread, NULL, work, workers) == 0)
+		vec_push(&workers->threads, thread);
+	pthread_cond_signal(&workers->changed);
+	pthread_mutex_unlock(&workers->lock);
+}
+
+void workers_finish(struct workers *workers)
+{
+	pthread_mutex_lock(&workers->lock);
+	while (workers->finished < workers->tasks.count)
+		take_turn(workers);
+	pthread_mutex_unlock(&workers->lock);
+}
+
+void workers_free(struct workers *workers)
+{
+	pthread_mutex_lock(&workers->lock);
+	workers->is_closing = true;
+	pthread_cond_broadcast(&workers->changed);
+	pthread_mutex_unlock(&workers->lock);
+	vec_each(thread, &workers->threads)
+		pthread_join(*thread, NULL);
+	vec_free(&workers->threads);
+	vec_free(&workers->tasks);
+	pthread_cond_destroy(&workers->changed);
+	pthread_mutex_destroy(&workers->lock);
+	free(workers);
+}
