@@ -1,0 +1,9 @@
+-- Members of a group are read together, so a fault of one is a fault of all. Lost records may
+-- belong to any event that shares the buffer.
+SELECT "check", message, recording_id
+FROM finding
+WHERE severity = 'error' AND recording_id IN (${recordings})
+  AND (${any_event} OR event_id IS NULL OR "check" = 'lost'
+       OR event_id IN (SELECT id FROM event WHERE leader_id IN
+                         (SELECT leader_id FROM event WHERE id IN (${events}))))
+ORDER BY id;
