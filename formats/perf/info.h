@@ -91,6 +91,9 @@ struct perf_info {
 
 	const uint8_t *tracing_data; /* from its magic on; NULL when absent */
 	size_t tracing_data_size;
+	const char *kallsyms; /* the copy that simpleperf embeds; NULL when absent */
+
+	bool has_mixed_trailers; /* so a trailer cannot be read without knowing its owner */
 
 	struct arena arena;
 };

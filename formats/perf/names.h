@@ -7,6 +7,11 @@
 /* "SAMPLE", "MMAP2"..., or "UNKNOWN_<number>". */
 void perf_add_record_name(struct text *text, uint32_t type);
 
+bool perf_record_is_known(uint32_t type);
+
+/* "HOSTNAME", "BUILD_ID"..., or "UNKNOWN_<number>". */
+void perf_add_feature_name(struct text *text, uint64_t feature);
+
 /* What perf calls an event that has no recorded name, such as "cycles:u". */
 void perf_event_usual_name(struct text *text, const struct perf_attr *attr);
 
