@@ -1,18 +1,14 @@
 #include "decode/symbols/cfi_file.h"
 
-#include "base/file.h"
+#include "decode/symbols/elf_file.h"
 #include "decode/symbols/locate.h"
 
-#include <gelf.h>
+#include <unistd.h>
 
 /* _start, with the dynamic linker's _dl_start_user, is no longer than this. */
 #define ENTRY_CODE_SIZE 80
-/* Each new address walks these lists. Real binaries have a few entries. */
-#define MAX_RANGES 256
-
-struct segment {
-	uint64_t offset, size, address;
-};
+/* Each address without a rule walks the list. Real binaries have a few. */
+#define MAX_CODE_SECTIONS 256
 
 struct code_section {
 	uint64_t offset, size;
@@ -21,47 +17,22 @@ struct code_section {
 
 struct cfi_file {
 	struct object *object;
-	Elf *elf, *debug_elf;
-	uint64_t entry;
-	VEC(struct segment) segments;
+	struct elf_file binary, debug;
+	segment_list segments;
 	VEC(struct code_section) sections;
 	Dwarf_CFI *eh_frame;
 	Dwarf *dwarf; /* whichever file has .debug_frame */
 	bool has_sought_dwarf;
 };
 
-static Elf *open_elf(struct object *object, enum object_file which)
+static bool open_detached(struct elf_file *file, struct object *object, enum object_file which)
 {
-	AUTO_CLOSE const int fd = object_open_file(object, which);
-	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	const int fd = object_open_file(object, which);
 
-	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
-		elf_end(elf);
-		return NULL;
-	}
-	return elf;
-}
-
-/* Empty when the section cannot be read. */
-static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
-{
-	const char *name = NULL;
-	size_t names;
-
-	*header = (GElf_Shdr){ 0 };
-	if (elf_getshdrstrndx(elf, &names) == 0 && gelf_getshdr(section, header))
-		name = elf_strptr(elf, names, header->sh_name);
-	return name ? name : "";
-}
-
-static void list_segments(struct cfi_file *file)
-{
-	GElf_Phdr header;
-
-	for (int i = 0; i < MAX_RANGES && gelf_getphdr(file->elf, i, &header); i++)
-		if (header.p_type == PT_LOAD)
-			vec_push(&file->segments,
-				 { header.p_offset, header.p_filesz, header.p_vaddr });
+	if (fd < 0 || !elf_file_adopt(file, fd))
+		return false;
+	close(elf_file_detach(file));
+	return true;
 }
 
 static void list_code_sections(struct cfi_file *file)
@@ -69,37 +40,33 @@ static void list_code_sections(struct cfi_file *file)
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	while (file->sections.count < MAX_RANGES && (section = elf_nextscn(file->elf, section))) {
-		const char *name = section_name(file->elf, section, &header);
+	while (file->sections.count < MAX_CODE_SECTIONS &&
+	       (section = elf_nextscn(file->binary.elf, section))) {
+		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+			continue;
+
+		const char *name = elf_file_section_name(&file->binary, &header);
 		const bool is_stub =
 			strncmp(name, ".plt", strlen(".plt")) == 0 || strcmp(name, ".iplt") == 0;
 
-		if (header.sh_flags & SHF_EXECINSTR)
-			vec_push(&file->sections, { header.sh_offset, header.sh_size, is_stub,
-						    strcmp(name, ".plt") == 0 });
+		vec_push(&file->sections,
+			 { header.sh_offset, header.sh_size, is_stub, strcmp(name, ".plt") == 0 });
 	}
 }
 
 struct cfi_file *cfi_file_open(struct object *object, unsigned machine)
 {
-	elf_version(EV_CURRENT);
-
-	Elf *elf = open_elf(object, OBJECT_FILE_CODE);
-	GElf_Ehdr header;
-
-	if (!elf || !gelf_getehdr(elf, &header) || header.e_machine != machine ||
-	    header.e_ident[EI_CLASS] != ELFCLASS64) {
-		elf_end(elf);
-		return NULL;
-	}
-
 	struct cfi_file *file = xcalloc(1, sizeof(*file));
 
+	if (!open_detached(&file->binary, object, OBJECT_FILE_CODE) ||
+	    file->binary.header.e_machine != machine ||
+	    file->binary.header.e_ident[EI_CLASS] != ELFCLASS64) {
+		cfi_file_close(file);
+		return NULL;
+	}
 	file->object = object;
-	file->elf = elf;
-	file->entry = header.e_entry;
-	file->eh_frame = dwarf_getcfi_elf(elf);
-	list_segments(file);
+	file->eh_frame = dwarf_getcfi_elf(file->binary.elf);
+	elf_file_segments(&file->binary, &file->segments);
 	list_code_sections(file);
 	return file;
 }
@@ -110,38 +77,31 @@ void cfi_file_close(struct cfi_file *file)
 		return;
 	dwarf_cfi_end(file->eh_frame);
 	dwarf_end(file->dwarf);
-	elf_end(file->debug_elf);
-	elf_end(file->elf);
+	elf_file_close(&file->debug);
+	elf_file_close(&file->binary);
 	vec_free(&file->segments);
 	vec_free(&file->sections);
 	free(file);
 }
 
 /* Looks first, because libdw unpacks every compressed section as it opens a file. */
-static Dwarf *open_debug_frame(Elf *elf)
+static Dwarf *open_debug_frame(const struct elf_file *file)
 {
-	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	while (elf && (section = elf_nextscn(elf, section))) {
-		const char *name = section_name(elf, section, &header);
-
-		if (header.sh_type != SHT_NOBITS &&
-		    (strcmp(name, ".debug_frame") == 0 || strcmp(name, ".zdebug_frame") == 0))
-			return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	}
-	return NULL;
+	if (!elf_file_section(file, ".debug_frame", &header) &&
+	    !elf_file_section(file, ".zdebug_frame", &header))
+		return NULL;
+	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
 static Dwarf_CFI *debug_frame(struct cfi_file *file)
 {
 	if (!file->has_sought_dwarf) {
 		file->has_sought_dwarf = true;
-		file->dwarf = open_debug_frame(file->elf);
-		if (!file->dwarf) {
-			file->debug_elf = open_elf(file->object, OBJECT_FILE_DEBUG);
-			file->dwarf = open_debug_frame(file->debug_elf);
-		}
+		file->dwarf = open_debug_frame(&file->binary);
+		if (!file->dwarf && open_detached(&file->debug, file->object, OBJECT_FILE_DEBUG))
+			file->dwarf = open_debug_frame(&file->debug);
 	}
 	return file->dwarf ? dwarf_getcfi(file->dwarf) : NULL;
 }
@@ -179,14 +139,15 @@ struct cfi_code cfi_file_code(const struct cfi_file *file, uint64_t offset)
 {
 	struct cfi_code code = { 0 };
 	size_t size = 0;
-	const uint8_t *image = (const uint8_t *)elf_rawfile(file->elf, &size);
+	const uint8_t *image = (const uint8_t *)elf_rawfile(file->binary.elf, &size);
+	const uint64_t entry = file->binary.header.e_entry;
 	uint64_t address;
 
 	if (!image || offset >= size || !find_address(file, offset, &address))
 		return code;
 	code.bytes = image + offset;
 	code.size = size - offset;
-	code.is_entry_code = file->entry && address - file->entry < ENTRY_CODE_SIZE;
+	code.is_entry_code = entry && address - entry < ENTRY_CODE_SIZE;
 	vec_each(section, &file->sections)
 		if (offset - section->offset < section->size) {
 			code.is_in_section = true;

@@ -2,16 +2,18 @@
 #include "decode/symbols/jit.h"
 
 #include "base/file.h"
+#include "decode/symbols/demangle.h"
 #include "decode/symbols/jit_parse.h"
+#include "decode/symbols/origin.h"
+#include "decode/symbols/unpack.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <time.h>
 
-#define MAX_FILE_GIB 8
+#define MAX_FILE_SIZE MIB(8192)
 #define WORD_BITS 64
 
 static const struct diag_kind damaged_file = { "jit_file_damaged", SEVERITY_WARNING };
@@ -29,13 +31,18 @@ struct jit {
 	struct object_report report;
 };
 
+struct outcome {
+	struct jit_damage damage;
+	bool counts_cycles;
+};
+
 struct search {
 	struct jit *jit;
 	const struct perf_info *info;
 	const char *symfs;
 	struct diags *diags;
 	int32_t pid;
-	bool is_same_host;
+	bool is_other_host, may_be_running;
 };
 
 /* Takes over both texts. */
@@ -116,57 +123,83 @@ static void note_damage(const struct search *search, const char *path, enum jit_
 	diag_note(search->diags, &damaged_file, DIAG_NO_OFFSET, "%s", jit->report.reason);
 }
 
-/* Takes over `path`. True if the file named any code. */
-static bool try_file(const struct search *search, enum jit_format format, char *owned_path)
+static void parse(const void *bytes, size_t size, enum jit_format format, struct jit_code *code,
+		  struct outcome *outcome)
 {
-	AUTO_FREE char *path = owned_path;
+	struct text unpacked = { 0 };
+
+	if (is_packed(bytes, size)) {
+		if (!unpack(bytes, size, &unpacked))
+			jit_damage_add(&outcome->damage, 0, "its compression is damaged");
+		bytes = text_chars(&unpacked);
+		size = unpacked.length;
+	}
+	if (format == FORMAT_MAP)
+		jit_map_parse(bytes, size, code, &outcome->damage);
+	else
+		jit_dump_parse(bytes, size, code, &outcome->counts_cycles, &outcome->damage);
+	text_free(&unpacked);
+}
+
+static struct outcome read_file(const char *path, enum jit_format format, struct jit_code *code)
+{
 	AUTO_CLOSE const int fd = file_open_regular(path);
-	struct jit *jit = search->jit;
-	struct jit_damage damage = { 0 };
-	bool counts_cycles = false;
+	struct outcome outcome = { 0 };
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) != 0 || !status.st_size)
-		return false;
+		return outcome;
 
+	/* Mapped, because most of a jitdump is machine code, which is never touched. */
 	const size_t size = (size_t)status.st_size;
-	void *bytes = size > MIB(KIB(MAX_FILE_GIB))
-			      ? MAP_FAILED
-			      : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *bytes =
+		size > MAX_FILE_SIZE ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (bytes == MAP_FAILED) {
-		jit_damage_add(&damage, 0, "the file is too large or cannot be mapped");
+		jit_damage_add(&outcome.damage, 0, "the file is over 8 GiB or cannot be mapped");
 	} else {
-		if (format == FORMAT_MAP)
-			jit_map_parse(bytes, size, &jit->code, &damage);
-		else
-			jit_dump_parse(bytes, size, &jit->code, &counts_cycles, &damage);
+		parse(bytes, size, format, code, &outcome);
 		munmap(bytes, size);
 	}
+	return outcome;
+}
+
+/* Takes over the path. True if the file named any code. */
+static bool try_file(const struct search *search, enum jit_format format, char *owned_path)
+{
+	AUTO_FREE char *path = owned_path;
+	struct jit *jit = search->jit;
+	const struct outcome outcome = read_file(path, format, &jit->code);
+
 	if (jit->code.pieces.count)
 		jit->report =
 			(struct object_report){ .symbols = "jit",
 						.source = arena_strdup(&jit->code.arena, path) };
-	if (damage.count)
-		note_damage(search, path, format, &damage);
+	if (outcome.damage.count)
+		note_damage(search, path, format, &outcome.damage);
 	if (jit->code.pieces.count && format == FORMAT_JITDUMP)
-		align_clocks(search, path, counts_cycles);
+		align_clocks(search, path, outcome.counts_cycles);
 	return jit->code.pieces.count;
 }
 
 /* At its recorded path under --symfs, or straight in that directory. */
 static bool try_symfs(const struct search *search, enum jit_format format, const char *path)
 {
-	return search->symfs &&
-	       (try_file(search, format, xasprintf("%s%s", search->symfs, path)) ||
-		try_file(search, format, xasprintf("%s/%s", search->symfs, basename(path))));
+	static const char *const suffixes[] = { "", ".gz", ".zst", ".xz" };
+	const char *symfs = search->symfs, *name = basename(path);
+
+	for (size_t i = 0; symfs && i < COUNT_OF(suffixes); i++)
+		if (try_file(search, format, xasprintf("%s%s%s", symfs, path, suffixes[i])) ||
+		    try_file(search, format, xasprintf("%s/%s%s", symfs, name, suffixes[i])))
+			return true;
+	return false;
 }
 
 static bool find_dump(const struct search *search, const char *path)
 {
 	return try_symfs(search, FORMAT_JITDUMP, path) ||
 	       try_file(search, FORMAT_JITDUMP, xstrdup(path)) ||
-	       (search->is_same_host &&
+	       (search->may_be_running &&
 		try_file(search, FORMAT_JITDUMP, xasprintf("/proc/%d/root%s", search->pid, path)));
 }
 
@@ -190,7 +223,7 @@ static long innermost_pid(int32_t pid)
 
 static bool try_live_process(const struct search *search)
 {
-	const long own_pid = innermost_pid(search->pid);
+	const long own_pid = search->may_be_running ? innermost_pid(search->pid) : 0;
 
 	return own_pid &&
 	       try_file(search, FORMAT_MAP,
@@ -202,9 +235,7 @@ static void refuse_local_map(const struct search *search, const char *path)
 	struct jit *jit = search->jit;
 
 	jit->report.symbols = "mismatch";
-	explain(jit,
-		xasprintf("%s was not used: the recording is from another host, %s", path,
-			  search->info->hostname),
+	explain(jit, xasprintf("%s was not used: the recording is from another host", path),
 		xstrdup("copy that host's map into a directory and pass it as --symfs"));
 	diag_note(search->diags, &other_host, DIAG_NO_OFFSET, "%s; %s", jit->report.reason,
 		  jit->report.advice);
@@ -217,7 +248,7 @@ static bool find_map(const struct search *search)
 
 	if (try_symfs(search, FORMAT_MAP, path))
 		return true;
-	if (search->is_same_host)
+	if (!search->is_other_host)
 		return try_live_process(search) || try_file(search, FORMAT_MAP, xstrdup(path));
 	/* Nothing but a pid ties a map to a recording, and pids mean nothing across hosts. */
 	if (stat(path, &status) == 0)
@@ -238,21 +269,16 @@ static void explain_absence(struct jit *jit, const struct object_spec *spec)
 				"java -XX:+DumpPerfMapAtExit), or pass its directory as --symfs"));
 }
 
-static bool is_same_host(const struct perf_info *info)
-{
-	struct utsname here;
-
-	return !info->hostname || !*info->hostname ||
-	       (uname(&here) == 0 && strcmp(here.nodename, info->hostname) == 0);
-}
-
 struct jit *jit_load(const struct object_spec *spec, const struct symbol_options *options,
 		     const struct perf_info *info, struct diags *diags)
 {
 	struct jit *jit = xcalloc(1, sizeof(*jit));
-	const struct search search = { jit,   info,	 options->symfs,
-				       diags, spec->pid, is_same_host(info) };
+	struct search search = { jit, info, options->symfs, diags, .pid = spec->pid };
+	struct origin origin;
 
+	origin_init(&origin, info, options->recording_ended_by_ns, &jit->code.arena);
+	search.is_other_host = origin.host == LIKENESS_OTHER;
+	search.may_be_running = !search.is_other_host && origin_may_be_this_boot(&origin);
 	jit->report.symbols = "missing";
 	jit->has_lines = !options->skip_debug_info;
 
@@ -297,7 +323,7 @@ void jit_resolve(struct jit *jit, struct symbol_query *query)
 	const struct jit_line *line = jit->has_lines ? jit_piece_line(piece, query->offset) : NULL;
 	struct symbol_frame *frame = arena_alloc(&jit->code.arena, sizeof(*frame));
 
-	frame->function = piece->name;
+	frame_set_name(frame, piece->name, &jit->code.arena);
 	if (line) {
 		frame->file = line->file;
 		frame->line = line->line;
