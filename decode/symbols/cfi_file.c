@@ -7,8 +7,8 @@
 
 /* _start, with the dynamic linker's _dl_start_user, is no longer than this. */
 #define ENTRY_CODE_SIZE 80
-/* Each address without a rule walks the list. Real binaries have a few. */
-#define MAX_CODE_SECTIONS 256
+/* Each new address walks the segments, and maybe the sections. Real binaries have a few. */
+#define MAX_RANGES 256
 
 struct code_section {
 	uint64_t offset, size;
@@ -31,6 +31,9 @@ static bool open_detached(struct elf_file *file, struct object *object, enum obj
 
 	if (fd < 0 || !elf_file_adopt(file, fd))
 		return false;
+	/* Rules are read on demand, so a file that is not mapped must be in memory. */
+	if (elf_cntl(file->elf, ELF_C_FDREAD) != 0)
+		return false;
 	close(elf_file_detach(file));
 	return true;
 }
@@ -40,7 +43,7 @@ static void list_code_sections(struct cfi_file *file)
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	while (file->sections.count < MAX_CODE_SECTIONS &&
+	while (file->sections.count < MAX_RANGES &&
 	       (section = elf_nextscn(file->binary.elf, section))) {
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
 			continue;
@@ -67,6 +70,7 @@ struct cfi_file *cfi_file_open(struct object *object, unsigned machine)
 	file->object = object;
 	file->eh_frame = dwarf_getcfi_elf(file->binary.elf);
 	elf_file_segments(&file->binary, &file->segments);
+	file->segments.count = MIN(file->segments.count, MAX_RANGES);
 	list_code_sections(file);
 	return file;
 }
