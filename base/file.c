@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-	MOST_STAGED_FILES = 256,
+	MOST_STAGED_FILES = 4096,
 };
 
 static _Atomic(const char *) staged_paths[MOST_STAGED_FILES];
@@ -95,6 +95,13 @@ int file_open_regular(const char *path)
 	return -1;
 }
 
+char *file_link_target(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+}
+
 const char *file_scratch_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
@@ -158,6 +165,21 @@ bool staged_file_open(struct staged_file *file, const char *path, mode_t mode, s
 	}
 }
 
+bool staged_file_close(struct staged_file *file, struct error *err)
+{
+	const int fd = file->fd;
+
+	file->fd = -1;
+	return fd < 0 || close(fd) == 0 || fail_errno(err, "cannot write %s", file->path);
+}
+
+static bool flush_to_disk(const char *path)
+{
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 && fdatasync(fd) == 0;
+}
+
 static bool rename_unless_taken(const char *from, const char *to)
 {
 	if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
@@ -169,7 +191,7 @@ static bool rename_unless_taken(const char *from, const char *to)
 bool staged_file_commit(struct staged_file *file, bool replace, struct error *err)
 {
 	/* What replaces a file is on the disk first, so that a crash leaves one or the other. */
-	if (replace && access(file->path, F_OK) == 0 && fdatasync(file->fd) != 0)
+	if (replace && access(file->path, F_OK) == 0 && !flush_to_disk(file->temporary_path))
 		return fail_errno(err, "cannot write %s", file->path);
 	if (replace ? rename(file->temporary_path, file->path) != 0
 		    : !rename_unless_taken(file->temporary_path, file->path))

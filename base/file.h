@@ -20,6 +20,9 @@ bool file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 /* For paths that a recording names. -1 with errno; EINVAL for a FIFO, device or directory. */
 int file_open_regular(const char *path);
 
+/* What a symbolic link leads to, for free(); NULL for anything else. */
+char *file_link_target(const char *path);
+
 /* $TMPDIR, else /tmp. */
 const char *file_scratch_directory(void);
 /* A nameless file there, or -1. */
@@ -33,6 +36,8 @@ struct staged_file {
 
 /* `mode` is narrowed by the umask. */
 bool staged_file_open(struct staged_file *file, const char *path, mode_t mode, struct error *err);
+/* Optional: gives the descriptor back early. */
+bool staged_file_close(struct staged_file *file, struct error *err);
 /* Without `replace`, fails with errno EEXIST if the name is taken. Discard it afterwards too. */
 bool staged_file_commit(struct staged_file *file, bool replace, struct error *err);
 /* Closes it, and removes it unless committed. Harmless on a zeroed one. */

@@ -427,6 +427,7 @@ CREATE TABLE _reading (
   stream_id INTEGER NOT NULL REFERENCES _stream, -- of the event that sampled
   flags INTEGER NOT NULL,     -- bit 0 first, 1 spans a throttle, 2 spans a loss
   enabled INTEGER, running INTEGER, d_enabled INTEGER, d_running INTEGER,
+  part INTEGER NOT NULL,      -- p / 4, since a reading may end before its group does
   v0 INTEGER, d0 INTEGER, l0 INTEGER, v1 INTEGER, d1 INTEGER, l1 INTEGER,
   v2 INTEGER, d2 INTEGER, l2 INTEGER, v3 INTEGER, d3 INTEGER, l3 INTEGER
 );
@@ -446,6 +447,7 @@ JOIN _recording c ON c.id = e.recording_id
                  AND s.id BETWEEN c.sample_lo AND c.sample_hi
 CROSS JOIN _event m ON m.leader_id = e.leader_id
 CROSS JOIN _reading r ON r.id = s.reading_id + m.position / 4
+                     AND r.part = m.position / 4
 WHERE value IS NOT NULL;
 
 -- Counts without a sample: perf stat record, and PERF_RECORD_READ.
@@ -534,14 +536,14 @@ SELECT id, recording_id, check_id AS "check", severity, event_id,
        cpu, start_ts, end_ts, message, spoils, cause, advice
 FROM _finding;
 
--- Is this recording trustworthy? One row each.
+-- Is this recording trustworthy? One row each. total() cannot overflow; sum() can.
 CREATE VIEW health AS
 SELECT r.id AS recording_id, r.is_complete, r.samples,
-  (SELECT coalesce(sum(in_ring), 0) FROM _loss_summary WHERE recording_id = r.id) AS lost_records,
-  (SELECT coalesce(sum(in_hardware), 0) FROM _loss_summary WHERE recording_id = r.id) AS lost_in_hardware,
+  (SELECT CAST(total(in_ring) AS INTEGER) FROM _loss_summary WHERE recording_id = r.id) AS lost_records,
+  (SELECT CAST(total(in_hardware) AS INTEGER) FROM _loss_summary WHERE recording_id = r.id) AS lost_in_hardware,
   (SELECT count(start_ts) FROM throttle WHERE recording_id = r.id) AS throttles,
   (SELECT coalesce(sum(count), 0) FROM _diagnostic WHERE recording_id = r.id AND severity = 'error') AS errors,
-  (SELECT coalesce(sum(lost), 0) FROM loss_summary WHERE recording_id = r.id) AS lost
+  (SELECT CAST(total(lost) AS INTEGER) FROM loss_summary WHERE recording_id = r.id) AS lost
 FROM recording r;
 
 -- Rollups, written by the loader so that reports skip the sample scan ---------

@@ -1,0 +1,40 @@
+/* The parts of one conversion, and what is done with each record. Private to decode/. */
+#pragma once
+
+#include "decode/chain.h"
+#include "decode/counters.h"
+#include "decode/details.h"
+#include "decode/off_cpu.h"
+#include "decode/readings.h"
+#include "decode/throttles.h"
+
+struct decoder {
+	const struct perf_info *info;
+	struct db_loader *loader;
+	struct diags *diags;
+
+	struct events events;
+	struct streams streams;
+	struct tasks tasks;
+	struct dsos dsos;
+	struct maps maps;
+	struct stacks stacks;
+	struct deferred_queue deferred;
+	struct chains chains;
+	struct details details;
+	struct readings readings;
+	struct counters counters;
+	struct throttles throttles;
+	struct losses losses;
+	struct off_cpu off_cpu;
+	struct profile profile;
+	struct frames frames;
+	struct call_tree call_tree;
+
+	uint64_t samples;
+	struct time_span sample_span, record_span;
+};
+
+/* Both return false for a malformed record. */
+bool decode_sample(struct decoder *decoder, const struct perf_record *record);
+bool decode_sideband(struct decoder *decoder, const struct perf_record *record);

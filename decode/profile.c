@@ -1,0 +1,184 @@
+#include "decode/profile.h"
+
+#include "decode/rows.h"
+
+/* Sums that remember which were touched, so that an event costs only what it sampled. */
+struct tally {
+	struct weight *sums; /* by id */
+	VEC(uint32_t) touched;
+};
+
+struct rollup {
+	const struct call_tree *tree;
+	struct db_loader *loader;
+	struct tally nodes, self, total, calls;
+	uint64_t function_rows, call_rows;
+};
+
+void profile_add(struct profile *profile, uint32_t event, uint32_t task, uint32_t stack,
+		 uint64_t period)
+{
+	const struct key key = KEY(stack, (uint64_t)event << 32 | task);
+	uint32_t id = table_get(&profile->index, key);
+
+	if (!id) {
+		while (profile->newest_of_event.count <= event)
+			vec_push(&profile->newest_of_event, 0);
+		vec_push(&profile->entries, { .event = event,
+					      .task = task,
+					      .stack = stack,
+					      .older = profile->newest_of_event.items[event] });
+		id = profile->newest_of_event.items[event] = (uint32_t)profile->entries.count;
+		table_put(&profile->index, key, id);
+	}
+	profile->entries.items[id - 1].weight.samples++;
+	profile->entries.items[id - 1].weight.period += period;
+}
+
+static void add_weight(struct weight *sum, struct weight more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+static void tally_add(struct tally *tally, uint32_t id, struct weight weight)
+{
+	if (!tally->sums[id].samples)
+		vec_push(&tally->touched, id);
+	add_weight(&tally->sums[id], weight);
+}
+
+static void tally_clear(struct tally *tally)
+{
+	vec_each(id, &tally->touched)
+		tally->sums[*id] = (struct weight){ 0 };
+	tally->touched.count = 0;
+}
+
+static void tally_free(struct tally *tally)
+{
+	free(tally->sums);
+	vec_free(&tally->touched);
+}
+
+/* Lists the nodes on the way up that are not listed yet, parents before children. */
+static void list_path(struct rollup *rollup, bool *is_listed, uint32_t id)
+{
+	const size_t start = rollup->nodes.touched.count;
+
+	for (; id && !is_listed[id]; id = call_node_at(rollup->tree, id)->parent) {
+		is_listed[id] = true;
+		vec_push(&rollup->nodes.touched, id);
+	}
+	uint32_t *ids = rollup->nodes.touched.items;
+
+	for (size_t low = start, high = rollup->nodes.touched.count; low + 1 < high; low++) {
+		const uint32_t swapped = ids[--high];
+
+		ids[high] = ids[low];
+		ids[low] = swapped;
+	}
+}
+
+static void sum_event(struct rollup *rollup, bool *is_listed, const struct profile *profile,
+		      uint32_t newest)
+{
+	for (uint32_t id = newest; id; id = profile->entries.items[id - 1].older) {
+		const struct profile_entry *entry = &profile->entries.items[id - 1];
+
+		if (!entry->stack)
+			continue;
+		list_path(rollup, is_listed, entry->stack);
+		add_weight(&rollup->nodes.sums[entry->stack], entry->weight);
+		tally_add(&rollup->self, call_node_at(rollup->tree, entry->stack)->function,
+			  entry->weight);
+	}
+	for (size_t i = rollup->nodes.touched.count; i--;) {
+		const uint32_t id = rollup->nodes.touched.items[i];
+		const struct call_node *node = call_node_at(rollup->tree, id);
+		const struct weight weight = rollup->nodes.sums[id];
+
+		add_weight(&rollup->nodes.sums[node->parent], weight);
+		if (!node->is_recursive)
+			tally_add(&rollup->total, node->function, weight);
+		if (node->call && !node->repeats_call)
+			tally_add(&rollup->calls, node->call, weight);
+		rollup->nodes.sums[id] = (struct weight){ 0 };
+		is_listed[id] = false;
+	}
+	rollup->nodes.touched.count = 0;
+}
+
+static void append_event(struct rollup *rollup, uint32_t event_id)
+{
+	struct db_row row;
+
+	vec_each(function, &rollup->total.touched) {
+		row_start(&row);
+		row_add(&row, event_id);
+		row_add(&row, *function);
+		row_add(&row, rollup->self.sums[*function].samples);
+		row_add(&row, rollup->total.sums[*function].samples);
+		row_add(&row, rollup->self.sums[*function].period);
+		row_add(&row, rollup->total.sums[*function].period);
+		db_append(rollup->loader, BULK_FUNCTION_PROFILE, ++rollup->function_rows, &row);
+	}
+	vec_each(call, &rollup->calls.touched) {
+		row_start(&row);
+		row_add(&row, event_id);
+		row_add(&row, rollup->tree->calls.items[*call - 1].caller);
+		row_add(&row, rollup->tree->calls.items[*call - 1].callee);
+		row_add(&row, rollup->calls.sums[*call].samples);
+		row_add(&row, rollup->calls.sums[*call].period);
+		db_append(rollup->loader, BULK_CALL_PROFILE, ++rollup->call_rows, &row);
+	}
+	tally_clear(&rollup->self);
+	tally_clear(&rollup->total);
+	tally_clear(&rollup->calls);
+}
+
+static void append_entries(const struct profile *profile, struct db_loader *loader)
+{
+	vec_each(entry, &profile->entries) {
+		struct db_row row;
+
+		row_start(&row);
+		row_add(&row, entry->event + 1);
+		row_add_id(&row, entry->task);
+		row_add_id(&row, entry->stack);
+		row_add(&row, entry->weight.samples);
+		row_add(&row, entry->weight.period);
+		db_append(loader, BULK_PROFILE, ID_OF(entry, &profile->entries), &row);
+	}
+}
+
+void profile_append(const struct profile *profile, const struct call_tree *tree,
+		    size_t function_count, struct db_loader *loader)
+{
+	AUTO_FREE bool *is_listed = xcalloc(tree->nodes.count + 1, sizeof(*is_listed));
+	struct rollup rollup = {
+		.tree = tree,
+		.loader = loader,
+		.nodes.sums = xcalloc(tree->nodes.count + 1, sizeof(struct weight)),
+		.self.sums = xcalloc(function_count + 1, sizeof(struct weight)),
+		.total.sums = xcalloc(function_count + 1, sizeof(struct weight)),
+		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
+	};
+
+	append_entries(profile, loader);
+	vec_each(newest, &profile->newest_of_event) {
+		sum_event(&rollup, is_listed, profile, *newest);
+		append_event(&rollup, ID_OF(newest, &profile->newest_of_event));
+	}
+	tally_free(&rollup.nodes);
+	tally_free(&rollup.self);
+	tally_free(&rollup.total);
+	tally_free(&rollup.calls);
+}
+
+void profile_free(struct profile *profile)
+{
+	vec_free(&profile->entries);
+	vec_free(&profile->newest_of_event);
+	table_free(&profile->index);
+}

@@ -1,0 +1,39 @@
+/* Conventions of the rows that the decoder writes. */
+#pragma once
+
+#include "formats/db/loader.h"
+
+enum {
+	RECORDING_ID = 1, /* a fresh file holds one recording */
+	NO_CPU = -1,
+};
+
+/* An item's row id is its index plus 1. */
+#define ID_OF(item, vec) ((uint32_t)((item) - (vec)->items) + 1)
+
+/* A time of 0 is unknown. */
+#define DB_TIME(time) DB_INT_IF((time) != 0, time)
+#define DB_CPU(cpu) DB_INT_IF((cpu) != NO_CPU, cpu)
+
+static inline void row_add_time(struct db_row *row, uint64_t time)
+{
+	row_add_if(row, time != 0, time);
+}
+
+static inline void row_add_cpu(struct db_row *row, int64_t cpu)
+{
+	row_add_if(row, cpu != NO_CPU, (uint64_t)cpu);
+}
+
+/* The first and last real times seen; 0 before any. */
+struct time_span {
+	uint64_t first, last;
+};
+
+static inline void span_include(struct time_span *span, uint64_t time)
+{
+	if (!time)
+		return;
+	span->first = span->first ? MIN(span->first, time) : time;
+	span->last = MAX(span->last, time);
+}
