@@ -1,0 +1,130 @@
+#include "cli/conversion.h"
+
+#include "cli/message.h"
+#include "cli/progress.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+
+struct batch {
+	struct conversion *conversions;
+	size_t count;
+	const struct settings *settings;
+	unsigned helpers_each; /* threads that one conversion may start */
+	atomic_size_t next;
+	struct progress progress;
+};
+
+/* 0 when unknown. */
+static int64_t written_at_ns(const char *input)
+{
+	struct stat status;
+
+	if (strcmp(input, "-") == 0 || stat(input, &status) != 0 ||
+	    !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+		return 0;
+	return (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec);
+}
+
+static bool load(struct batch *batch, struct conversion *conversion, struct perf_reader *reader,
+		 struct db_loader *loader)
+{
+	const struct settings *settings = batch->settings;
+	struct symbol_options symbols = settings->symbols;
+	struct progress_part progress = { .whole = &batch->progress };
+	const struct decode_options options = {
+		.path = conversion->input,
+		.symbols = settings->wants_symbols ? &symbols : NULL,
+		.labels = settings->labels.items,
+		.label_count = settings->labels.count,
+		.on_progress = progress_update,
+		.progress_context = &progress,
+	};
+	struct error *err = &conversion->err;
+
+	symbols.threads = batch->helpers_each;
+	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
+	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
+	       summary_read(&conversion->summary, db_loader_connection(loader), err) &&
+	       db_loader_finish(loader, err);
+}
+
+static bool convert(struct batch *batch, struct conversion *conversion)
+{
+	struct error *err = &conversion->err;
+	struct perf_reader *reader = perf_reader_open(conversion->input, &conversion->diags, err);
+	struct db_loader *loader = NULL;
+
+	if (!reader)
+		return false;
+	if (staged_file_open(&conversion->file, conversion->beside, conversion->mode, err))
+		loader = db_loader_open(&conversion->file, err);
+	const bool is_loaded = loader && load(batch, conversion, reader, loader);
+
+	if (loader)
+		db_loader_close(loader);
+	perf_reader_close(reader);
+	return is_loaded && staged_file_close(&conversion->file, err);
+}
+
+static void *work(void *context)
+{
+	struct batch *batch = context;
+
+	for (size_t i; (i = atomic_fetch_add(&batch->next, 1)) < batch->count;) {
+		batch->conversions[i].has_failed = !convert(batch, &batch->conversions[i]);
+		if (batch->conversions[i].has_failed)
+			atomic_store(&batch->next, batch->count);
+	}
+	return NULL;
+}
+
+bool conversions_run(struct conversion *conversions, size_t count, const struct settings *settings,
+		     struct error *err)
+{
+	const unsigned workers = (unsigned)MAX(MIN(count, settings->jobs), 1);
+	struct batch batch = { .conversions = conversions,
+			       .count = count,
+			       .settings = settings,
+			       .helpers_each = settings->jobs / workers - 1 };
+	AUTO_FREE pthread_t *threads = xcalloc(workers, sizeof(*threads));
+	unsigned started = 0;
+
+	progress_start(&batch.progress, count);
+	while (started + 1 < workers && pthread_create(&threads[started], NULL, work, &batch) == 0)
+		started++;
+	work(&batch);
+	while (started)
+		pthread_join(threads[--started], NULL);
+	progress_end(&batch.progress);
+	for (size_t i = 0; i < count; i++) {
+		if (conversions[i].has_failed) {
+			*err = conversions[i].err;
+			return false;
+		}
+	}
+	return true;
+}
+
+void conversion_say_warnings(const struct conversion *conversion)
+{
+	const char *input = strcmp(conversion->input, "-") ? conversion->input : "standard input";
+
+	vec_each(entry, &conversion->diags.entries) {
+		if (entry->kind->severity < SEVERITY_WARNING)
+			continue;
+		if (entry->count > 1)
+			say_warning("%s: %s (and %" PRIu64 " more like it)", input, entry->message,
+				    entry->count - 1);
+		else
+			say_warning("%s: %s", input, entry->message);
+	}
+}
+
+void conversion_free(struct conversion *conversion)
+{
+	staged_file_discard(&conversion->file);
+	diags_free(&conversion->diags);
+	summary_free(&conversion->summary);
+}

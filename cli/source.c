@@ -1,0 +1,33 @@
+#include "cli/source.h"
+
+#include "cli/conversion.h"
+#include "formats/db/database.h"
+
+#include <sys/stat.h>
+
+static sqlite3 *convert_and_open(const struct settings *settings, const char *path,
+				 struct error *err)
+{
+	AUTO_FREE char *scratch = xasprintf("%s/a scratch database", file_scratch_directory());
+	AUTO(conversion_free)
+	struct conversion conversion = { .input = path,
+					 .beside = scratch,
+					 .mode = S_IRUSR | S_IWUSR };
+
+	if (!conversions_run(&conversion, 1, settings, err))
+		return NULL;
+	conversion_say_warnings(&conversion);
+	/* The file loses its name on return, and lives as long as the connection. */
+	return db_open(conversion.file.temporary_path, err);
+}
+
+sqlite3 *source_open(const struct args *args, const char *path, struct error *err)
+{
+	AUTO(settings_free) struct settings settings;
+
+	if (!settings_parse(&settings, args, err))
+		return NULL;
+	if (strcmp(path, "-") != 0 && db_is_sqlite_file(path))
+		return db_open(path, err);
+	return convert_and_open(&settings, path, err);
+}
