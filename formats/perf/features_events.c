@@ -6,10 +6,6 @@
 
 #include <limits.h>
 
-enum {
-	BUILD_ID_FIELD_SIZE = 24,
-};
-
 static const char *keep(struct builder *b, struct header_string string)
 {
 	const struct cursor chars = cursor_over(string.chars, (size_t)string.length, false);

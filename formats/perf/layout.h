@@ -9,6 +9,7 @@ enum {
 	RECORD_MISC_AT = 4,
 	RECORD_SIZE_AT = 6,
 	ATTR_FIRST_SIZE = 64,
+	BUILD_ID_FIELD_SIZE = 24,
 	TRAILER_FIELDS = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU |
 			 SAMPLE_IDENTIFIER,
 };
@@ -46,6 +47,15 @@ static inline struct perf_words cursor_words(struct cursor *c, uint64_t count)
 	const uint8_t *bytes = cursor_items(c, count, WORD_SIZE);
 
 	return (struct perf_words){ bytes, bytes ? (uint32_t)count : 0, c->swap };
+}
+
+static inline double cursor_double(struct cursor *c)
+{
+	const uint64_t bits = cursor_u64(c);
+	double value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return value;
 }
 
 /* A NUL-terminated string, or "" and an overrun. */

@@ -199,12 +199,6 @@ static void add_bare_name(struct text *text, const struct perf_attr *attr)
 			    attr->config);
 }
 
-/* Whether perf would take the host and guest flags for granted, given the other modifiers. */
-static bool has_default_guest_flags(uint64_t flags, bool has_modifiers)
-{
-	return !(flags & ATTR_EXCLUDE_HOST) && !!(flags & ATTR_EXCLUDE_GUEST) == has_modifiers;
-}
-
 static void add_modifiers(struct text *text, uint64_t flags)
 {
 	const uint64_t precision = (flags & ATTR_PRECISE_MASK) >> ATTR_PRECISE_SHIFT;
@@ -216,9 +210,9 @@ static void add_modifiers(struct text *text, uint64_t flags)
 			    flags & ATTR_EXCLUDE_USER ? "" : "u",
 			    flags & ATTR_EXCLUDE_HV ? "" : "h");
 	text_add_bytes(&letters, "ppp", precision);
-	if (!has_default_guest_flags(flags, has_levels || precision))
-		text_printf(&letters, "%s%s", flags & ATTR_EXCLUDE_HOST ? "" : "H",
-			    flags & ATTR_EXCLUDE_GUEST ? "" : "G");
+	/* Whether guests count by default varies with the version of perf, so ":H" tells nothing. */
+	if (flags & ATTR_EXCLUDE_HOST)
+		text_add_char(&letters, 'G');
 	if (letters.length)
 		text_printf(text, ":%s", letters.chars);
 }

@@ -175,10 +175,8 @@ static void read_event_update(struct builder *b, struct cursor *c)
 	} else if (kind == UPDATE_CPUS) {
 		REPLACE_CPUS(b, c, &event->cpus);
 	} else if (kind == UPDATE_SCALE) {
-		const uint64_t bits = cursor_u64(c);
-		double scale;
+		const double scale = cursor_double(c);
 
-		memcpy(&scale, &bits, sizeof(scale));
 		c->overrun |= !isfinite(scale);
 		event->scale = c->overrun ? 0 : scale;
 	}
