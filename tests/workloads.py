@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, run, tool
+from harness import ROOT, convert, query, run, tool
 
 PROGRAMS = ROOT / "tests" / "programs"
 COMPILERS = {".c": "gcc", ".cc": "g++", ".rs": "rustc"}
@@ -93,3 +93,17 @@ def synthesize(output, path, offsets, mapping="", machine="", pid=0x7FFFFFF0):
     ]
     tool("synth", output, input="\n".join(lines) + "\n")
     return output
+
+
+def frames_at(binary, addresses, directory, *flags):
+    """pconv's frames for each link-time address: (function, file, line), innermost first."""
+    offsets = file_offsets(binary, addresses)
+    recording = synthesize(directory / "frames.data", binary, offsets,
+                           f"build_id={build_id(binary)}")
+    database = convert(recording, directory / "frames.db", "--force", *flags)
+    stacks = {}
+    for time, *frame in query(database, """
+            SELECT s.ts, f.function, f.file, f.line FROM sample s JOIN stack_frame f USING (stack_id)
+            ORDER BY s.ts, f.level"""):
+        stacks.setdefault(time, []).append(tuple(frame))
+    return list(stacks.values())

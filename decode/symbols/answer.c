@@ -3,6 +3,7 @@
 #include "decode/symbols/dwarf_file.h"
 #include "decode/symbols/findings.h"
 #include "decode/symbols/object.h"
+#include "decode/symbols/relocate.h"
 
 typedef VEC(struct code_point) point_list;
 
@@ -84,6 +85,7 @@ void object_load_dwarf(struct object *object)
 	if (!found_file_open(object->dwarf_source, &file)) {
 		error_set(&err, "it changed while it was read");
 	} else {
+		relocate_text(&file, object->bias);
 		if (!object_locate_supplement(object, &file, object->dwarf_source->path,
 					      &supplement))
 			note_incomplete(object,

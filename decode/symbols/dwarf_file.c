@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "decode/symbols/dwarf_unit.h"
+#include "decode/symbols/relocate.h"
 
 #include <dwarf.h>
 #include <libdeflate.h>
@@ -84,46 +85,59 @@ static bool inflate_section(struct dwarf_image *image, Elf_Scn *section, GElf_Sh
 	data->d_type = ELF_T_BYTE;
 	header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 	header->sh_size = packing.ch_size;
-	return true;
+	return gelf_update_shdr(section, header);
 }
 
 /* libdw trusts a string section to end in a NUL. */
-static void end_strings(Elf_Scn *section)
+static void end_strings(const struct elf_file *file, const char *name)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(elf_file_section(file, name, &header), NULL);
 
 	if (data && data->d_buf && data->d_size)
 		((char *)data->d_buf)[data->d_size - 1] = '\0';
 }
 
-/* Hiding .gnu_debugaltlink also keeps libdw from opening the path in it unchecked. */
-static bool prepare_sections(struct dwarf_image *image, struct error *err)
+static bool inflate_needed_sections(struct dwarf_image *image, struct error *err)
 {
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->file.elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
-		    elf_ndxscn(section) == image->file.section_names)
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
+		    !(header.sh_flags & SHF_COMPRESSED))
 			continue;
 		const char *name = elf_file_section_name(&image->file, &header);
 
-		if (!is_needed(name))
-			header.sh_type = SHT_NOBITS;
-		else if (header.sh_flags & SHF_COMPRESSED &&
-			 !inflate_section(image, section, &header))
+		if (is_needed(name) && !inflate_section(image, section, &header))
 			return fail(err, "its section %s cannot be decompressed", name);
-		gelf_update_shdr(section, &header);
-		if (header.sh_type != SHT_NOBITS &&
-		    (strcmp(name, ".debug_str") == 0 || strcmp(name, ".debug_line_str") == 0))
-			end_strings(section);
 	}
 	return true;
 }
 
+/* Hiding .gnu_debugaltlink also keeps libdw from opening the path in it unchecked. */
+static void hide_other_sections(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (!gelf_getshdr(section, &header) || elf_ndxscn(section) == file->section_names ||
+		    is_needed(elf_file_section_name(file, &header)))
+			continue;
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+}
+
 static bool image_open(struct dwarf_image *image, struct error *err)
 {
-	if (!prepare_sections(image, err))
+	if (!inflate_needed_sections(image, err))
 		return false;
+	if (image->file.header.e_type == ET_REL && elf_file_has_symtab(&image->file) &&
+	    !relocate_dwarf(&image->file))
+		return fail(err, "its DWARF cannot be relocated on this architecture");
+	end_strings(&image->file, ".debug_str");
+	end_strings(&image->file, ".debug_line_str");
+	hide_other_sections(&image->file);
 	image->dwarf = dwarf_begin_elf(image->file.elf, DWARF_C_READ, NULL);
 	if (!image->dwarf)
 		return fail(err, "its DWARF cannot be read (%s)", dwarf_errmsg(-1));

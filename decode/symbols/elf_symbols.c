@@ -79,9 +79,9 @@ static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const
 {
 	const unsigned type = GELF_ST_TYPE(entry->st_info);
 	const bool may_be_thumb = file->header.e_machine == EM_ARM && type != STT_OBJECT;
-	const uint64_t start = may_be_thumb ? entry->st_value & ~1ULL : entry->st_value;
-	const uint64_t section_start = file->header.e_type == ET_REL ? 0 : section->sh_addr;
-	const uint64_t position = start - section_start;
+	const uint64_t value = may_be_thumb ? entry->st_value & ~1ULL : entry->st_value;
+	const uint64_t start = file->header.e_type == ET_REL ? section->sh_addr + value : value;
+	const uint64_t position = start - section->sh_addr;
 
 	if (position >= section->sh_size)
 		return;

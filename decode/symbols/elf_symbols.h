@@ -6,7 +6,7 @@
 
 /*
  * Each adds to the table, and says whether the file has such symbols. Of a relocatable file, they
- * add those of .text, by offset. `type` is SHT_SYMTAB or SHT_DYNSYM.
+ * add those of .text only. `type` is SHT_SYMTAB or SHT_DYNSYM.
  */
 bool elf_symbols_read(const struct elf_file *file, GElf_Word type, struct symbol_table *table);
 bool elf_symbols_read_minidebuginfo(const struct elf_file *file, struct symbol_table *table);

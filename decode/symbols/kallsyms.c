@@ -5,6 +5,7 @@
 
 enum {
 	CHUNK_SIZE = 64 * 1024,
+	LONGEST_LINE = 1024, /* the kernel's names have at most 512 bytes */
 	ADDRESS_DIGITS = 16,
 	LONGEST_MODULE_NAME = 64,
 	KERNEL_PAGE = 4096,
@@ -143,18 +144,31 @@ static void parse_line(struct kallsyms *kallsyms, struct span line)
 	}
 }
 
+/* A line ends in LF, CR LF or CR alone. Gives what follows it, or NULL. */
+static const char *find_line_end(const char *text, size_t size)
+{
+	size = MIN(size, (size_t)LONGEST_LINE);
+	const char *feed = memchr(text, '\n', size);
+	const char *end = memchr(text, '\r', feed ? (size_t)(feed - text) : size);
+
+	if (!end || end + 1 == feed)
+		end = feed;
+	if (end)
+		return end + 1;
+	return size == LONGEST_LINE ? text + size : NULL;
+}
+
 /* Gives the length of the whole lines, which are all of the text if it `is_last`. */
 static size_t parse_lines(struct kallsyms *kallsyms, const char *text, size_t size, bool is_last)
 {
 	size_t done = 0;
 
 	while (done < size) {
-		const char *newline = memchr(text + done, '\n', size - done);
+		const char *end = find_line_end(text + done, size - done);
 
-		if (!newline && !is_last)
+		if (!end && !is_last)
 			break;
-		const char *end = newline ? newline + 1 : text + size;
-
+		end = end ?: text + size;
 		parse_line(kallsyms, (struct span){ text + done, end });
 		done = (size_t)(end - text);
 	}
@@ -181,14 +195,21 @@ static bool finish(struct kallsyms *kallsyms, struct error *err)
 	return true;
 }
 
+static bool is_utf16(const char *text, size_t size)
+{
+	return size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
+}
+
 bool kallsyms_parse(struct kallsyms *kallsyms, const char *text, size_t size, struct error *err)
 {
+	if (is_utf16(text, size))
+		return fail(err, "it is in UTF-16; save it as UTF-8");
 	parse_lines(kallsyms, text, size, true);
 	return finish(kallsyms, err);
 }
 
-static bool read_packed(struct kallsyms *kallsyms, int fd, const char *start, size_t size,
-			struct error *err)
+static bool read_whole(struct kallsyms *kallsyms, int fd, const char *start, size_t size,
+		       struct error *err)
 {
 	struct text whole = { 0 };
 
@@ -223,14 +244,11 @@ bool kallsyms_read(struct kallsyms *kallsyms, int fd, const _Atomic uint64_t *hi
 		if (got < 0)
 			return fail_errno(err, "cannot read it");
 		held += (size_t)got;
-		if (!kallsyms->line_count && is_packed(chunk, held))
-			return read_packed(kallsyms, fd, chunk, held, err);
+		if (!kallsyms->line_count && (is_packed(chunk, held) || is_utf16(chunk, held)))
+			return read_whole(kallsyms, fd, chunk, held, err);
 		is_last = held < sizeof(chunk);
 		const size_t done = parse_lines(kallsyms, chunk, held, is_last);
 
-		if (!done && !is_last)
-			return fail(err, "line %zu is too long to be a symbol's",
-				    kallsyms->line_count + 1);
 		held -= done;
 		memmove(chunk, chunk + done, held);
 	}

@@ -225,11 +225,22 @@ static bool fits_module(struct object *object, enum kallsyms_place place,
 	return true;
 }
 
+/* Whether the functions of a module's file start where the kernel has some. */
+static bool is_placed_alike(const struct symbol_table *own, const struct symbol_table *listed)
+{
+	vec_each(symbol, &own->symbols)
+		if (!symbol->is_unsized && !symbol_table_at(listed, symbol->start))
+			return false;
+	return true;
+}
+
 static void accept_list(struct object *object, const struct shared_kallsyms *shared)
 {
 	const struct kallsyms *kallsyms = &shared->content;
 
 	object->symbols = &kallsyms->table;
+	if (!is_placed_alike(&object->own_symbols, object->symbols))
+		object->dwarf_source = NULL;
 	object->report = (struct object_report){ .symbols = "kallsyms", .source = shared->path };
 	if (object->spec.kind != OBJECT_KERNEL)
 		return;
@@ -272,7 +283,7 @@ void object_load_kallsyms(struct object *object)
 		const struct shared_kallsyms *shared = get_shared(object, place);
 		const char *refusal = shared ? try_list(object, place, shared) : NULL;
 
-		if (object->symbols)
+		if (shared && !refusal)
 			return;
 		if (refusal && !reason) {
 			reason = refusal;

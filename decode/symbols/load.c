@@ -2,6 +2,7 @@
 #include "decode/symbols/elf_symbols.h"
 #include "decode/symbols/findings.h"
 #include "decode/symbols/object.h"
+#include "decode/symbols/relocate.h"
 
 static const char debug_advice[] =
 	"install its debug package, or pass --debug-dir or --debuginfod, or build it unstripped";
@@ -56,8 +57,13 @@ void object_load_elf(struct object *object)
 			  object->report.reason);
 		return;
 	}
-	if (object->spec.kind == OBJECT_FILE || object->spec.kind == OBJECT_VDSO)
+	if (object->spec.kind == OBJECT_MODULE) {
+		object->bias = object->spec.base;
+		relocate_text(&code, object->bias);
+		relocate_text(&debug, object->bias);
+	} else if (object->spec.kind != OBJECT_KERNEL) {
 		elf_file_segments(has_code ? &code : &debug, &object->segments);
+	}
 	if (has_debug && elf_file_has_dwarf(&debug))
 		object->dwarf_source = &object->debug;
 	else if (has_code && elf_file_has_dwarf(&code))

@@ -187,14 +187,11 @@ static void load_task(void *argument)
 	const enum object_kind kind = object->spec.kind;
 
 	object_locate(object);
+	object_load_elf(object);
 	/* A module's file places only its .text, while kallsyms places all of its code. */
-	if (kind == OBJECT_MODULE)
+	if (kind == OBJECT_MODULE || (kind == OBJECT_KERNEL && !object->symbols))
 		object_load_kallsyms(object);
-	if (!object->symbols)
-		object_load_elf(object);
-	if (kind == OBJECT_KERNEL && !object->symbols)
-		object_load_kallsyms(object);
-	if (object->symbolizer->options->skip_debug_info || kind == OBJECT_MODULE)
+	if (object->symbolizer->options->skip_debug_info)
 		object->dwarf_source = NULL;
 	if (object->dwarf_source && may_open_dwarf_early(object))
 		object_load_dwarf(object);
