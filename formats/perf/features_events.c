@@ -6,34 +6,34 @@
 
 #include <limits.h>
 
-static const char *keep(struct builder *b, struct header_string string)
+static const char *keep(struct info_builder *b, struct header_string string)
 {
 	const struct cursor chars = cursor_over(string.chars, (size_t)string.length, false);
 
-	return builder_keep_text(b, &chars);
+	return info_keep_text(b, &chars);
 }
 
-static void describe_event(struct builder *b, uint32_t index, const struct perf_attr *attr,
+static void describe_event(struct info_builder *b, uint32_t index, const struct perf_attr *attr,
 			   const char *name, struct perf_words ids)
 {
-	struct perf_event *event = ids.count ? builder_event_of(b, perf_word(&ids, 0)) : NULL;
+	struct perf_event *event = ids.count ? info_event_of(b, perf_word(&ids, 0)) : NULL;
 
 	if (event) {
 		event->name = name ? name : event->name;
 		return;
 	}
 
-	struct event_note *note = builder_note(b, index);
+	struct event_note *note = info_note(b, index);
 
 	note->name = name;
 	note->config = attr->config;
-	builder_apply_note(b, index);
+	info_apply_note(b, index);
 	if (index < b->info.events.count && b->info.events.items[index].attr.config == attr->config)
 		for (uint32_t i = 0; i < ids.count; i++)
-			builder_add_id(b, perf_word(&ids, i), index);
+			info_add_id(b, perf_word(&ids, i), index);
 }
 
-void read_event_descriptions(struct builder *b, struct cursor *c)
+void feature_event_descriptions(struct info_builder *b, struct cursor *c)
 {
 	const uint32_t count = cursor_u32(c);
 	const uint32_t attr_size = cursor_u32(c);
@@ -53,7 +53,7 @@ void read_event_descriptions(struct builder *b, struct cursor *c)
 	}
 }
 
-void read_groups(struct builder *b, struct cursor *c)
+void feature_groups(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t event_count = b->info.is_pipe ? PERF_MOST_EVENTS : b->info.events.count;
 	uint64_t first_free = 0;
@@ -65,29 +65,29 @@ void read_groups(struct builder *b, struct cursor *c)
 
 		c->overrun |= leader < first_free || (uint64_t)leader + members > event_count;
 		if (c->overrun ||
-		    !builder_allows(b, members, PERF_MOST_GROUP_MEMBERS, "events in one group"))
+		    !info_allows(b, members, PERF_MOST_GROUP_MEMBERS, "events in one group"))
 			return;
 		for (uint32_t i = 0; i < members; i++) {
-			struct event_note *note = builder_note(b, leader + i);
+			struct event_note *note = info_note(b, leader + i);
 
 			note->group_name = name && strcmp(name, "{anon_group}") != 0 ? name : NULL;
 			note->position = i;
-			builder_apply_note(b, leader + i);
+			info_apply_note(b, leader + i);
 		}
 		first_free = leader + members;
 	}
 }
 
 /* It is keyed by config alone, which events of different types share: name only the first. */
-void read_event_type(struct builder *b, struct cursor *c)
+void feature_event_type(struct info_builder *b, struct cursor *c)
 {
 	const uint32_t number = table_get(&b->first_event_by_config, KEY(cursor_u64(c), 0));
 
 	if (number && !b->info.events.items[number - 1].name)
-		b->info.events.items[number - 1].name = builder_keep_text(b, c);
+		b->info.events.items[number - 1].name = info_keep_text(b, c);
 }
 
-void read_build_id(struct builder *b, struct cursor *c, uint16_t misc, bool has_pid)
+void feature_build_id(struct info_builder *b, struct cursor *c, uint16_t misc, bool has_pid)
 {
 	struct perf_build_id entry = { .mode = misc & MISC_MODE_MASK, .pid = -1 };
 	const size_t longest = sizeof(entry.id.bytes);
@@ -97,7 +97,7 @@ void read_build_id(struct builder *b, struct cursor *c, uint16_t misc, bool has_
 
 	const uint8_t *field = cursor_bytes(c, BUILD_ID_FIELD_SIZE);
 
-	entry.path = builder_keep_text(b, c);
+	entry.path = info_keep_text(b, c);
 	if (!field || !entry.path)
 		return;
 	entry.id.size = misc & MISC_BUILD_ID_SIZE ? MIN(field[longest], longest) : longest;
@@ -122,7 +122,7 @@ static bool build_ids_have_pids(struct cursor c)
 	return true;
 }
 
-void read_build_ids(struct builder *b, struct cursor *c)
+void feature_build_ids(struct info_builder *b, struct cursor *c)
 {
 	const bool has_pid = build_ids_have_pids(*c);
 
@@ -135,13 +135,13 @@ void read_build_ids(struct builder *b, struct cursor *c)
 
 		if (c->overrun)
 			return;
-		read_build_id(b, &entry, misc, has_pid);
+		feature_build_id(b, &entry, misc, has_pid);
 		c->overrun = entry.overrun;
 	}
 }
 
 /* Gives each nameless tracepoint the "system:name" of the format with its id. */
-static void name_tracepoints(struct builder *b, struct tracing_formats *formats)
+static void name_tracepoints(struct info_builder *b, struct tracing_formats *formats)
 {
 	AUTO(table_free) struct table by_id = { 0 };
 	VEC(const char *) names = { 0 };
@@ -167,7 +167,7 @@ static void name_tracepoints(struct builder *b, struct tracing_formats *formats)
 	vec_free(&names);
 }
 
-void read_tracing_data(struct builder *b, struct cursor *c)
+void feature_tracing_data(struct info_builder *b, struct cursor *c)
 {
 	struct tracing_formats formats;
 
@@ -184,7 +184,7 @@ void read_tracing_data(struct builder *b, struct cursor *c)
 }
 
 /* Lines of "name,type,config", one for each attr in order. A name may hold commas. */
-static void name_simpleperf_events(struct builder *b, const char *lines)
+static void name_simpleperf_events(struct info_builder *b, const char *lines)
 {
 	vec_each(event, &b->info.events) {
 		const char *line_end = strchrnul(lines, '\n');
@@ -197,14 +197,14 @@ static void name_simpleperf_events(struct builder *b, const char *lines)
 	}
 }
 
-void read_simpleperf_meta_info(struct builder *b, struct cursor *c)
+void feature_simpleperf_meta_info(struct info_builder *b, struct cursor *c)
 {
 	while (c->left && *c->at) {
 		const char *name = cursor_c_string(c);
 		const char *value = cursor_c_string(c);
 		AUTO_FREE char *key = xasprintf("simpleperf.%s", name);
 
-		builder_set(b, key, "%s", value);
+		info_set_metadata(b, key, "%s", value);
 		if (strcmp(name, "event_type_info") == 0 && !b->has_simpleperf_names) {
 			b->has_simpleperf_names = true;
 			name_simpleperf_events(b, value);

@@ -29,14 +29,14 @@ static void start_item(struct text *list, const char *separator)
 		text_add(list, separator);
 }
 
-static void set_if_sound(struct builder *b, const struct cursor *c, const char *key,
+static void set_if_sound(struct info_builder *b, const struct cursor *c, const char *key,
 			 const struct text *value)
 {
 	if (!c->overrun)
-		builder_set(b, key, "%s", text_chars(value));
+		info_set_metadata(b, key, "%s", text_chars(value));
 }
 
-void read_cpu_counts(struct builder *b, struct cursor *c)
+void feature_cpu_counts(struct info_builder *b, struct cursor *c)
 {
 	const uint32_t available = cursor_u32(c);
 	const uint32_t online = cursor_u32(c);
@@ -46,12 +46,12 @@ void read_cpu_counts(struct builder *b, struct cursor *c)
 		return;
 	b->cpus_available = available;
 	if (available)
-		builder_set(b, "nrcpus_available", "%" PRIu32, available);
+		info_set_metadata(b, "nrcpus_available", "%" PRIu32, available);
 	if (online)
-		builder_set(b, "nrcpus_online", "%" PRIu32, online);
+		info_set_metadata(b, "nrcpus_online", "%" PRIu32, online);
 }
 
-static void read_cpu_lists(struct builder *b, struct cursor *c, const char *key)
+static void read_cpu_lists(struct info_builder *b, struct cursor *c, const char *key)
 {
 	AUTO(text_free) struct text lists = { 0 };
 
@@ -65,7 +65,7 @@ static void read_cpu_lists(struct builder *b, struct cursor *c, const char *key)
 }
 
 /* One of the `columns` numbers that each CPU has. */
-static void read_cpu_column(struct builder *b, struct cursor c, const char *key, size_t column,
+static void read_cpu_column(struct info_builder *b, struct cursor c, const char *key, size_t column,
 			    size_t columns)
 {
 	AUTO(text_free) struct text numbers = { 0 };
@@ -80,7 +80,7 @@ static void read_cpu_column(struct builder *b, struct cursor c, const char *key,
 }
 
 /* It grew twice, by appending. A pipe may pad it by less than a word. */
-void read_cpu_topology(struct builder *b, struct cursor *c)
+void feature_cpu_topology(struct info_builder *b, struct cursor *c)
 {
 	read_cpu_lists(b, c, "topology.sockets");
 	read_cpu_lists(b, c, "topology.cores");
@@ -95,7 +95,7 @@ void read_cpu_topology(struct builder *b, struct cursor *c)
 	read_cpu_column(b, *c, "topology.die_ids", 0, 1);
 }
 
-void read_numa_topology(struct builder *b, struct cursor *c)
+void feature_numa_topology(struct info_builder *b, struct cursor *c)
 {
 	AUTO(text_free) struct text nodes = { 0 };
 
@@ -113,7 +113,7 @@ void read_numa_topology(struct builder *b, struct cursor *c)
 	set_if_sound(b, c, "numa_nodes", &nodes);
 }
 
-void read_memory_topology(struct builder *b, struct cursor *c)
+void feature_memory_topology(struct info_builder *b, struct cursor *c)
 {
 	AUTO(text_free) struct text nodes = { 0 };
 	const uint64_t version = cursor_u64(c);
@@ -137,10 +137,10 @@ void read_memory_topology(struct builder *b, struct cursor *c)
 	}
 	set_if_sound(b, c, "memory_nodes", &nodes);
 	if (!c->overrun)
-		builder_set(b, "memory_block_size", "%" PRIu64, block_size);
+		info_set_metadata(b, "memory_block_size", "%" PRIu64, block_size);
 }
 
-void read_caches(struct builder *b, struct cursor *c)
+void feature_caches(struct info_builder *b, struct cursor *c)
 {
 	AUTO(text_free) struct text caches = { 0 };
 	const uint32_t version = cursor_u32(c);
@@ -165,7 +165,7 @@ void read_caches(struct builder *b, struct cursor *c)
 	set_if_sound(b, c, "caches", &caches);
 }
 
-void read_pmu_mappings(struct builder *b, struct cursor *c)
+void feature_pmu_mappings(struct info_builder *b, struct cursor *c)
 {
 	AUTO(text_free) struct text pmus = { 0 };
 	const uint32_t count = take_count(c);
@@ -196,7 +196,7 @@ static void take_pairs(struct cursor *c, struct text *pairs)
 	}
 }
 
-static void read_pairs(struct builder *b, struct cursor *c, const char *key)
+static void read_pairs(struct info_builder *b, struct cursor *c, const char *key)
 {
 	AUTO(text_free) struct text pairs = { 0 };
 
@@ -204,17 +204,17 @@ static void read_pairs(struct builder *b, struct cursor *c, const char *key)
 	set_if_sound(b, c, key, &pairs);
 }
 
-void read_hybrid_topology(struct builder *b, struct cursor *c)
+void feature_hybrid_topology(struct info_builder *b, struct cursor *c)
 {
 	read_pairs(b, c, "hybrid_topology");
 }
 
-void read_cpu_pmu_caps(struct builder *b, struct cursor *c)
+void feature_cpu_pmu_caps(struct info_builder *b, struct cursor *c)
 {
 	read_pairs(b, c, "pmu_caps.cpu");
 }
 
-void read_pmu_caps(struct builder *b, struct cursor *c)
+void feature_pmu_caps(struct info_builder *b, struct cursor *c)
 {
 	for (uint32_t left = take_count(c); left && !c->overrun; left--) {
 		AUTO(text_free) struct text pairs = { 0 };

@@ -28,7 +28,7 @@ struct section {
 };
 
 struct header_file {
-	struct builder *builder;
+	struct info_builder *builder;
 	int fd;
 	uint64_t size;
 };
@@ -40,16 +40,16 @@ bool header_has_magic(const uint8_t *head, size_t size)
 			memcmp(head, big_magic, size) == 0 || memcmp(head, early_magic, size) == 0);
 }
 
-void header_read_start(struct builder *b, const uint8_t *head)
+void header_read_start(struct info_builder *b, const uint8_t *head)
 {
 	if (memcmp(head, early_magic, MAGIC_SIZE) == 0)
 		b->info.swap = load_u64(head + MAGIC_SIZE, false) > UINT32_MAX;
 	else
 		b->info.swap = (memcmp(head, big_magic, MAGIC_SIZE) == 0) != is_big_endian(false);
 	b->info.is_pipe = load_u64(head + MAGIC_SIZE, b->info.swap) == PIPE_HEADER_SIZE;
-	builder_set(b, "container", b->info.is_pipe ? "pipe" : "file");
-	builder_set(b, "byte_order", is_big_endian(b->info.swap) ? "big" : "little");
-	builder_set_dialect(b, DIALECT_PERF);
+	info_set_metadata(b, "container", b->info.is_pipe ? "pipe" : "file");
+	info_set_metadata(b, "byte_order", is_big_endian(b->info.swap) ? "big" : "little");
+	info_set_dialect(b, DIALECT_PERF);
 }
 
 static struct section take_section(struct cursor *c)
@@ -70,7 +70,7 @@ static uint8_t *load(const struct header_file *file, struct section section)
 	if (!section.size)
 		return xmalloc(1);
 	file->builder->offset = section.offset;
-	if (!holds(file, section) || !builder_admits(file->builder, section.size))
+	if (!holds(file, section) || !info_admits(file->builder, section.size))
 		return NULL;
 
 	uint8_t *bytes = xmalloc(section.size);
@@ -83,7 +83,7 @@ static uint8_t *load(const struct header_file *file, struct section section)
 
 static void read_event(const struct header_file *file, const uint8_t *entry, size_t attr_room)
 {
-	struct builder *b = file->builder;
+	struct info_builder *b = file->builder;
 	struct cursor c = cursor_over(entry + attr_room, SECTION_SIZE, b->info.swap);
 	const struct section id_section = take_section(&c);
 	const uint32_t stated = load_u32(entry + offsetof(struct perf_attr, size), b->info.swap);
@@ -94,15 +94,14 @@ static void read_event(const struct header_file *file, const uint8_t *entry, siz
 			  "the ids of event %zu lie outside the file, so its records may not be "
 			  "recognized",
 			  b->info.events.count);
-	builder_add_event(
-		b, entry, stated >= ATTR_FIRST_SIZE ? MIN(stated, attr_room) : attr_room,
-		(struct perf_words){ ids, ids ? id_section.size / WORD_SIZE : 0, c.swap });
+	info_add_event(b, entry, stated >= ATTR_FIRST_SIZE ? MIN(stated, attr_room) : attr_room,
+		       (struct perf_words){ ids, ids ? id_section.size / WORD_SIZE : 0, c.swap });
 }
 
 static bool read_events(const struct header_file *file, struct section attrs, uint64_t entry_size,
 			struct error *err)
 {
-	struct builder *b = file->builder;
+	struct info_builder *b = file->builder;
 
 	if (entry_size < ATTR_FIRST_SIZE + SECTION_SIZE || entry_size > LARGEST_ENTRY_SIZE ||
 	    attrs.size < entry_size)
@@ -112,7 +111,7 @@ static bool read_events(const struct header_file *file, struct section attrs, ui
 			    " bytes each; record again, or fetch a good copy",
 			    attrs.size, entry_size);
 	b->offset = attrs.offset;
-	if (!builder_allows(b, attrs.size / entry_size, PERF_MOST_EVENTS, "events"))
+	if (!info_allows(b, attrs.size / entry_size, PERF_MOST_EVENTS, "events"))
 		return true;
 
 	AUTO_FREE uint8_t *entries = load(file, attrs);
@@ -137,7 +136,7 @@ static void read_event_types(const struct header_file *file, struct section type
 		struct cursor c =
 			cursor_over(entries + at, EVENT_TYPE_SIZE, file->builder->info.swap);
 
-		read_event_type(file->builder, &c);
+		feature_event_type(file->builder, &c);
 	}
 }
 
@@ -145,7 +144,7 @@ static void read_event_types(const struct header_file *file, struct section type
  * The bitmap is made of the writer's longs, whose size shows only in big-endian order. Every
  * recorder sets some of the low 32 bits, HOSTNAME for one, and few set the next 32.
  */
-static size_t announce_features(struct builder *b, struct cursor *c)
+static size_t announce_features(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t first = load_u64(c->at, c->swap);
 	const bool has_short_longs = is_big_endian(c->swap) && !(first & BIT(FEATURE_HOSTNAME)) &&
@@ -195,7 +194,7 @@ static bool read_feature(const struct header_file *file, unsigned feature, uint6
 
 static void read_features(const struct header_file *file, uint64_t table_offset)
 {
-	struct builder *b = file->builder;
+	struct info_builder *b = file->builder;
 	AUTO(text_free) struct text lost = { 0 };
 	uint64_t entry_offset = MIN(table_offset, file->size);
 
@@ -225,8 +224,8 @@ static bool is_unfinished(const struct header_file *file, struct section data, s
 	       first.offset < data.offset + features * SECTION_SIZE || !holds(file, first);
 }
 
-bool header_read_sections(struct builder *b, int fd, uint64_t file_size, struct data_extent *data,
-			  struct error *err)
+bool header_read_sections(struct info_builder *b, int fd, uint64_t file_size,
+			  struct data_extent *data, struct error *err)
 {
 	const struct header_file file = { b, fd, file_size };
 	uint8_t bytes[HEADER_SIZE] = { 0 };

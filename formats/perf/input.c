@@ -16,11 +16,13 @@ enum {
 	GZIP_ONLY = 16, /* added to zlib's window bits */
 };
 
+static const char gzip_magic[] = "\x1f\x8b\x08";
+
 enum wrapper wrapper_of(const uint8_t *head, size_t size)
 {
 	if (size < WRAPPER_MAGIC_SIZE)
 		return WRAPPER_NONE;
-	if (memcmp(head, "\x1f\x8b\x08", 3) == 0)
+	if (memcmp(head, gzip_magic, strlen(gzip_magic)) == 0)
 		return WRAPPER_GZIP;
 
 	const uint32_t magic = le32toh(load_u32(head, false));
@@ -130,6 +132,14 @@ static size_t unpack_zstd(struct input *input, void *bytes, size_t size)
 	return to.pos;
 }
 
+static bool may_start_member(enum wrapper wrapper, uint8_t byte)
+{
+	if (wrapper == WRAPPER_GZIP)
+		return byte == (uint8_t)gzip_magic[0];
+	return byte == (uint8_t)ZSTD_MAGICNUMBER ||
+	       (byte & ZSTD_MAGIC_SKIPPABLE_MASK) == (uint8_t)ZSTD_MAGIC_SKIPPABLE_START;
+}
+
 static size_t unpack(struct input *input, uint8_t *bytes, size_t size)
 {
 	/* Tapes and block devices pad a file with zeros. */
@@ -138,6 +148,11 @@ static size_t unpack(struct input *input, uint8_t *bytes, size_t size)
 		input->buffer_at++;
 	if (input->is_between_members && input->buffer_at == input->buffer_end)
 		return 0;
+	if (input->is_between_members &&
+	    !may_start_member(input->wrapper, input->buffer[input->buffer_at])) {
+		input->has_tail = input->is_over = true;
+		return 0;
+	}
 	return input->wrapper == WRAPPER_GZIP ? unpack_gzip(input, bytes, size)
 					      : unpack_zstd(input, bytes, size);
 }

@@ -22,6 +22,7 @@ struct input {
 	uint64_t stored;    /* bytes read of the file as it was given */
 	uint64_t unpacked;  /* bytes that the wrapper gave */
 	bool is_cut;	    /* the wrapper ends early */
+	bool has_tail;	    /* something else follows the wrapper */
 	const char *damage; /* why else the wrapper could not be read on, or NULL */
 
 	enum wrapper wrapper;

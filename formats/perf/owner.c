@@ -137,9 +137,12 @@ static void trim_garbage(const struct owners *owners, struct perf_record *record
 	const uint64_t start = (payload + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE;
 
 	if (!owners->info->has_mixed_trailers) {
-		if (owners->places.count)
-			record->size =
-				MIN(record->size, start + owners->places.items[0].trailer_size);
+		const uint8_t size =
+			owners->places.count ? owners->places.items[0].trailer_size : 0;
+
+		/* A word of zeros there is more padding, or a made-up trailer. */
+		if (size && start + size < record->size && word_at(owners, record, start))
+			record->size = (uint32_t)start + size;
 		return;
 	}
 	for (uint32_t size = WORD_SIZE; size <= LARGEST_TRAILER && start + size < record->size;

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct diag_kind unknown_record = { "unknown-record", SEVERITY_INFO };
+static const struct diag_kind unknown_record = { "unknown-record", SEVERITY_WARNING };
 static const struct diag_kind bad_header_record = { "bad-header-record", SEVERITY_WARNING };
 static const struct diag_kind aux_skipped = { "aux-trace-skipped", SEVERITY_WARNING };
 
@@ -26,7 +26,7 @@ enum {
 struct perf_reader {
 	struct stream stream;
 	struct owners owners;
-	struct builder builder;
+	struct info_builder builder;
 	char *name; /* for messages */
 
 	struct directory directory;
@@ -95,14 +95,14 @@ static bool read_header(struct perf_reader *reader, struct error *err)
 
 static bool list_directory(struct perf_reader *reader, const char *header_path, struct error *err)
 {
-	struct builder *b = &reader->builder;
+	struct info_builder *b = &reader->builder;
 
 	if (!b->has_feature[FEATURE_DIR_FORMAT] || b->is_single_file)
 		return true;
 	if (!directory_list(&reader->directory, header_path, err))
 		return false;
 	b->info.is_directory = true;
-	builder_set(b, "container", "directory");
+	info_set_metadata(b, "container", "directory");
 	vec_each(file, &reader->directory.files)
 		reader->bytes_in_all += file->size;
 	return true;
@@ -157,7 +157,7 @@ void perf_reader_close(struct perf_reader *reader)
 		return;
 	stream_free(&reader->stream);
 	owners_free(&reader->owners);
-	builder_free(&reader->builder);
+	info_builder_free(&reader->builder);
 	directory_free(&reader->directory);
 	vec_free(&reader->counts);
 	table_free(&reader->count_index);
@@ -182,8 +182,8 @@ static void count_record(struct perf_reader *reader, uint32_t type)
 
 	if (number) {
 		reader->counts.items[number - 1].count++;
-	} else if (builder_allows(&reader->builder, reader->counts.count + 1,
-				  PERF_MOST_RECORD_TYPES, "unknown types of record")) {
+	} else if (info_allows(&reader->builder, reader->counts.count + 1, PERF_MOST_RECORD_TYPES,
+			       "unknown types of record")) {
 		vec_push(&reader->counts, { type, 1 });
 		table_put(&reader->count_index, KEY(type, 0), (uint32_t)reader->counts.count);
 	}
@@ -206,8 +206,8 @@ static void collect_piece(struct perf_reader *reader, const struct perf_record *
 			note_malformed(reader, record);
 			text_clear(&reader->pieces);
 		}
-	} else if (builder_allows(&reader->builder, reader->pieces.length + record->size,
-				  PERF_MOST_SECTION_BYTES, "bytes in one record")) {
+	} else if (info_allows(&reader->builder, reader->pieces.length + record->size,
+			       PERF_MOST_SECTION_BYTES, "bytes in one record")) {
 		text_add_bytes(&reader->pieces, record->body, record->size);
 	}
 }
@@ -279,7 +279,7 @@ static int compare_counts(const void *left, const void *right)
 
 static void note_missing_parts(struct perf_reader *reader)
 {
-	const struct builder *b = &reader->builder;
+	const struct info_builder *b = &reader->builder;
 	const int64_t missing = directory_first_missing(&reader->directory, MAX(b->ring_count, 1));
 
 	if (b->info.is_directory && missing >= 0) {

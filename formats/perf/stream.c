@@ -14,6 +14,7 @@ static const struct diag_kind unfinished = { "unfinished", SEVERITY_ERROR };
 static const struct diag_kind truncated = { "truncated", SEVERITY_ERROR };
 static const struct diag_kind damaged = { "damaged", SEVERITY_ERROR };
 static const struct diag_kind wrapper_cut = { "wrapper-cut", SEVERITY_WARNING };
+static const struct diag_kind wrapper_tail = { "wrapper-tail", SEVERITY_WARNING };
 static const struct diag_kind stray_text = { "stray-text", SEVERITY_WARNING };
 
 enum {
@@ -66,7 +67,7 @@ static void skip(struct window *window, uint64_t size)
 	window->to_skip = size - now;
 }
 
-void stream_init(struct stream *stream, struct builder *builder)
+void stream_init(struct stream *stream, struct info_builder *builder)
 {
 	*stream = (struct stream){ .builder = builder, .current = &stream->plain };
 	stream->hash = aligned_alloc(_Alignof(struct stream_hash), sizeof(struct stream_hash));
@@ -224,6 +225,7 @@ static void start_chunk(struct stream *stream, uint32_t type, struct cursor body
 	if (!stream->zstd)
 		alloc_exhausted();
 	stream->chunk = (ZSTD_inBuffer){ body.at, MIN(size, body.left), 0 };
+	stream->is_chunk_spent = !stream->chunk.size;
 	stream->chunk_offset = offset;
 	stream->current = &stream->unpacked;
 }
@@ -360,7 +362,6 @@ static enum step step(struct stream *stream, struct perf_record *record, struct 
 	if (!is_plain && !stream->is_chunk_spent)
 		return unpack_more(stream, err);
 	if (!is_plain) {
-		stream->is_chunk_spent = false;
 		stream->current = &stream->plain;
 		return STEP_AGAIN;
 	}
@@ -374,6 +375,10 @@ static void note_wrapper_faults(struct stream *stream)
 	const struct input *input = &stream->input;
 	const bool has_all_records = stream->position >= stream->data.end;
 
+	if (input->has_tail)
+		diag_note(stream->builder->diags, &wrapper_tail, stream->position,
+			  "ignored other bytes after the %s compression of %s",
+			  wrapper_name(input->wrapper), stream->name);
 	if (!input->damage && !input->is_cut)
 		return;
 

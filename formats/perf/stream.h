@@ -18,7 +18,7 @@ struct stream {
 	uint64_t chunk_offset;
 
 	struct input input;
-	struct builder *builder;
+	struct info_builder *builder;
 	const char *name; /* for messages: "the file", "data.3" */
 	struct data_extent data;
 	bool is_unfinished; /* the header says that the recorder was killed */
@@ -38,7 +38,7 @@ enum {
 	STREAM_DIGEST_SIZE = 33,
 };
 
-void stream_init(struct stream *stream, struct builder *builder);
+void stream_init(struct stream *stream, struct info_builder *builder);
 void stream_free(struct stream *stream);
 
 /* Starts on a file, which may be the next of several. Takes `fd` over. */

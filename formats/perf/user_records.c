@@ -86,25 +86,24 @@ static void collect_cpu(void *context, int32_t cpu)
 		}                                                                                  \
 	} while (0)
 
-static bool take_cpus(struct builder *b, struct cursor *c, struct cpu_list *list)
+static bool take_cpus(struct info_builder *b, struct cursor *c, struct cpu_list *list)
 {
 	cpu_map_walk(c, collect_cpu, list);
 	b->cpu_map_entries += list->cpus.count;
-	if (builder_allows(b, list->cpus.count, PERF_MOST_CPUS, "CPUs") &&
-	    builder_allows(b, b->cpu_map_entries, PERF_MOST_CPU_MAP_ENTRIES,
-			   "entries in CPU maps") &&
+	if (info_allows(b, list->cpus.count, PERF_MOST_CPUS, "CPUs") &&
+	    info_allows(b, b->cpu_map_entries, PERF_MOST_CPU_MAP_ENTRIES, "entries in CPU maps") &&
 	    !c->overrun)
 		return true;
 	vec_free(&list->cpus);
 	return false;
 }
 
-static void read_cpu_map(struct builder *b, struct cursor *c)
+static void read_cpu_map(struct info_builder *b, struct cursor *c)
 {
 	REPLACE_CPUS(b, c, &b->info.cpus);
 }
 
-static void read_attr(struct builder *b, struct cursor *c)
+static void read_attr(struct info_builder *b, struct cursor *c)
 {
 	struct cursor start = *c;
 
@@ -115,10 +114,10 @@ static void read_attr(struct builder *b, struct cursor *c)
 
 	c->overrun |= size < ATTR_FIRST_SIZE;
 	if (!c->overrun)
-		builder_add_event(b, attr, size, cursor_words(c, c->left / WORD_SIZE));
+		info_add_event(b, attr, size, cursor_words(c, c->left / WORD_SIZE));
 }
 
-static void read_id_index(struct builder *b, struct cursor *c)
+static void read_id_index(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t count = cursor_u64(c);
 
@@ -142,7 +141,7 @@ static void read_id_index(struct builder *b, struct cursor *c)
 	}
 }
 
-static void read_thread_map(struct builder *b, struct cursor *c)
+static void read_thread_map(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t count = cursor_u64(c);
 
@@ -155,23 +154,23 @@ static void read_thread_map(struct builder *b, struct cursor *c)
 		const struct cursor name =
 			cursor_over(cursor_bytes(c, THREAD_NAME_SIZE), THREAD_NAME_SIZE, false);
 
-		vec_push(&b->info.threads, { tid, builder_keep_text(b, &name) });
+		vec_push(&b->info.threads, { tid, info_keep_text(b, &name) });
 	}
 }
 
-static void read_event_update(struct builder *b, struct cursor *c)
+static void read_event_update(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t kind = cursor_u64(c);
-	struct perf_event *event = builder_event_of(b, cursor_u64(c));
+	struct perf_event *event = info_event_of(b, cursor_u64(c));
 
 	if (!event && b->info.events.count == 1)
 		event = b->info.events.items;
 	if (!event || c->overrun) {
 		c->overrun = true;
 	} else if (kind == UPDATE_UNIT) {
-		event->unit = builder_keep_text(b, c);
+		event->unit = info_keep_text(b, c);
 	} else if (kind == UPDATE_NAME) {
-		event->name = builder_keep_text(b, c) ?: event->name;
+		event->name = info_keep_text(b, c) ?: event->name;
 	} else if (kind == UPDATE_CPUS) {
 		REPLACE_CPUS(b, c, &event->cpus);
 	} else if (kind == UPDATE_SCALE) {
@@ -182,7 +181,7 @@ static void read_event_update(struct builder *b, struct cursor *c)
 	}
 }
 
-static void read_stat_config(struct builder *b, struct cursor *c)
+static void read_stat_config(struct info_builder *b, struct cursor *c)
 {
 	static const char *const keys[] = { "stat.aggregation", "stat.interval_ms", "stat.scale",
 					    "stat.aggregation_level" };
@@ -192,11 +191,11 @@ static void read_stat_config(struct builder *b, struct cursor *c)
 		const uint64_t value = cursor_u64(c);
 
 		if (tag < COUNT_OF(keys) && !c->overrun)
-			builder_set(b, keys[tag], "%" PRIu64, value);
+			info_set_metadata(b, keys[tag], "%" PRIu64, value);
 	}
 }
 
-static void read_time_conv(struct builder *b, struct cursor *c)
+static void read_time_conv(struct info_builder *b, struct cursor *c)
 {
 	struct perf_time_conv conv = { .is_known = true, .has_zero = true };
 
@@ -214,7 +213,7 @@ static void read_time_conv(struct builder *b, struct cursor *c)
 		b->info.time_conv = conv;
 }
 
-static void read_feature(struct builder *b, struct cursor *c)
+static void read_feature(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t feature = cursor_u64(c);
 	const bool is_flag = feature == FEATURE_BRANCH_STACK || feature == FEATURE_STAT;
@@ -223,7 +222,7 @@ static void read_feature(struct builder *b, struct cursor *c)
 	if (c->overrun || (!c->left && !is_flag))
 		return;
 	if (feature < FEATURE_BITS) {
-		if (b->has_feature[feature])
+		if (b->has_read_feature[feature])
 			return;
 		feature_announce(b, feature);
 	}
@@ -231,7 +230,7 @@ static void read_feature(struct builder *b, struct cursor *c)
 }
 
 /* The payload ends the body, after any padding. simpleperf pads at the end instead. */
-static void read_tracing_record(struct builder *b, struct cursor *c)
+static void read_tracing_record(struct info_builder *b, struct cursor *c)
 {
 	const uint32_t size = cursor_u32(c);
 
@@ -244,7 +243,7 @@ static void read_tracing_record(struct builder *b, struct cursor *c)
 		feature_read(b, FEATURE_TRACING_DATA, data, size);
 }
 
-static void read_simpleperf_kallsyms(struct builder *b, struct cursor *c)
+static void read_simpleperf_kallsyms(struct info_builder *b, struct cursor *c)
 {
 	const struct header_string text = take_header_string(c);
 
@@ -252,7 +251,7 @@ static void read_simpleperf_kallsyms(struct builder *b, struct cursor *c)
 		b->info.kallsyms = arena_strndup(&b->info.arena, text.chars, (size_t)text.length);
 }
 
-static void read_simpleperf_ids(struct builder *b, struct cursor *c)
+static void read_simpleperf_ids(struct info_builder *b, struct cursor *c)
 {
 	for (uint64_t left = cursor_u64(c); left && !c->overrun; left--) {
 		const uint64_t event = cursor_u64(c);
@@ -260,11 +259,11 @@ static void read_simpleperf_ids(struct builder *b, struct cursor *c)
 
 		c->overrun |= event >= b->info.events.count;
 		if (!c->overrun)
-			builder_add_id(b, id, (uint32_t)event);
+			info_add_id(b, id, (uint32_t)event);
 	}
 }
 
-typedef void record_reader(struct builder *b, struct cursor *c);
+typedef void record_reader(struct info_builder *b, struct cursor *c);
 
 static record_reader *reader_of(uint32_t type)
 {
@@ -272,7 +271,7 @@ static record_reader *reader_of(uint32_t type)
 	case RECORD_ATTR:
 		return read_attr;
 	case RECORD_EVENT_TYPE:
-		return read_event_type;
+		return feature_event_type;
 	case RECORD_TRACING_DATA:
 	case RECORD_SIMPLEPERF_TRACING_DATA:
 		return read_tracing_record;
@@ -299,7 +298,7 @@ static record_reader *reader_of(uint32_t type)
 	}
 }
 
-bool user_record_read(struct builder *b, const struct perf_record *record)
+bool user_record_read(struct info_builder *b, const struct perf_record *record)
 {
 	record_reader *read = reader_of(record->type);
 	struct cursor c = record_cursor(&b->info, record);
@@ -307,10 +306,10 @@ bool user_record_read(struct builder *b, const struct perf_record *record)
 	b->offset = record->offset;
 	if (record->type >= RECORD_SIMPLEPERF_KALLSYMS && record->type <= RECORD_SIMPLEPERF_LAST &&
 	    b->info.dialect != DIALECT_SIMPLEPERF)
-		builder_set_dialect(b, DIALECT_SIMPLEPERF);
-	if (record->type == RECORD_BUILD_ID && builder_admits(b, record->size))
-		read_build_id(b, &c, record->misc, true);
-	else if (read && builder_admits(b, record->size))
+		info_set_dialect(b, DIALECT_SIMPLEPERF);
+	if (record->type == RECORD_BUILD_ID && info_admits(b, record->size))
+		feature_build_id(b, &c, record->misc, true);
+	else if (read && info_admits(b, record->size))
 		read(b, &c);
 	return !c.overrun;
 }

@@ -1,10 +1,10 @@
 /* Records that the recorder wrote itself, most of which describe the recording. */
 #pragma once
 
-#include "formats/perf/builder.h"
+#include "formats/perf/info_builder.h"
 
 /* Folds what the record says into the info. False if it is malformed. */
-bool user_record_read(struct builder *b, const struct perf_record *record);
+bool user_record_read(struct info_builder *b, const struct perf_record *record);
 
 /* Gives `add` each CPU of the packed map at `c`, -1 for "any". An unknown kind is an overrun. */
 void cpu_map_walk(struct cursor *c, void (*add)(void *context, int32_t cpu), void *context);

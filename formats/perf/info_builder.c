@@ -1,4 +1,4 @@
-#include "formats/perf/builder.h"
+#include "formats/perf/info_builder.h"
 
 #include "formats/perf/limits.h"
 
@@ -12,7 +12,7 @@ enum {
 	KNOWN_READ_FIELDS = (FORMAT_LOST << 1) - 1,
 };
 
-void builder_free(struct builder *b)
+void info_builder_free(struct info_builder *b)
 {
 	struct perf_info *info = &b->info;
 
@@ -32,7 +32,7 @@ void builder_free(struct builder *b)
 	table_free(&b->first_event_by_config);
 }
 
-bool builder_allows(struct builder *b, uint64_t count, uint64_t most, const char *what)
+bool info_allows(struct info_builder *b, uint64_t count, uint64_t most, const char *what)
 {
 	if (count > most && !b->is_refused) {
 		b->is_refused = true;
@@ -45,14 +45,14 @@ bool builder_allows(struct builder *b, uint64_t count, uint64_t most, const char
 	return !b->is_refused;
 }
 
-bool builder_admits(struct builder *b, uint64_t size)
+bool info_admits(struct info_builder *b, uint64_t size)
 {
 	b->header_bytes += size;
-	return builder_allows(b, size, PERF_MOST_SECTION_BYTES, "bytes in one section") &&
-	       builder_allows(b, b->header_bytes, PERF_MOST_HEADER_BYTES, "bytes of header");
+	return info_allows(b, size, PERF_MOST_SECTION_BYTES, "bytes in one section") &&
+	       info_allows(b, b->header_bytes, PERF_MOST_HEADER_BYTES, "bytes of header");
 }
 
-void builder_add_id(struct builder *b, uint64_t id, uint32_t event)
+void info_add_id(struct info_builder *b, uint64_t id, uint32_t event)
 {
 	struct perf_info *info = &b->info;
 	const uint32_t known = perf_info_find_id(info, id);
@@ -62,18 +62,18 @@ void builder_add_id(struct builder *b, uint64_t id, uint32_t event)
 			diag_note(b->diags, &duplicate_id, b->offset,
 				  "two events claim the id %" PRIu64 "; the first gets its records",
 				  id);
-	} else if (id && builder_allows(b, info->ids.count + 1, PERF_MOST_IDS, "event ids")) {
+	} else if (id && info_allows(b, info->ids.count + 1, PERF_MOST_IDS, "event ids")) {
 		vec_push(&info->ids, { id, event, PERF_NO_INDEX, -1, -1 });
 		table_put(&info->id_index, KEY(id, 0), (uint32_t)info->ids.count);
 	}
 }
 
-void builder_add_event(struct builder *b, const uint8_t *attr, size_t size, struct perf_words ids)
+void info_add_event(struct info_builder *b, const uint8_t *attr, size_t size, struct perf_words ids)
 {
 	struct perf_info *info = &b->info;
 	const uint32_t index = (uint32_t)info->events.count;
 
-	if (!builder_allows(b, index + 1, PERF_MOST_EVENTS, "events"))
+	if (!info_allows(b, index + 1, PERF_MOST_EVENTS, "events"))
 		return;
 
 	struct perf_event *event = vec_add(&info->events);
@@ -90,11 +90,11 @@ void builder_add_event(struct builder *b, const uint8_t *attr, size_t size, stru
 	if (!table_get(&b->first_event_by_config, KEY(event->attr.config, 0)))
 		table_put(&b->first_event_by_config, KEY(event->attr.config, 0), index + 1);
 	for (uint32_t i = 0; i < ids.count && !b->is_refused; i++)
-		builder_add_id(b, perf_word(&ids, i), index);
-	builder_apply_note(b, index);
+		info_add_id(b, perf_word(&ids, i), index);
+	info_apply_note(b, index);
 }
 
-struct perf_event *builder_event_of(struct builder *b, uint64_t id)
+struct perf_event *info_event_of(struct info_builder *b, uint64_t id)
 {
 	const uint32_t known = perf_info_find_id(&b->info, id);
 
@@ -102,14 +102,14 @@ struct perf_event *builder_event_of(struct builder *b, uint64_t id)
 				      : &b->info.events.items[b->info.ids.items[known].event];
 }
 
-struct event_note *builder_note(struct builder *b, uint32_t index)
+struct event_note *info_note(struct info_builder *b, uint32_t index)
 {
 	while (b->notes.count <= index)
 		(void)vec_add(&b->notes);
 	return &b->notes.items[index];
 }
 
-void builder_apply_note(struct builder *b, uint32_t index)
+void info_apply_note(struct info_builder *b, uint32_t index)
 {
 	if (index >= b->notes.count || index >= b->info.events.count)
 		return;
@@ -124,7 +124,7 @@ void builder_apply_note(struct builder *b, uint32_t index)
 	event->leader = index - note->position;
 }
 
-const char *builder_set(struct builder *b, const char *key, const char *format, ...)
+const char *info_set_metadata(struct info_builder *b, const char *key, const char *format, ...)
 {
 	struct perf_info *info = &b->info;
 	const struct key hashed = key_of_text(key, 0);
@@ -135,8 +135,8 @@ const char *builder_set(struct builder *b, const char *key, const char *format, 
 	AUTO_FREE char *value = xvasprintf(format, args);
 	va_end(args);
 
-	if (!*value || !builder_allows(b, info->metadata.count + !number, PERF_MOST_METADATA_KEYS,
-				       "header keys"))
+	if (!*value ||
+	    !info_allows(b, info->metadata.count + !number, PERF_MOST_METADATA_KEYS, "header keys"))
 		return NULL;
 	if (!number) {
 		vec_add(&info->metadata)->key = arena_strdup(&info->arena, key);
@@ -146,15 +146,15 @@ const char *builder_set(struct builder *b, const char *key, const char *format, 
 	return info->metadata.items[number - 1].value = arena_strdup(&info->arena, value);
 }
 
-void builder_set_dialect(struct builder *b, enum perf_dialect dialect)
+void info_set_dialect(struct info_builder *b, enum perf_dialect dialect)
 {
 	static const char *const names[] = { "perf", "simpleperf", "hiperf" };
 
 	b->info.dialect = dialect;
-	builder_set(b, "dialect", "%s", names[dialect]);
+	info_set_metadata(b, "dialect", "%s", names[dialect]);
 }
 
-const char *builder_keep_text(struct builder *b, const struct cursor *c)
+const char *info_keep_text(struct info_builder *b, const struct cursor *c)
 {
 	return c->left && *c->at ? arena_strndup(&b->info.arena, (const char *)c->at, c->left)
 				 : NULL;

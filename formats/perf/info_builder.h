@@ -12,7 +12,7 @@ struct event_note {
 	uint32_t position;
 };
 
-struct builder {
+struct info_builder {
 	struct perf_info info;
 	struct diags *diags;
 	uint64_t offset; /* of what is being read, for diagnostics */
@@ -20,7 +20,7 @@ struct builder {
 	bool is_refused; /* a limit was passed; `refusal` says which */
 	struct error refusal;
 
-	bool has_feature[FEATURE_BITS];
+	bool has_feature[FEATURE_BITS], has_read_feature[FEATURE_BITS];
 	bool has_simpleperf_names;
 	bool is_single_file; /* DIR_FORMAT says that there are no data.N files */
 	uint32_t cpus_available, ring_count;
@@ -29,27 +29,28 @@ struct builder {
 	struct table metadata_index, first_event_by_config;
 };
 
-void builder_free(struct builder *b);
+void info_builder_free(struct info_builder *b);
 
 /* True up to `most`. Beyond it, refuses the recording. `what` is a plural. */
-bool builder_allows(struct builder *b, uint64_t count, uint64_t most, const char *what);
+bool info_allows(struct info_builder *b, uint64_t count, uint64_t most, const char *what);
 /* Accounts for one section or record that describes the recording. */
-bool builder_admits(struct builder *b, uint64_t size);
+bool info_admits(struct info_builder *b, uint64_t size);
 
 /* `attr` has `size` bytes, at least ATTR_FIRST_SIZE. */
-void builder_add_event(struct builder *b, const uint8_t *attr, size_t size, struct perf_words ids);
+void info_add_event(struct info_builder *b, const uint8_t *attr, size_t size,
+		    struct perf_words ids);
 /* An id keeps its first owner. */
-void builder_add_id(struct builder *b, uint64_t id, uint32_t event);
+void info_add_id(struct info_builder *b, uint64_t id, uint32_t event);
 /* NULL for an unknown id. */
-struct perf_event *builder_event_of(struct builder *b, uint64_t id);
+struct perf_event *info_event_of(struct info_builder *b, uint64_t id);
 /* Change the note, then apply it. `index` is below PERF_MOST_EVENTS. */
-struct event_note *builder_note(struct builder *b, uint32_t index);
-void builder_apply_note(struct builder *b, uint32_t index);
+struct event_note *info_note(struct info_builder *b, uint32_t index);
+void info_apply_note(struct info_builder *b, uint32_t index);
 
 /* Sets a metadata key, and gives the value as kept. An empty value is left out, and gives NULL. */
-const char *builder_set(struct builder *b, const char *key, const char *format, ...)
+const char *info_set_metadata(struct info_builder *b, const char *key, const char *format, ...)
 	PRINTF_LIKE(3, 4);
-void builder_set_dialect(struct builder *b, enum perf_dialect dialect);
+void info_set_dialect(struct info_builder *b, enum perf_dialect dialect);
 
 /* Takes a copy of the rest of `c`, up to its first NUL. NULL if that is empty. */
-const char *builder_keep_text(struct builder *b, const struct cursor *c);
+const char *info_keep_text(struct info_builder *b, const struct cursor *c);
