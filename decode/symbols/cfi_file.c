@@ -1,5 +1,6 @@
 #include "decode/symbols/cfi_file.h"
 
+#include "base/file.h"
 #include "decode/symbols/elf_file.h"
 #include "decode/symbols/locate.h"
 
@@ -21,22 +22,9 @@ struct cfi_file {
 	segment_list segments;
 	VEC(struct code_section) sections;
 	Dwarf_CFI *eh_frame;
-	Dwarf *dwarf; /* whichever file has .debug_frame */
-	bool has_sought_dwarf;
+	Dwarf *dwarf; /* of `debug`, which is whichever file has .debug_frame */
+	bool has_debug_frame, has_sought_dwarf;
 };
-
-static bool open_detached(struct elf_file *file, struct object *object, enum object_file which)
-{
-	const int fd = object_open_file(object, which);
-
-	if (fd < 0 || !elf_file_adopt(file, fd))
-		return false;
-	/* Rules are read on demand, so a file that is not mapped must be in memory. */
-	if (elf_cntl(file->elf, ELF_C_FDREAD) != 0)
-		return false;
-	close(elf_file_detach(file));
-	return true;
-}
 
 static void list_code_sections(struct cfi_file *file)
 {
@@ -57,11 +45,19 @@ static void list_code_sections(struct cfi_file *file)
 	}
 }
 
+static bool has_debug_frame(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(file, ".debug_frame", &header) ||
+	       elf_file_section(file, ".zdebug_frame", &header);
+}
+
 struct cfi_file *cfi_file_open(struct object *object, unsigned machine)
 {
 	struct cfi_file *file = xcalloc(1, sizeof(*file));
 
-	if (!open_detached(&file->binary, object, OBJECT_FILE_CODE) ||
+	if (!elf_file_adopt(&file->binary, object_open_file(object, OBJECT_FILE_CODE)) ||
 	    file->binary.header.e_machine != machine ||
 	    file->binary.header.e_ident[EI_CLASS] != ELFCLASS64) {
 		cfi_file_close(file);
@@ -72,6 +68,8 @@ struct cfi_file *cfi_file_open(struct object *object, unsigned machine)
 	elf_file_segments(&file->binary, &file->segments);
 	file->segments.count = MIN(file->segments.count, MAX_RANGES);
 	list_code_sections(file);
+	file->has_debug_frame = has_debug_frame(&file->binary);
+	close(elf_file_detach(&file->binary));
 	return file;
 }
 
@@ -88,25 +86,23 @@ void cfi_file_close(struct cfi_file *file)
 	free(file);
 }
 
-/* Looks first, because libdw unpacks every compressed section as it opens a file. */
-static Dwarf *open_debug_frame(const struct elf_file *file)
+static void open_dwarf(struct cfi_file *file)
 {
-	GElf_Shdr header;
+	const enum object_file which = file->has_debug_frame ? OBJECT_FILE_CODE : OBJECT_FILE_DEBUG;
 
-	if (!elf_file_section(file, ".debug_frame", &header) &&
-	    !elf_file_section(file, ".zdebug_frame", &header))
-		return NULL;
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!elf_file_adopt(&file->debug, object_open_file(file->object, which)))
+		return;
+	/* Look first, because libdw reads and unpacks every debug section at once. */
+	if (has_debug_frame(&file->debug))
+		file->dwarf = dwarf_begin_elf(file->debug.elf, DWARF_C_READ, NULL);
+	close(elf_file_detach(&file->debug));
 }
 
 static Dwarf_CFI *debug_frame(struct cfi_file *file)
 {
-	if (!file->has_sought_dwarf) {
-		file->has_sought_dwarf = true;
-		file->dwarf = open_debug_frame(&file->binary);
-		if (!file->dwarf && open_detached(&file->debug, file->object, OBJECT_FILE_DEBUG))
-			file->dwarf = open_debug_frame(&file->debug);
-	}
+	if (!file->has_sought_dwarf)
+		open_dwarf(file);
+	file->has_sought_dwarf = true;
 	return file->dwarf ? dwarf_getcfi(file->dwarf) : NULL;
 }
 
@@ -142,15 +138,16 @@ Dwarf_Frame *cfi_file_frame(struct cfi_file *file, uint64_t offset)
 struct cfi_code cfi_file_code(const struct cfi_file *file, uint64_t offset)
 {
 	struct cfi_code code = { 0 };
-	size_t size = 0;
-	const uint8_t *image = (const uint8_t *)elf_rawfile(file->binary.elf, &size);
 	const uint64_t entry = file->binary.header.e_entry;
 	uint64_t address;
 
-	if (!image || offset >= size || !find_address(file, offset, &address))
+	if (!find_address(file, offset, &address))
 		return code;
-	code.bytes = image + offset;
-	code.size = size - offset;
+
+	AUTO_CLOSE const int fd = object_open_file(file->object, OBJECT_FILE_CODE);
+	const ssize_t size = fd < 0 ? 0 : file_read_at(fd, code.bytes, sizeof(code.bytes), offset);
+
+	code.size = (size_t)MAX(size, 0);
 	code.is_entry_code = entry && address - entry < ENTRY_CODE_SIZE;
 	vec_each(section, &file->sections)
 		if (offset - section->offset < section->size) {

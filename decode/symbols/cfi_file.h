@@ -9,7 +9,7 @@ struct cfi_file;
 
 /* What the binary shows of an offset for which it has no rule. */
 struct cfi_code {
-	const uint8_t *bytes; /* from the offset to the end of the file */
+	uint8_t bytes[16]; /* from the offset on */
 	size_t size;
 	uint64_t section_offset;
 	bool is_in_section;

@@ -51,7 +51,7 @@ static const char *keep_file(struct dump_parser *parser, const char *file)
 	const struct key key = key_of_text(file, 0);
 	const uint32_t found = table_get(&parser->file_index, key);
 
-	if (found)
+	if (found && found <= parser->files.count)
 		return parser->files.items[found - 1];
 	file = arena_strdup(&parser->code->arena, file);
 	vec_push(&parser->files, file);
@@ -133,7 +133,7 @@ static const char *parse_load(struct dump_parser *parser, struct cursor *c, uint
 		return too_short;
 	piece.last = jit_last_address(start, size);
 	piece.name = arena_strdup(&parser->code->arena, name);
-	if (lines) {
+	if (lines && lines <= parser->line_tables.count) {
 		piece.lines = parser->line_tables.items[lines - 1].lines;
 		piece.line_count = parser->line_tables.items[lines - 1].count;
 		table_remove(&parser->known, KEY(start, LINES_BY_ADDRESS));

@@ -109,23 +109,22 @@ TEST(a_rule_that_stands_still_is_refused)
 	assert_int_equal(cfi_step(&same_address, &memory, &frame), STACK_BAD_FRAME);
 }
 
-static int32_t stub_frame_size(const char *bytes, uint64_t offset)
+static int32_t stub_frame_size(uint8_t opcode, uint64_t offset)
 {
-	const struct cfi_code code = {
-		(const uint8_t *)bytes, strlen(bytes),	 offset,
-		.is_in_section = true,	.is_stub = true, .has_lazy_part = true
-	};
+	const struct cfi_code code = { { opcode },	1,
+				       offset,		.is_in_section = true,
+				       .is_stub = true, .has_lazy_part = true };
 
 	return unwind_x86_64.infer_rule(&code, true)->cfa.offset;
 }
 
 TEST(stubs_without_rules_count_their_pushes)
 {
-	assert_int_equal(stub_frame_size("\xff\x25", 16), 8);
-	assert_int_equal(stub_frame_size("\x68", 22), 8);
-	assert_int_equal(stub_frame_size("\xe9", 27), 16);
-	assert_int_equal(stub_frame_size("\xff\x35", 0), 16);
-	assert_int_equal(stub_frame_size("\xff\x25", 6), 24);
+	assert_int_equal(stub_frame_size(0xff, 16), 8);
+	assert_int_equal(stub_frame_size(0x68, 22), 8);
+	assert_int_equal(stub_frame_size(0xe9, 27), 16);
+	assert_int_equal(stub_frame_size(0xff, 0), 16);
+	assert_int_equal(stub_frame_size(0xff, 6), 24);
 }
 
 static struct cfi_value random_value(uint64_t *seed, const struct cfi_op *ops, size_t op_count)

@@ -271,7 +271,7 @@ TEST(the_index_agrees_with_a_scan)
 }
 
 /* Loads the story for a recording with one event, and checks the name at 0x2000 at `time`. */
-static void check_clock(uint64_t dump_flags, struct perf_info *info, bool is_monotonic,
+static void check_clock(uint64_t dump_flags, struct perf_info info, bool is_monotonic,
 			uint64_t time, const char *name, uint64_t warnings)
 {
 	AUTO_FREE char *path = xasprintf("%s/jit-XXXXXX", file_scratch_directory());
@@ -279,13 +279,13 @@ static void check_clock(uint64_t dump_flags, struct perf_info *info, bool is_mon
 	struct dump dump = story(false, dump_flags);
 	struct diags diags = { 0 };
 
-	vec_push(&info->events, { .attr = { .sample_type = SAMPLE_TIME,
-					    .flags = is_monotonic ? ATTR_USE_CLOCKID : 0,
-					    .clockid = CLOCK_MONOTONIC } });
+	vec_push(&info.events, { .attr = { .sample_type = SAMPLE_TIME,
+					   .flags = is_monotonic ? ATTR_USE_CLOCKID : 0,
+					   .clockid = CLOCK_MONOTONIC } });
 	assert_true(file_write(fd, dump.bytes.chars, dump.bytes.length));
 
 	struct jit *jit = jit_load(&(struct object_spec){ .jitdump_path = path },
-				   &(struct symbol_options){ 0 }, info, &diags);
+				   &(struct symbol_options){ 0 }, &info, &diags);
 	struct symbol_query query = { .offset = 0x2000,
 				      .version = jit_code_version(jit, 0x2000, time) };
 
@@ -297,24 +297,24 @@ static void check_clock(uint64_t dump_flags, struct perf_info *info, bool is_mon
 	jit_free(jit);
 	diags_free(&diags);
 	text_free(&dump.bytes);
-	vec_free(&info->events);
+	vec_free(&info.events);
 }
 
 TEST(times_are_used_only_on_a_comparable_clock)
 {
-	struct perf_info plain = { 0 };
-	struct perf_info converting = { .time_conv = { .is_known = true,
-						       .has_zero = true,
-						       .shift = 3,
-						       .mult = 4,
-						       .zero = 5000 } };
+	const struct perf_info plain = { 0 };
+	const struct perf_info converting = { .time_conv = { .is_known = true,
+							     .has_zero = true,
+							     .shift = 3,
+							     .mult = 4,
+							     .zero = 5000 } };
 
-	check_clock(0, &plain, true, 250, "first", 0);
-	check_clock(0, &plain, false, 250, "second", 1);
-	check_clock(1, &converting, false, 5149, "first", 0);
-	check_clock(1, &converting, false, 5150, "second", 0);
-	check_clock(1, &converting, true, 5149, "second", 1);
-	check_clock(1, &plain, false, 250, "second", 1);
+	check_clock(0, plain, true, 250, "first", 0);
+	check_clock(0, plain, false, 250, "second", 1);
+	check_clock(1, converting, false, 5149, "first", 0);
+	check_clock(1, converting, false, 5150, "second", 0);
+	check_clock(1, converting, true, 5149, "second", 1);
+	check_clock(1, plain, false, 250, "second", 1);
 }
 
 int main(void)
