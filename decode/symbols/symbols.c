@@ -7,9 +7,6 @@
 #include "decode/symbols/object.h"
 #include "decode/symbols/workers.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 /* Debug files beyond this total are not opened ahead of their queries, to bound memory. */
 #define EARLY_DWARF_BUDGET MIB(32)
 
@@ -32,24 +29,6 @@ const char *object_printf(struct object *object, const char *format, ...)
 
 	va_end(args);
 	return keep_text(&object->arena, text);
-}
-
-static void check_directory(struct symbolizer *symbolizer, const char *flag, const char *path)
-{
-	if (!path)
-		return;
-	AUTO_FREE char *inside = xasprintf("%s/.", path);
-
-	if (access(inside, X_OK) != 0)
-		diag_note(symbolizer->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
-			  "%s %s is not used: %s", flag, path, strerror(errno));
-}
-
-static void check_file(struct symbolizer *symbolizer, const char *flag, const char *path)
-{
-	if (path && access(path, R_OK) != 0)
-		diag_note(symbolizer->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
-			  "%s %s is not used: %s", flag, path, strerror(errno));
 }
 
 static const char *cache_directory(struct symbolizer *symbolizer)
@@ -83,17 +62,11 @@ static void choose_places(struct symbolizer *symbolizer)
 	vec_push(&symbolizer->debug_roots, system_debug_root);
 }
 
-static void check_options(struct symbolizer *symbolizer)
+static void check_debuginfod(struct symbolizer *symbolizer)
 {
 	const struct symbol_options *options = symbolizer->options;
 	struct error err;
 
-	check_file(symbolizer, "--kallsyms", options->kallsyms);
-	check_file(symbolizer, "--vmlinux", options->vmlinux);
-	check_directory(symbolizer, "--symfs", options->symfs);
-	check_directory(symbolizer, "--buildid-dir", options->build_id_cache);
-	for (size_t i = 0; i < options->debug_dir_count; i++)
-		check_directory(symbolizer, "--debug-dir", options->debug_dirs[i]);
 	symbolizer->has_debuginfod = options->use_debuginfod && debuginfod_is_usable(&err);
 	if (options->use_debuginfod && !symbolizer->has_debuginfod)
 		diag_note(symbolizer->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
@@ -120,7 +93,7 @@ struct symbolizer *symbolizer_new(const struct symbol_options *options,
 	for (size_t i = 0; i < KALLSYMS_PLACES; i++)
 		pthread_mutex_init(&symbolizer->kallsyms[i].lock, NULL);
 	choose_places(symbolizer);
-	check_options(symbolizer);
+	check_debuginfod(symbolizer);
 	return symbolizer;
 }
 
