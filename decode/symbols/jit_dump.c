@@ -1,17 +1,14 @@
 /* jit-PID.dump, the jitdump format. */
 #include "base/cursor.h"
 #include "base/table.h"
+#include "decode/symbols/jit_lines.h"
 #include "decode/symbols/jit_parse.h"
 
 #define DUMP_MAGIC 0x4a695444U
 #define DUMP_HEADER_SIZE 40
 #define DUMP_COUNTS_CYCLES BIT(0)
 #define RECORD_HEADER_SIZE 16
-#define SMALLEST_LINE_SIZE 17
-#define SAME_FILE_AGAIN "\xff"
-/* V8 fills the header's padding with this, and adds the size of an ELF header to line addresses. */
-#define V8_PADDING 0xdeadbeefU
-#define V8_LINE_BIAS 64
+#define V8_PADDING 0xdeadbeefU /* what V8 fills the header's padding with */
 
 enum dump_record {
 	DUMP_CODE_LOAD,
@@ -24,82 +21,25 @@ enum key_kind {
 	LINES_BY_ADDRESS,
 };
 
-struct line_table {
-	const struct jit_line *lines;
-	uint32_t count;
-};
-
 struct dump_parser {
 	struct jit_code *code;
-	uint64_t line_bias;
-	struct table known; /* KEY(value, enum key_kind) to 1 + an index */
-	VEC(struct line_table) line_tables;
-	struct table file_index;
-	VEC(const char *) files;
+	struct jit_line_reader line_reader;
+	struct table known;		/* KEY(value, enum key_kind) to 1 + an index */
+	VEC(struct cursor) line_tables; /* each is read when its code is loaded */
 };
 
 static const char too_short[] = "a record too short for its fields";
 static const char too_many[] = "too many entries";
 
-static const char *take_string(struct cursor *c)
-{
-	return (const char *)cursor_bytes(c, strnlen((const char *)c->at, c->left) + 1);
-}
-
-static const char *keep_file(struct dump_parser *parser, const char *file)
-{
-	const struct key key = key_of_text(file, 0);
-	const uint32_t found = table_get(&parser->file_index, key);
-
-	if (found && found <= parser->files.count)
-		return parser->files.items[found - 1];
-	file = arena_strdup(&parser->code->arena, file);
-	vec_push(&parser->files, file);
-	table_put(&parser->file_index, key, (uint32_t)parser->files.count);
-	return file;
-}
-
-static int compare_lines(const void *left, const void *right)
-{
-	const struct jit_line *a = left, *b = right;
-
-	return COMPARE(a->offset, b->offset);
-}
-
-/* Each of these three gives the cause of a failure, or NULL. */
+/* Each of the functions for records gives the cause of a failure, or NULL. */
 
 static const char *parse_debug_info(struct dump_parser *parser, struct cursor *c)
 {
-	const uint64_t start = cursor_u64(c), count = cursor_u64(c);
-	const char *file = NULL;
-	uint32_t kept = 0;
+	const uint64_t start = cursor_u64(c);
 
-	if (c->overrun || !cursor_holds(c, count, SMALLEST_LINE_SIZE))
+	if (c->overrun)
 		return too_short;
-
-	struct jit_line *lines = arena_alloc(&parser->code->arena, (count + 1) * sizeof(*lines));
-
-	for (uint64_t i = 0; i < count; i++) {
-		const uint64_t offset = cursor_u64(c) - start - parser->line_bias;
-		const uint32_t line = cursor_u32(c);
-
-		cursor_u32(c); /* the discriminator */
-
-		const char *name = take_string(c);
-
-		if (!name)
-			return too_short;
-		if (strcmp(name, SAME_FILE_AGAIN) != 0)
-			file = *name ? keep_file(parser, name) : NULL;
-		if (offset > UINT32_MAX)
-			continue;
-		/* Of several lines at one address, the last is the one that has code. */
-		if (kept && lines[kept - 1].offset == offset)
-			kept--;
-		lines[kept++] = (struct jit_line){ (uint32_t)offset, line, file };
-	}
-	qsort(lines, kept, sizeof(*lines), compare_lines);
-	vec_push(&parser->line_tables, { lines, kept });
+	vec_push(&parser->line_tables, *c);
 	table_put(&parser->known, KEY(start, LINES_BY_ADDRESS),
 		  (uint32_t)parser->line_tables.count);
 	return NULL;
@@ -125,20 +65,22 @@ static const char *parse_load(struct dump_parser *parser, struct cursor *c, uint
 	skip_process_and_vma(c);
 
 	const uint64_t start = cursor_u64(c), size = cursor_u64(c), code_index = cursor_u64(c);
-	const char *name = take_string(c);
+	const char *name = (const char *)cursor_bytes(c, strnlen((const char *)c->at, c->left) + 1);
 	const uint32_t lines = table_get(&parser->known, KEY(start, LINES_BY_ADDRESS));
 	struct jit_piece piece = { .start = start, .time = time };
+	const char *flaw = NULL;
 
 	if (c->overrun)
 		return too_short;
 	piece.last = jit_last_address(start, size);
 	piece.name = arena_strdup(&parser->code->arena, name);
 	if (lines && lines <= parser->line_tables.count) {
-		piece.lines = parser->line_tables.items[lines - 1].lines;
-		piece.line_count = parser->line_tables.items[lines - 1].count;
+		if (!jit_lines_read(&parser->line_reader, parser->line_tables.items[lines - 1],
+				    &piece))
+			flaw = "a line table that cannot be read";
 		table_remove(&parser->known, KEY(start, LINES_BY_ADDRESS));
 	}
-	return add_piece(parser, piece, code_index);
+	return add_piece(parser, piece, code_index) ?: flaw;
 }
 
 static const char *parse_move(struct dump_parser *parser, struct cursor *c, uint64_t time)
@@ -207,7 +149,7 @@ static bool parse_header(struct dump_parser *parser, struct cursor *c, bool *cou
 	const uint32_t size = cursor_u32(c);
 
 	cursor_u32(c); /* the machine */
-	parser->line_bias = cursor_u32(c) == V8_PADDING ? V8_LINE_BIAS : 0;
+	parser->line_reader.is_v8 = cursor_u32(c) == V8_PADDING;
 	cursor_u32(c); /* the pid */
 	cursor_u64(c); /* the time, for which writers use various clocks */
 	*counts_cycles = cursor_u64(c) & DUMP_COUNTS_CYCLES;
@@ -220,7 +162,7 @@ static bool parse_header(struct dump_parser *parser, struct cursor *c, bool *cou
 void jit_dump_parse(const void *bytes, size_t size, struct jit_code *code, bool *counts_cycles,
 		    struct jit_damage *damage)
 {
-	struct dump_parser parser = { .code = code };
+	struct dump_parser parser = { code, .line_reader.arena = &code->arena };
 	struct cursor c = cursor_over(bytes, size, false);
 
 	if (parse_header(&parser, &c, counts_cycles))
@@ -228,7 +170,6 @@ void jit_dump_parse(const void *bytes, size_t size, struct jit_code *code, bool 
 	else
 		jit_damage_add(damage, 0, "no jitdump header");
 	table_free(&parser.known);
-	table_free(&parser.file_index);
 	vec_free(&parser.line_tables);
-	vec_free(&parser.files);
+	jit_line_reader_free(&parser.line_reader);
 }

@@ -188,15 +188,28 @@ TEST(code_is_named_as_of_each_time_in_either_byte_order)
 	}
 }
 
-TEST(v8_line_addresses_lose_their_bias)
+TEST(v8s_biased_addresses_and_garbled_file_names_are_mended)
 {
+	const char files[][9] = { "\x84\x06\0\0\0\t~Y", "other.js", "ab\0\0\0\x01\0\0" };
 	struct dump dump = begin_dump(false, 0xdeadbeef, 0);
 	struct jit_code code = { 0 };
 
-	put_lines(&dump, 0x1000, 0x1040);
-	put_load(&dump, 1, 0x1000, 0x100, 1, "f");
-	parse_dump(dump.bytes.chars, dump.bytes.length, &code);
-	assert_int_equal(jit_piece_line(code.pieces.items, 0x1008)->line, 11);
+	put_record(&dump, DEBUG_INFO, 0, (uint64_t[]){ 0x1000, 3 }, 2, 3 * (16 + 9) + 5);
+	for (uint32_t i = 0; i < COUNT_OF(files); i++) {
+		put64(&dump, 0x1040 + 8 * i);
+		put32(&dump, 10 + i);
+		put32(&dump, 0);
+		text_add_bytes(&dump.bytes, files[i], sizeof(files[i]));
+	}
+	text_add_bytes(&dump.bytes, "\0\0\0\0", 5);
+	put_load(&dump, 1, 0x1000, 0x100, 1, "JS:*get f /my a.js:1:11");
+	assert_int_equal(parse_dump(dump.bytes.chars, dump.bytes.length, &code).count, 0);
+	for (uint32_t i = 0; i < COUNT_OF(files); i++) {
+		const struct jit_line *line = jit_piece_line(code.pieces.items, 0x1000 + 8 * i);
+
+		assert_int_equal(line->line, 10 + i);
+		assert_string_equal(line->file, i == 1 ? "other.js" : "/my a.js");
+	}
 	jit_code_free(&code);
 	text_free(&dump.bytes);
 }
@@ -224,6 +237,8 @@ TEST(a_damaged_dump_gives_only_pieces_that_can_be_found)
 		struct dump dump = story(round % 2, 0);
 		struct jit_code code = { 0 };
 
+		if (round % 4 == 0)
+			memcpy(dump.bytes.chars + 16, &(uint32_t){ 0xdeadbeef }, sizeof(uint32_t));
 		for (int i = 0; i < 4; i++)
 			dump.bytes.chars[random_below(&seed, dump.bytes.length)] =
 				(char)random_next(&seed);
@@ -323,7 +338,7 @@ int main(void)
 		cmocka_unit_test(a_map_reads_the_same_however_it_was_saved),
 		cmocka_unit_test(a_bad_line_costs_only_itself),
 		cmocka_unit_test(code_is_named_as_of_each_time_in_either_byte_order),
-		cmocka_unit_test(v8_line_addresses_lose_their_bias),
+		cmocka_unit_test(v8s_biased_addresses_and_garbled_file_names_are_mended),
 		cmocka_unit_test(a_cut_dump_keeps_its_whole_records_and_says_so),
 		cmocka_unit_test(a_damaged_dump_gives_only_pieces_that_can_be_found),
 		cmocka_unit_test(the_index_agrees_with_a_scan),

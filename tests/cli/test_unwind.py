@@ -1,0 +1,224 @@
+"""DWARF call graphs: whole where they can be, and marked with the reason where not."""
+
+import json
+import platform
+import random
+import resource
+import shutil
+
+import pytest
+from harness import ROOT, SAMPLES, convert, one, pconv, query, run, tool
+from stacks import stacks
+from workloads import build, functions, record, require
+
+AARCH64 = ROOT / "tests" / "fixtures" / "aarch64"
+SHAPES = ["plain", "signal", "vdso", "stub", "realigned", "large", "thread"]
+NO_EH_FRAME = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+DEMO_LAYOUT = [0x4016a8, 0x402cf0]
+on_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="records on x86-64")
+
+
+def build_shapes(directory, *flags):
+    return build("stack_shapes.c", directory / "shapes", "-fomit-frame-pointer", "-fno-builtin",
+                 "-fno-optimize-sibling-calls", "-pthread", "-Wl,--build-id", *flags)
+
+
+def record_shapes(program, *words, dump=8192):
+    return record(program.with_name("perf.data"), [program, *words], f"--call-graph=dwarf,{dump}")
+
+
+def under(found, function):
+    """The stacks that pass through a function; there must be some."""
+    chosen = [(frames, end) for frames, end in found if function in frames]
+    assert chosen, found
+    return chosen
+
+
+def assert_whole(found, function, *callers):
+    for frames, end in under(found, function):
+        rest = frames[frames.index(function) + 1:]
+        assert (rest[:len(callers)], rest[-1:], end) == (callers, ("_start",), None), frames
+
+
+@pytest.fixture(scope="module")
+def shapes(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("shapes")
+    words = [word for shape in SHAPES for word in (shape, 60)]
+    recording = record_shapes(build_shapes(directory), *words)
+    return recording, convert(recording, directory / "perf.db")
+
+
+@on_x86_64
+def test_rules_agree_with_libdws_unwinder(shapes):
+    done = tool("unwind_oracle", shapes[0])
+    counts = json.loads(done.stdout)
+    assert counts["different"] == 0, done.stderr
+    assert counts["equal"] > max(50, 10 * counts["longer"])
+
+
+@on_x86_64
+@pytest.mark.parametrize("shape", ["in_signal", "in_vdso", "in_stub", "realigned", "large_frame"])
+def test_awkward_frames_reach_the_root(shapes, shape):
+    assert_whole(stacks(shapes[1]), shape, "main")
+
+
+@on_x86_64
+def test_every_sample_in_a_handler_crosses_the_signal_frame(shapes):
+    for frames, _ in under(stacks(shapes[1]), "handler"):
+        assert "in_signal" in frames
+
+
+@on_x86_64
+def test_a_thread_is_whole_at_clone(shapes):
+    for frames, end in under(stacks(shapes[1]), "worker"):
+        assert (len(frames) - frames.index("worker"), end) == (3, None), frames
+
+
+@on_x86_64
+def test_the_vdso_is_crossed(shapes):
+    assert query(shapes[1], "SELECT DISTINCT stack_end FROM sample WHERE dso = '[vdso]'") == [
+        (None,)]
+
+
+@on_x86_64
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_stubs_are_crossed_with_or_without_rules(tmp_path, linker):
+    require(f"ld.{linker}")
+    program = build_shapes(tmp_path, f"-fuse-ld={linker}")
+    recording = record_shapes(program, "stub", 200)
+    assert_whole(stacks(convert(recording, tmp_path / "db")), "labs@plt", "in_stub", "main")
+
+
+@on_x86_64
+@pytest.mark.parametrize("is_separate", [False, True])
+def test_debug_frame_serves_without_eh_frame(tmp_path, is_separate):
+    program = build_shapes(tmp_path, *NO_EH_FRAME)
+    if is_separate:
+        run("objcopy", "--only-keep-debug", "--compress-debug-sections", program, tmp_path / "dbg")
+        run("objcopy", "--strip-all", "--add-gnu-debuglink=dbg", program, cwd=tmp_path)
+    recording = record_shapes(program, "large", 40)
+    assert_whole(stacks(convert(recording, tmp_path / "db")), "spin", "plain", "large_frame")
+
+
+@on_x86_64
+def test_frame_pointers_serve_without_rules(tmp_path):
+    program = build_shapes(tmp_path, *NO_EH_FRAME, "-g0", "-O0", "-fno-omit-frame-pointer")
+    recording = record_shapes(program, "signal", 40)
+    found = stacks(convert(recording, tmp_path / "db"))
+    assert_whole(found, "spin", "plain", "handler")
+    assert_whole(found, "in_signal", "main")
+
+
+@on_x86_64
+def test_neither_rules_nor_frame_pointers(tmp_path):
+    program = build_shapes(tmp_path, *NO_EH_FRAME, "-g0", "-ffixed-rbp")
+    recording = record_shapes(program, "thread", 40)
+    found = stacks(convert(recording, tmp_path / "db"))
+    assert found.most_common(1)[0][0] == (("spin",), "no_unwind_info")
+
+
+@on_x86_64
+def test_a_small_dump_keeps_the_frames_that_it_holds(tmp_path):
+    recording = record_shapes(build_shapes(tmp_path), "large", 40, dump=1024)
+    database = convert(recording, tmp_path / "db")
+    assert under(stacks(database), "spin") == [(("spin", "plain", "large_frame"), "dump_too_small")]
+    assert one(database, "SELECT samples FROM stack_summary WHERE stack_end = 'dump_too_small'"
+               ) == one(database, "SELECT count(*) FROM sample WHERE stack_end = 'dump_too_small'")
+
+
+@on_x86_64
+@pytest.mark.parametrize("fate", ["removed", "rebuilt"])
+def test_a_lost_binary_lends_no_rules(tmp_path, fate):
+    program = build_shapes(tmp_path)
+    recording = record_shapes(program, "plain", 40)
+    program.unlink()
+    if fate == "rebuilt":
+        build_shapes(tmp_path, "-O1")
+    assert query(convert(recording, tmp_path / "db"),
+                 "SELECT DISTINCT function, stack_end FROM sample WHERE dso = 'shapes'") == [
+        ("[unknown]", "missing_binary")]
+
+
+@on_x86_64
+def test_the_sample_recording_with_its_rebuilt_program(tmp_path):
+    # The recorded id is forced, so that a libc with later fixes will do: only the layout matters.
+    program = build(SAMPLES / "demo.c", tmp_path / "opt/demo/demo", "-O1", "-static", "-pthread",
+                    "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
+                    "-Wl,--build-id=0xda2b08df0135186cc1b7bc8baeb6d04690972d50")
+    if [functions(program)[name][0] for name in ("hot", "__libc_start_main")] != DEMO_LAYOUT:
+        pytest.skip("this toolchain does not reproduce the recorded binary")
+    database = convert(SAMPLES / "callgraph-dwarf-6.1.data", tmp_path / "db", "--symfs", tmp_path)
+    found = stacks(database)
+    for leaf, samples in ("hot", 134), ("cold", 55):
+        assert_whole(found, leaf, "unit", "spin", "main")
+        assert sum(found[key] for key in under(found, leaf)) == samples
+
+
+def test_aarch64_with_signed_addresses_a_signal_and_a_frame_without_rules(tmp_path):
+    found = stacks(convert(AARCH64 / "dwarf.data.gz", tmp_path / "db", "--symfs", AARCH64))
+    assert found == {
+        (("leaf", "middle", "main", "_start"), None): 6,
+        (("leaf", "middle", "handler", "[unknown]", "raise_signal", "through_signal", "main",
+          "_start"), None): 6,
+        (("leaf", "middle", "without_rules", "through_assembly", "main", "_start"), None): 6,
+    }
+
+
+# Made-up samples in the aarch64 program, whose code is mapped at this address.
+CODE = 0x210000
+SP = 0x7f0000
+
+
+def made_up(tmp_path, samples, arch="aarch64", paths=("/opt/demo/shapes",), mask=0xf << 29):
+    """`samples` are (pid, [x29, x30, sp, pc], stack words); pid N maps the Nth path."""
+    lines = [f"machine arch={arch}", f"event name=cycles fields=callchain,regs,stack regs={mask}"]
+    lines += [f"mmap pid={pid} start={CODE} size=4096 path={path}"
+              for pid, path in enumerate(paths, 1)]
+    for time, (pid, registers, words) in enumerate(samples, 1):
+        stack = b"".join(word.to_bytes(8, "little") for word in words).hex()
+        lines.append(f"sample time={time} pid={pid} ip={registers[-1]} "
+                     f"regs={','.join(map(str, registers))}" + (f" stack={stack}" if stack else ""))
+    tool("synth", tmp_path / "perf.data", input="\n".join(lines))
+    return tmp_path / "perf.data"
+
+
+IN_LEAF, IN_MIDDLE = CODE + 0x410, CODE + 0x3b0
+
+
+@pytest.mark.parametrize("end, registers, words, options", [
+    ("unmapped_address", [0, 0x999000, SP, IN_LEAF], [0], {}),
+    ("no_registers", [0, IN_MIDDLE, SP, IN_LEAF], [], {}),
+    ("no_registers", [SP, IN_LEAF], [0], {"mask": 3 << 31}),
+    ("dump_too_small", [SP + 64, IN_MIDDLE, SP, IN_LEAF], [0], {}),
+    ("bad_frame", [SP, IN_MIDDLE, SP, IN_LEAF], [SP, IN_MIDDLE] * 4, {}),
+    ("unsupported_arch", [0, 0, SP, IN_LEAF], [0], {"arch": "riscv64"}),
+    (None, [0, 0, SP, IN_LEAF], [0], {}),
+])
+def test_each_end_has_its_reason(tmp_path, end, registers, words, options):
+    recording = made_up(tmp_path, [(1, registers, words)], **options)
+    database = convert(recording, tmp_path / "db", "--symfs", AARCH64)
+    assert query(database, "SELECT dso, stack_end FROM sample") == [("shapes", end)]
+
+
+def test_random_stacks_keep_their_leaves(tmp_path):
+    generator = random.Random(5)
+
+    def word():
+        return generator.choice([SP + 8 * generator.randrange(100), generator.getrandbits(64),
+                                 CODE + 0x300 + 4 * generator.randrange(128), 2**64 - 512])
+
+    samples = [(1, [word(), word(), SP, IN_LEAF], [word() for _ in range(100)])
+               for _ in range(500)]
+    database = convert(made_up(tmp_path, samples), tmp_path / "db", "--symfs", AARCH64)
+    assert query(database, "SELECT function, count(*) FROM sample GROUP BY 1") == [("leaf", 500)]
+
+
+def test_many_objects_need_few_descriptors(tmp_path):
+    paths = [f"/copy{number}" for number in range(300)]
+    for path in paths:
+        shutil.copy(AARCH64 / "opt/demo/shapes", tmp_path / path[1:])
+    recording = made_up(tmp_path, [(pid, [0, 0, SP, IN_LEAF], [0]) for pid in range(1, 301)],
+                        paths=paths)
+    pconv("convert", recording, "-o", tmp_path / "db", "--symfs", tmp_path,
+          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
+    assert stacks(tmp_path / "db") == {(("leaf",), None): 300}
