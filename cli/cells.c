@@ -8,6 +8,7 @@
 enum {
 	NUMBER_SIZE = DBL_MAX_10_EXP + 16, /* the longest that %f gives */
 	DIGITS_IN_GROUP = 3,
+	FULL_BAR = 30,
 };
 
 static const double ns_per_ms = 1e6;
@@ -189,6 +190,12 @@ static void add_worded_number(struct text *out, sqlite3_value *value,
 	add_grouped(out, number);
 }
 
+static void add_bar(struct text *out, double percent)
+{
+	for (int i = 0; i < FULL_BAR && i * 100.0 < percent * FULL_BAR; i++)
+		text_add_char(out, '#');
+}
+
 static void add_printable(struct text *out, const char *bytes, size_t size)
 {
 	text_add_printable(out, bytes, size);
@@ -198,8 +205,12 @@ void cell_add_worded(struct text *out, sqlite3_value *value, const struct column
 {
 	const int type = sqlite3_value_type(value);
 
-	if (style->wording >= WORD_COUNT && (type == SQLITE_INTEGER || type == SQLITE_FLOAT))
-		add_worded_number(out, value, style);
-	else
+	if (style->wording < WORD_COUNT || (type != SQLITE_INTEGER && type != SQLITE_FLOAT))
 		add_value(out, value, add_printable);
+	else if (style->wording == WORD_FLAG)
+		text_add(out, sqlite3_value_int64(value) ? "yes" : "");
+	else if (style->wording == WORD_BAR)
+		add_bar(out, sqlite3_value_double(value));
+	else
+		add_worded_number(out, value, style);
 }

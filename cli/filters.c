@@ -20,7 +20,12 @@ const struct option_spec filter_options[] = {
 	{ "tid", 0, "LIST", "only these threads" },
 	{ "cpu", 0, "LIST", "only these CPUs, such as 0,4-7" },
 	{ "from", 0, "TIME", "only from this long after the start, such as 1.5s or 200ms" },
-	{ "to", 0, "TIME", "only before this; @SECONDS is a time on the recording's clock" },
+	{ "until", 0, "TIME", "only before this; @SECONDS is a time on the recording's clock" },
+	{ 0 },
+};
+
+const struct option_spec window_to_options[] = {
+	{ "to", 0, "TIME", "the same as --until" },
 	{ 0 },
 };
 
@@ -136,6 +141,8 @@ static bool parse_bound(const struct args *args, const char *name, struct time_b
 bool filters_parse(const struct args *args, struct filters *filters, struct error *err)
 {
 	const struct time_bound *from = &filters->from, *to = &filters->to;
+	const struct given_option *given_to = args_next(args, "to", NULL);
+	const char *end_name = given_to && given_to->spec == window_to_options ? "to" : "until";
 
 	*filters = (struct filters){
 		.recording = args_text(args, "recording"),
@@ -147,11 +154,11 @@ bool filters_parse(const struct args *args, struct filters *filters, struct erro
 	    !parse_ranges(args, "tid", &filters->tids, err) ||
 	    !parse_ranges(args, "cpu", &filters->cpus, err) ||
 	    !parse_bound(args, "from", &filters->from, err) ||
-	    !parse_bound(args, "to", &filters->to, err))
+	    !parse_bound(args, end_name, &filters->to, err))
 		return false;
 	if (from->is_given && to->is_given && from->is_absolute == to->is_absolute &&
 	    to->ns <= from->ns)
-		return fail(err, "--to must be later than --from");
+		return fail(err, "--%s must be later than --from", end_name);
 	return true;
 }
 

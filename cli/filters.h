@@ -4,8 +4,10 @@
 #include "analyze/selection.h"
 #include "cli/args.h"
 
-/* --recording, --comm, --pid, --tid, --cpu, --from and --to. */
+/* --recording, --comm, --pid, --tid, --cpu, --from and --until. */
 extern const struct option_spec filter_options[];
+/* --to, the same as --until, for commands where that word is free. */
+extern const struct option_spec window_to_options[];
 /* --event */
 extern const struct option_spec event_options[];
 

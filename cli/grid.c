@@ -144,7 +144,8 @@ void grid_add_row(struct grid *grid)
 		const int type = sqlite3_value_type(value);
 		const size_t start = grid->held.length;
 
-		column->has_numbers |= type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+		column->has_numbers |= (type == SQLITE_INTEGER || type == SQLITE_FLOAT) &&
+				       column->style.wording < WORD_FLAG;
 		cell_add_worded(&grid->held, value, &column->style);
 		end_cell(grid, column, start);
 	}

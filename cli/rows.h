@@ -47,6 +47,8 @@ enum wording {
 	WORD_DURATION, /* nanoseconds, as 1,234.57 ms */
 	WORD_PERCENT,  /* 12.345 as 12.3% */
 	WORD_RATIO,    /* 0.500 */
+	WORD_FLAG,     /* "yes", or nothing for 0 */
+	WORD_BAR,      /* a percentage as a bar */
 };
 
 /* A list of these ends with a zeroed one. Columns that it does not name are plain. */
