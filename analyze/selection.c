@@ -272,7 +272,7 @@ static bool match_default_event(const struct selection *selection, struct event_
 	return true;
 }
 
-static void choose(struct selection *selection, const struct known_event *event)
+void selection_add_event(struct selection *selection, const struct known_event *event)
 {
 	if (!selection->event_count++)
 		selection->event = event;
@@ -301,13 +301,13 @@ bool selection_choose_event(struct selection *selection, const char *word, struc
 		const bool is_next_recording = best && best->recording_id != event->recording_id;
 
 		if (is_next_recording)
-			choose(selection, best);
+			selection_add_event(selection, best);
 		if (!best || is_next_recording ||
 		    (!event_has_weight(best) && event_has_weight(event)))
 			best = event;
 	}
 	if (best)
-		choose(selection, best);
+		selection_add_event(selection, best);
 	return true;
 }
 

@@ -81,6 +81,9 @@ void selection_list_events(const struct selection *selection, struct text *list,
  */
 bool selection_choose_event(struct selection *selection, const char *word, struct error *err);
 
+/* For a caller that chooses among `events` by its own rule. */
+void selection_add_event(struct selection *selection, const struct known_event *event);
+
 /* What a word stands for: every event of that name, or just one twin if `twin` is not 0. */
 struct event_match {
 	const char *name;

@@ -16,12 +16,11 @@ enum plan_column {
 	PLAN_HAS_ID,
 	PLAN_COLUMNS,
 	PLAN_SHIFTED,
-	PLAN_PARAMETERS,
 };
 
 /* The texts are those of copy_plan.sql. */
 struct table_copy {
-	char *name, *columns, *shifted, *parameters;
+	char *name, *columns, *shifted;
 	bool has_id;
 	int64_t last_id; /* in the target, before the current part */
 };
@@ -38,7 +37,6 @@ static void appender_close(struct appender *appender)
 		free(table->name);
 		free(table->columns);
 		free(table->shifted);
-		free(table->parameters);
 	}
 	vec_free(&appender->tables);
 	sqlite3_close(appender->target); /* rolls back what was not committed */
@@ -57,7 +55,6 @@ static bool plan_tables(struct appender *appender, sqlite3 *part, struct error *
 				 .name = xstrdup(db_column_text(plan, PLAN_NAME)),
 				 .columns = xstrdup(db_column_text(plan, PLAN_COLUMNS)),
 				 .shifted = xstrdup(db_column_text(plan, PLAN_SHIFTED)),
-				 .parameters = xstrdup(db_column_text(plan, PLAN_PARAMETERS)),
 				 .has_id = sqlite3_column_int(plan, PLAN_HAS_ID),
 			 });
 	return db_ended_well(plan, err);
@@ -107,21 +104,10 @@ static bool copy_by_rows(const struct appender *appender, const struct table_cop
 			 sqlite3 *part, struct error *err)
 {
 	AUTO_FREE char *from = xasprintf("SELECT %s FROM %s", table->shifted, table->name);
-	AUTO_FREE char *into = xasprintf("INSERT INTO main.%s (%s) VALUES (%s)", table->name,
-					 table->columns, table->parameters);
+	AUTO_FREE char *into = xasprintf("main.%s (%s)", table->name, table->columns);
 	AUTO_FINALIZE sqlite3_stmt *rows = prepare_shifting(appender, part, from, err);
-	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare(appender->target, into, err);
-	const int column_count = sqlite3_column_count(rows);
 
-	if (!rows || !insert)
-		return false;
-	while (db_next_row(rows)) {
-		for (int i = 0; i < column_count; i++)
-			sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i));
-		if (!db_step_once(insert, err))
-			return false;
-	}
-	return db_ended_well(rows, err);
+	return rows && db_copy_rows(rows, appender->target, into, err);
 }
 
 static bool copy_tables(struct appender *appender, sqlite3 *part, struct error *err)

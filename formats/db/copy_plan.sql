@@ -14,7 +14,6 @@ WITH tables AS (
 )
 SELECT printf('"%w"', c.owner) AS name, max(c.name = 'id') AS has_id,
        group_concat(printf('"%w"', c.name)) AS columns,
-       group_concat(printf('"%w"', c.name) || coalesce(' + ?' || s.number, '')) AS shifted,
-       group_concat('?') AS parameters
+       group_concat(printf('"%w"', c.name) || coalesce(' + ?' || s.number, '')) AS shifted
 FROM columns c LEFT JOIN tables s ON s.name = c.shifted_with
 GROUP BY c.number ORDER BY c.number;

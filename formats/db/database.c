@@ -87,16 +87,14 @@ static void raise_defences(sqlite3 *db)
 	sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
 }
 
-sqlite3 *db_connect(const char *path, enum db_access access, struct error *err)
+static sqlite3 *open_name(const char *name, enum db_access access, struct error *err)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	/* With a directory before it, no name is taken for a URI or for ":memory:". */
-	AUTO_FREE char *plain = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
 	const int mode = access == DB_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
 	sqlite3 *db;
 
 	pthread_once(&once, configure_sqlite);
-	if (sqlite3_open_v2(plain, &db, mode | SQLITE_OPEN_NOMUTEX,
+	if (sqlite3_open_v2(name, &db, mode | SQLITE_OPEN_NOMUTEX,
 			    access == DB_LOAD ? "unix-none" : NULL) != SQLITE_OK) {
 		db_set_error(db, err);
 		sqlite3_close(db);
@@ -106,6 +104,19 @@ sqlite3 *db_connect(const char *path, enum db_access access, struct error *err)
 		raise_defences(db);
 	sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
 	return db;
+}
+
+sqlite3 *db_connect(const char *path, enum db_access access, struct error *err)
+{
+	/* With a directory before it, no name is taken for a URI or for ":memory:". */
+	AUTO_FREE char *plain = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
+
+	return open_name(plain, access, err);
+}
+
+sqlite3 *db_open_scratch(struct error *err)
+{
+	return open_name(":memory:", DB_WRITE, err);
 }
 
 sqlite3 *db_connect_to_ours(const char *path, enum db_access access, struct error *err)

@@ -12,6 +12,9 @@ bool db_is_sqlite_file(const char *path);
 /* Read-only and with SQLite's defences on. NULL for a file that is not ours, or is newer. */
 sqlite3 *db_open(const char *path, struct error *err);
 
+/* An empty database that lasts as long as the connection. */
+sqlite3 *db_open_scratch(struct error *err);
+
 /* Whether recordings can be appended to `path`: a quick refusal before the work of converting. */
 bool db_can_append(const char *path, struct error *err);
 

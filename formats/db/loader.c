@@ -115,18 +115,18 @@ bool db_loader_is_sound(const struct db_loader *loader, struct error *err)
 		    number ? strerror(number) : loader->failure.message);
 }
 
-/* This and step() do nothing after a failure, so that the first one is reported. */
+/* This and prepare_insert() do nothing after a failure, so that the first one is reported. */
 static void run(struct db_loader *loader, const char *sql)
 {
 	if (!loader->has_failed && !page_file_error(loader->pages))
 		loader->has_failed = !db_run(loader->db, sql, &loader->failure);
 }
 
-static sqlite3_stmt *prepare(struct db_loader *loader, const char *sql)
+static sqlite3_stmt *prepare_insert(struct db_loader *loader, const char *table, size_t count)
 {
 	if (loader->has_failed)
 		return NULL;
-	sqlite3_stmt *statement = db_prepare(loader->db, sql, &loader->failure);
+	sqlite3_stmt *statement = db_prepare_insert(loader->db, table, count, &loader->failure);
 
 	loader->has_failed = !statement;
 	return statement;
@@ -156,7 +156,7 @@ static void start_staging_payloads(struct db_loader *loader)
 	    "PRAGMA temp_store = FILE; PRAGMA temp.journal_mode = OFF;"
 	    "CREATE TEMP TABLE staged (sample_id INTEGER PRIMARY KEY, fields TEXT NOT NULL);"
 	    "BEGIN");
-	loader->stage_payload = prepare(loader, "INSERT INTO temp.staged VALUES (?, ?)");
+	loader->stage_payload = prepare_insert(loader, "temp.staged", 2);
 }
 
 void db_append_payload(struct db_loader *loader, uint64_t sample_id, const char *json,
@@ -189,12 +189,7 @@ static sqlite3_stmt *insert_statement(struct db_loader *loader, const char *tabl
 	vec_each(insert, &loader->inserts)
 		if (insert->table == table)
 			return insert->statement;
-	AUTO(text_free) struct text sql = { 0 };
-
-	text_printf(&sql, "INSERT INTO %s VALUES (", table);
-	for (size_t i = 1; i <= count; i++)
-		text_add(&sql, i < count ? "?, " : "?)");
-	sqlite3_stmt *statement = prepare(loader, sql.chars);
+	sqlite3_stmt *statement = prepare_insert(loader, table, count);
 
 	vec_push(&loader->inserts, { table, statement });
 	return statement;

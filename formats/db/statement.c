@@ -1,5 +1,7 @@
 #include "formats/db/statement.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 void db_set_error(sqlite3 *db, struct error *err)
@@ -63,6 +65,33 @@ bool db_step_once(sqlite3_stmt *statement, struct error *err)
 {
 	sqlite3_step(statement);
 	return db_ended_well(statement, err);
+}
+
+sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *into, size_t value_count,
+				struct error *err)
+{
+	AUTO(text_free) struct text sql = { 0 };
+
+	text_printf(&sql, "INSERT INTO %s VALUES (", into);
+	for (size_t i = 1; i <= value_count; i++)
+		text_add(&sql, i < value_count ? "?, " : "?)");
+	return db_prepare(db, sql.chars, err);
+}
+
+bool db_copy_rows(sqlite3_stmt *rows, sqlite3 *db, const char *into, struct error *err)
+{
+	const int count = sqlite3_column_count(rows);
+	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare_insert(db, into, (size_t)count, err);
+
+	if (!insert)
+		return false;
+	while (db_next_row(rows)) {
+		for (int i = 0; i < count; i++)
+			sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i));
+		if (!db_step_once(insert, err))
+			return false;
+	}
+	return db_ended_well(rows, err);
 }
 
 const char *db_column_text(sqlite3_stmt *statement, int column)

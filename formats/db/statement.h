@@ -41,6 +41,12 @@ bool db_ended_well(sqlite3_stmt *statement, struct error *err);
 /* Runs a statement that gives no rows, and resets it. */
 bool db_step_once(sqlite3_stmt *statement, struct error *err);
 
+/* `into` names a table, perhaps with a list of columns. */
+sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *into, size_t value_count,
+				struct error *err);
+/* Inserts what a query on another connection gives. */
+bool db_copy_rows(sqlite3_stmt *rows, sqlite3 *db, const char *into, struct error *err);
+
 /* "" for NULL. */
 const char *db_column_text(sqlite3_stmt *statement, int column);
 /* sqlite3_mprintf(), whose %Q quotes text and %w a name, but for free(). */

@@ -1,0 +1,10 @@
+/* The direct ${other}s of a function, with the weight that passed through each call. */
+WITH RECURSIVE
+${calls}
+SELECT n.name AS function, n.dso, sum(c.total) AS total,
+       100.0 * sum(c.total) / (SELECT weight FROM whole) AS total_percent,
+       sum(c.samples) AS samples, ${unit} AS unit
+FROM calls c CROSS JOIN function n ON n.id = c.${other}_id
+WHERE c.${given}_id IN (${functions})
+GROUP BY n.name, n.dso, n.linkage_name
+ORDER BY total DESC, function, dso, n.linkage_name

@@ -1,0 +1,44 @@
+/* Whether two sets of runs agree, by Welch's t interval. `runs` holds the counts of both. */
+WITH t_95 (freedom, t) AS (
+  VALUES (1, 12.706), (2, 4.303), (3, 3.182), (4, 2.776), (5, 2.571), (6, 2.447), (7, 2.365),
+         (8, 2.306), (9, 2.262), (10, 2.228), (12, 2.179), (15, 2.131), (20, 2.086), (30, 2.042),
+         (60, 2.000), (120, 1.980)
+), sides AS (
+  SELECT is_new, event, twin, count(value) AS n, mean,
+         sum((value - mean) * (value - mean)) / (count(value) - 1) AS variance
+  FROM (SELECT *, avg(value) OVER (PARTITION BY is_new, event, twin) AS mean FROM runs)
+  GROUP BY is_new, event, twin
+), events AS (
+  -- An event given more often on one side meets the other side's first.
+  SELECT event, twin, unit, min(rowid) AS position,
+         CASE WHEN min(is_new) = 0 THEN twin ELSE 1 END AS base_twin,
+         CASE WHEN max(is_new) = 1 THEN twin ELSE 1 END AS new_twin
+  FROM runs GROUP BY event, twin
+), pairs AS (
+  -- A side with one run borrows the other's spread.
+  SELECT e.*, b.mean AS base, a.mean AS new, a.mean - b.mean AS change,
+         coalesce(b.n, 0) AS base_runs, coalesce(a.n, 0) AS new_runs,
+         b.variance AS base_variance, a.variance AS new_variance,
+         coalesce(b.variance, a.variance) / b.n AS u, coalesce(a.variance, b.variance) / a.n AS v
+  FROM events e
+  LEFT JOIN sides b ON NOT b.is_new AND b.event = e.event AND b.twin = e.base_twin
+  LEFT JOIN sides a ON a.is_new AND a.event = e.event AND a.twin = e.new_twin
+), margins AS (
+  -- Degrees of freedom are rounded down, which widens the interval.
+  SELECT *, base * ${tolerance} / 100.0 AS tolerance,
+         sqrt(u + v) * (SELECT min(t) FROM t_95 WHERE freedom <= 1e-9 + coalesce(
+           (u + v) * (u + v) / (u * u / (base_runs - 1) + v * v / (new_runs - 1)),
+           max(base_runs, new_runs) - 1)) AS margin
+  FROM pairs
+)
+SELECT event || CASE WHEN twin > 1 THEN '#' || twin ELSE '' END AS event,
+       CASE WHEN change IS NULL THEN 'not counted'
+            WHEN abs(change) > max(tolerance, coalesce(margin, 0)) THEN 'differ'
+            WHEN abs(change) + coalesce(margin, 0) <= tolerance THEN 'agree'
+            ELSE 'too noisy' END AS verdict,
+       base, new, unit, 100 * change / base AS change_percent,
+       100 * (change - margin) / base AS low_percent, 100 * (change + margin) / base AS high_percent,
+       100 * sqrt(base_variance) / base AS base_spread_percent,
+       100 * sqrt(new_variance) / new AS new_spread_percent, base_runs, new_runs
+FROM margins
+ORDER BY position

@@ -1,0 +1,37 @@
+#include "cli/calls.h"
+
+#include "formats/db/statement.h"
+
+static void say_if_there_are_no_stacks(const struct report *report)
+{
+	AUTO_FREE char *sql = xasprintf("SELECT 1 FROM call_profile WHERE event_id IN (%s)",
+					report->selection.event_ids.chars);
+	int64_t has_calls = 0;
+	struct error ignored; /* the report's own query meets it too */
+
+	if (db_integer(report->db, sql, &has_calls, &ignored) && !has_calls)
+		say_note("%s: the samples have no call stacks; record with -g", report->source);
+}
+
+int run_calls_report(const struct args *args, enum call_direction direction)
+{
+	AUTO(report_close) struct report report = { 0 };
+	AUTO(function_match_free) struct function_match function = { 0 };
+	struct error err;
+
+	if (!report_start(&report, args, &err) ||
+	    !report_find_function(&report, args, args->operands.items[1], &function, &err))
+		return say_failure(&err);
+	AUTO_FREE char *sql = calls_sql(&report.selection, &function, direction);
+	const struct column_style styles[] = {
+		{ "function", WORD_NAME, .heading = direction == CALLERS ? "caller" : "callee" },
+		report_weight_style(&report, "total", report.selection.event),
+		PERCENT_STYLE("total_percent", "total%"),
+		COUNT_STYLE("samples"),
+		HIDDEN_STYLE("unit"),
+		{ 0 },
+	};
+
+	say_if_there_are_no_stacks(&report);
+	return report_finish(&report, sql, styles);
+}

@@ -1,0 +1,119 @@
+#include "cli/gather.h"
+#include "formats/db/statement.h"
+
+#include <math.h>
+
+enum {
+	USUAL_TOLERANCE_PERCENT = 10,
+};
+
+static const struct option_spec compare_options[] = {
+	{ "vs", 0, NULL, "the sources after this are the new runs" },
+	{ "tolerance", 0, "PERCENT", "the change that still counts as agreeing (default: 10)" },
+	{ "event", 'e', "EVENT", "judge only this event" },
+	{ 0 },
+};
+
+static const struct column_style styles[] = {
+	COUNT_STYLE("base"),
+	COUNT_STYLE("new"),
+	{ "change_percent", WORD_PERCENT, "change", .is_change = true },
+	{ "low_percent", WORD_PERCENT, "95% from", .is_change = true },
+	{ "high_percent", WORD_PERCENT, "to", .is_change = true },
+	PERCENT_STYLE("base_spread_percent", "base sd"),
+	PERCENT_STYLE("new_spread_percent", "new sd"),
+	{ "base_runs", .heading = "runs" },
+	{ "new_runs", .heading = "vs" },
+	{ 0 },
+};
+
+static bool parse_tolerance(const struct args *args, double *percent, struct error *err)
+{
+	const char *text = args_text(args, "tolerance");
+	char *end;
+
+	*percent = USUAL_TOLERANCE_PERCENT;
+	if (!text)
+		return true;
+	*percent = strtod(text, &end);
+	if (end == text || (*end && strcmp(end, "%") != 0) || !isfinite(*percent) || *percent < 0)
+		return fail(err, "--tolerance takes a percentage such as 5 or 2.5, not '%s'", text);
+	return true;
+}
+
+static bool add_runs(struct gatherer *gatherer, const struct args *args, const char *source,
+		     bool is_new, struct error *err)
+{
+	AUTO(report_close) struct report report = { 0 };
+
+	if (!report_parse(&report, args, err) || !report_open(&report, args, source, err))
+		return false;
+	report.selection.schema = report.shows_sql ? GATHER_SCHEMA : "";
+	AUTO_FREE char *sql = compare_side_sql(&report.selection, is_new, err);
+
+	if (!sql)
+		return fail_in(err, "%s", source);
+	return gatherer_add(gatherer, &report, sql, err) &&
+	       say_what_spoils(&report.selection, source, err);
+}
+
+/* From every row, whatever --limit showed. */
+static int conclude(sqlite3 *db, const char *sql)
+{
+	AUTO_FREE char *tally =
+		xasprintf("SELECT sum(verdict = 'differ'), sum(verdict <> 'not counted'), "
+			  "sum(base_runs = 1 AND new_runs = 1) FROM (%s)",
+			  sql);
+	struct error err;
+	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(db, tally, &err);
+
+	if (!row || (!db_next_row(row) && !db_ended_well(row, &err)))
+		return say_failure(&err);
+	if (!sqlite3_column_int(row, 1))
+		return say_error("no event was counted on both sides");
+	if (sqlite3_column_int(row, 2))
+		say_note(
+			"with one run a side the noise is unknown, so the tolerance alone decides");
+	return sqlite3_column_int(row, 0) ? EXIT_FAULT_FOUND : EXIT_DONE;
+}
+
+static int run(const struct args *args)
+{
+	const struct given_option *versus = args_next(args, "vs", NULL);
+	const size_t base_count = versus ? versus->operands_before : 0;
+	AUTO(gatherer_close) struct gatherer gatherer = { 0 };
+	AUTO(report_close) struct report report = { 0 };
+	struct error err;
+	double tolerance;
+
+	if (!base_count || base_count == args->operands.count || args_next(args, "vs", versus))
+		return say_error("compare needs BASE... --vs NEW..., with runs on both sides");
+	if (!parse_tolerance(args, &tolerance, &err) || !report_parse(&report, args, &err) ||
+	    !gatherer_open(&gatherer, &compare_gathering, &err))
+		return say_failure(&err);
+	for (size_t i = 0; i < args->operands.count; i++)
+		if (!add_runs(&gatherer, args, args->operands.items[i], i >= base_count, &err))
+			return say_failure(&err);
+	AUTO_FREE char *sql = compare_sql(tolerance);
+
+	if (!gatherer_print(&gatherer, &report, sql, styles, &err))
+		return say_failure(&err);
+	return report.shows_sql ? EXIT_DONE : conclude(gatherer.db, sql);
+}
+
+const struct command compare_command = {
+	.name = "compare",
+	.topic = TOPIC_ASK,
+	.summary = "say whether two sets of counted runs agree",
+	.operands = "BASE... --vs NEW...",
+	.description =
+		"Compares runs of 'pconv stat -o' or 'perf stat record', event by event: agree,\n"
+		"differ or too noisy. Exits with 1 if a change exceeds both the tolerance and\n"
+		"the noise. With one run a side, the tolerance alone decides.\n",
+	.examples = "pconv compare old-*.data --vs new-*.data\n"
+		    "pconv compare main.db --vs branch.db --event instructions --tolerance 2\n",
+	.options = OPTION_LISTS(compare_options, PRINTING_OPTIONS),
+	.least_operands = 2,
+	.most_operands = ANY_NUMBER,
+	.run = run,
+};

@@ -1,0 +1,97 @@
+#include "cli/gather.h"
+
+static const struct option_spec diff_options[] = {
+	{ "normalize", 0, NULL, "compare shares of each profile, not absolute weights" },
+	{ "before-recording", 0, "WHICH", "as --recording, for BEFORE alone" },
+	{ "after-recording", 0, "WHICH", "as --recording, for AFTER alone" },
+	{ 0 },
+};
+
+/* Without --event, AFTER follows the event that BEFORE took. */
+static bool add_side(struct gatherer *gatherer, const struct args *args, struct report *side,
+		     const struct report *before, struct error *err)
+{
+	const bool is_after = side != before;
+	const char *recording = args_text(args, is_after ? "after-recording" : "before-recording");
+
+	if (!report_parse(side, args, err))
+		return false;
+	if (recording)
+		side->filters.recording = recording;
+	if (is_after && !side->filters.event)
+		side->filters.event = before->selection.event->label;
+	if (!report_open(side, args, args->operands.items[is_after], err))
+		return false;
+	if (!selection_choose_event(&side->selection, side->filters.event, err))
+		return fail_in(err, "%s", side->source);
+	if (!event_has_weight(side->selection.event))
+		return fail(err, "%s: %s has no samples; 'pconv compare' compares counted runs",
+			    side->source, side->selection.event->label);
+	side->selection.schema = side->shows_sql ? GATHER_SCHEMA : "";
+	AUTO_FREE char *sql = diff_side_sql(&side->selection, is_after);
+
+	say_what_is_selected(&side->selection, side->source);
+	return gatherer_add(gatherer, side, sql, err);
+}
+
+static bool print_changes(const struct gatherer *gatherer, struct report *before, bool as_shares,
+			  struct error *err)
+{
+	const struct known_event *event = before->selection.event;
+	AUTO_FREE char *sql = diff_sql(event, as_shares);
+	const struct column_style first =
+		as_shares ? (struct column_style)PERCENT_STYLE("before", NULL)
+			  : report_weight_style(before, "before", event);
+	const struct column_style styles[] = {
+		NAME_STYLE("function"),
+		first,
+		{ "after", .wording = first.wording },
+		{ "change", first.wording, .is_change = true },
+		{ "self_change", first.wording, "self change", .is_change = true },
+		{ "change_percent", as_shares ? WORD_HIDDEN : WORD_PERCENT, "change%",
+		  .is_change = true },
+		{ "is_noise", WORD_FLAG, .heading = "noise" },
+		HIDDEN_STYLE("unit"),
+		{ 0 },
+	};
+
+	return gatherer_print(gatherer, before, sql, styles, err);
+}
+
+static int run(const struct args *args)
+{
+	AUTO(gatherer_close) struct gatherer gatherer = { 0 };
+	AUTO(report_close) struct report before = { 0 };
+	AUTO(report_close) struct report after = { 0 };
+	struct error err;
+
+	if (!gatherer_open(&gatherer, &diff_gathering, &err) ||
+	    !add_side(&gatherer, args, &before, &before, &err) ||
+	    !add_side(&gatherer, args, &after, &before, &err) ||
+	    !print_changes(&gatherer, &before, args_has(args, "normalize"), &err) ||
+	    !say_what_spoils(&before.selection, before.source, &err) ||
+	    !say_what_spoils(&after.selection, after.source, &err))
+		return say_failure(&err);
+	if (strcmp(before.selection.event->name, after.selection.event->name) != 0)
+		say_warning("comparing %s with %s, which may count different things",
+			    before.selection.event->name, after.selection.event->name);
+	return EXIT_DONE;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.topic = TOPIC_ASK,
+	.summary = "show which functions changed between two profiles",
+	.operands = "BEFORE AFTER",
+	.description =
+		"Ranks functions by the change in their total weight, so that a caller whose\n"
+		"work grew is named too. Changes that sampling alone could give are marked as\n"
+		"noise. The filters apply to both sides.\n",
+	.examples =
+		"pconv diff before.data after.data\n"
+		"pconv diff week.db week.db --before-recording 1 --after-recording 7 --normalize\n",
+	.options = OPTION_LISTS(diff_options, event_options, REPORT_OPTIONS),
+	.least_operands = 2,
+	.most_operands = 2,
+	.run = run,
+};

@@ -1,0 +1,56 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+static struct column_style side_style(const char *column, const struct known_event *event)
+{
+	return (struct column_style){ column, event->is_ns ? WORD_DURATION : WORD_COUNT,
+				      .heading = event->label };
+}
+
+static int run(const struct args *args)
+{
+	const char *words = args->operands.items[1];
+	AUTO(report_close) struct report report = { 0 };
+	AUTO(event_ratio_free) struct event_ratio ratio = { 0 };
+	struct error err;
+
+	if (!report_parse(&report, args, &err) ||
+	    !report_open(&report, args, args->operands.items[0], &err))
+		return say_failure(&err);
+	report.filters.event = words; /* the user has chosen, so no other events are offered */
+	if (!event_ratio_find(&ratio, &report.selection, words, &err))
+		return report_fail(&report, &err);
+	AUTO_FREE char *sql = ratio_sql(&report.selection, &ratio);
+	const struct column_style styles[] = {
+		NAME_STYLE("function"),
+		{ "ratio", .wording = WORD_RATIO },
+		side_style("numerator", ratio.numerator),
+		side_style("denominator", ratio.denominator),
+		COUNT_STYLE("samples"),
+		{ 0 },
+	};
+
+	if (ratio.left_out)
+		say_note("%s: leaving out the %" PRId64 " of %" PRId64
+			 " intervals that span a throttle or a loss",
+			 report.source, ratio.left_out, ratio.intervals);
+	return report_finish(&report, sql, styles);
+}
+
+const struct command ratio_command = {
+	.name = "ratio",
+	.topic = TOPIC_ASK,
+	.summary = "divide one event by another, for each function",
+	.operands = "SOURCE EVENT/EVENT",
+	.description =
+		"Divides the counts of two events that were read together, as with\n"
+		"-e '{cycles,instructions}:S'. Intervals that span a throttle or a loss are\n"
+		"left out. Trust a row only as far as its number of samples.\n",
+	.examples = "pconv ratio perf.db instructions/cycles\n"
+		    "pconv ratio perf.db cpu_core/branch-misses//cpu_core/branches/\n",
+	.options = OPTION_LISTS(REPORT_OPTIONS),
+	.least_operands = 2,
+	.most_operands = 2,
+	.run = run,
+};
