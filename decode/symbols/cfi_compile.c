@@ -102,7 +102,7 @@ static bool is_the_cfa(const Dwarf_Op *ops, size_t count)
 const struct cfi_rule *cfi_compile(struct cfi_store *store, Dwarf_Frame *frame, unsigned sp)
 {
 	struct cfi_value saves[CFI_REGISTERS];
-	struct cfi_rule rule = { 0 };
+	struct cfi_rule rule = { .has_only_slots = true };
 	const int return_register = dwarf_frame_info(frame, NULL, NULL, &rule.is_signal);
 	Dwarf_Op scratch[SCRATCH_OPS], *ops;
 	size_t count;
@@ -110,7 +110,7 @@ const struct cfi_rule *cfi_compile(struct cfi_store *store, Dwarf_Frame *frame, 
 	if (return_register < 0 || return_register >= CFI_REGISTERS ||
 	    dwarf_frame_cfa(frame, &ops, &count) != 0)
 		return NULL;
-	rule.return_register = (uint16_t)return_register;
+	rule.return_register = (uint8_t)return_register;
 	rule.cfa = compile_value(store, ops, count, false);
 	for (int reg = 0; reg < CFI_REGISTERS; reg++) {
 		if (dwarf_frame_register(frame, reg, scratch, &ops, &count) != 0)
@@ -124,6 +124,8 @@ const struct cfi_rule *cfi_compile(struct cfi_store *store, Dwarf_Frame *frame, 
 		if (!count || ((unsigned)reg == sp && is_the_cfa(ops, count)))
 			continue;
 		saves[rule.save_count] = compile_location(store, ops, count);
+		rule.has_only_slots &=
+			saves[rule.save_count].source == CFI_AT_CFA && (unsigned)reg != sp;
 		saves[rule.save_count++].target = (uint8_t)reg;
 	}
 	if (rule.save_count)

@@ -1,7 +1,7 @@
 #include "decode/symbols/cfi_rule.h"
 
-static enum stack_end fetch(const struct cfi_value *how, const struct cfi_frame *frame,
-			    const struct cfi_memory *memory, uint64_t cfa, uint64_t *value)
+static inline enum stack_end fetch(const struct cfi_value *how, const struct cfi_frame *frame,
+				   const struct cfi_memory *memory, uint64_t cfa, uint64_t *value)
 {
 	uint64_t found = cfa;
 	enum stack_end failure = STACK_WHOLE;
@@ -29,6 +29,27 @@ static enum stack_end fetch(const struct cfi_value *how, const struct cfi_frame 
 	return STACK_DUMP_TOO_SMALL;
 }
 
+/* The usual frame: each register comes straight from a slot in the copy. 0 for any other. */
+static uint64_t restore_from_slots(const struct cfi_rule *rule, const struct cfi_memory *memory,
+				   uint64_t cfa, struct cfi_frame *frame)
+{
+	uint64_t restored = 0;
+
+	if (!rule->has_only_slots)
+		return 0;
+	for (size_t i = 0; i < rule->save_count; i++) {
+		const struct cfi_value *save = &rule->saves[i];
+
+		if (!cfi_read(memory, cfa + (uint64_t)(int64_t)save->offset,
+			      &frame->registers[save->target]))
+			return 0;
+		restored |= BIT(save->target);
+	}
+	frame->registers[frame->sp] = cfa;
+	frame->known |= restored | BIT(frame->sp);
+	return restored;
+}
+
 /* Gives the set of registers that the rule speaks of. */
 static uint64_t restore_registers(const struct cfi_rule *rule, const struct cfi_memory *memory,
 				  uint64_t cfa, struct cfi_frame *frame)
@@ -45,7 +66,7 @@ static uint64_t restore_registers(const struct cfi_rule *rule, const struct cfi_
 	frame->registers[frame->sp] = cfa;
 	frame->known |= BIT(frame->sp);
 	for (size_t i = 0; i < count; i++) {
-		const unsigned target = rule->saves[i].target % CFI_REGISTERS;
+		const unsigned target = rule->saves[i].target;
 
 		spoken_of |= BIT(target);
 		frame->registers[target] = values[i];
@@ -69,7 +90,8 @@ enum stack_end cfi_step(const struct cfi_rule *rule, const struct cfi_memory *me
 	if (failure)
 		return failure;
 
-	const uint64_t restored = restore_registers(rule, memory, cfa, frame);
+	const uint64_t restored = restore_from_slots(rule, memory, cfa, frame)
+					  ?: restore_registers(rule, memory, cfa, frame);
 	const uint64_t sp = frame->registers[frame->sp];
 
 	failure = cfi_register(frame, rule->return_register, &frame->registers[frame->pc]);

@@ -24,7 +24,7 @@ enum cfi_source {
 
 struct cfi_value {
 	uint8_t source; /* enum cfi_source */
-	uint8_t target; /* the caller's register that gets it */
+	uint8_t target; /* the caller's register that gets it, below CFI_REGISTERS */
 	uint8_t base;
 	uint8_t op_count;
 	int32_t offset;
@@ -36,9 +36,11 @@ struct cfi_rule {
 	struct cfi_value cfa;
 	const struct cfi_value *saves;
 	uint32_t save_count;
-	uint16_t return_register;
-	bool is_signal;	   /* the caller was interrupted, so its address is exact */
-	bool is_outermost; /* there is no caller */
+	uint8_t return_register;
+	bool has_only_slots; /* a shortcut: all saves are CFI_AT_CFA, and none is the stack pointer
+			      */
+	bool is_signal;	     /* the caller was interrupted, so its address is exact */
+	bool is_outermost;   /* there is no caller */
 };
 
 struct cfi_frame {
@@ -69,7 +71,7 @@ static inline bool cfi_read(const struct cfi_memory *memory, uint64_t address, u
 	return true;
 }
 
-/* These three give STACK_WHOLE on success, else the reason. Any rule and stack are safe. */
+/* These three give STACK_WHOLE on success, else the reason. Any operations and stack are safe. */
 
 static inline enum stack_end cfi_register(const struct cfi_frame *frame, uint32_t reg,
 					  uint64_t *value)

@@ -39,42 +39,51 @@ static struct unwind_site read_site(struct unwind_sites *sites, struct cfi_file 
 	return site;
 }
 
-static struct unwind_site site_in_object(struct unwind_sites *sites, struct object *object,
-					 uint64_t inside, bool is_exact)
+static uint32_t intern(struct unwind_sites *sites, struct unwind_site site)
 {
-	struct cfi_file *file = file_of(sites, object);
-	const struct key key = KEY(inside, (uint64_t)object_index(object) << 1 | is_exact);
-	const uint32_t found = table_get(&sites->index, key);
+	const struct key key = KEY((uintptr_t)site.rule, site.kind << 1 | site.is_in_vdso);
+	const uint32_t found = table_get(&sites->by_content, key);
 
-	if (!file)
-		return (struct unwind_site){ .kind = SITE_MISSING_BINARY };
 	if (found)
-		return sites->sites.items[found - 1];
-
-	const struct unwind_site site = read_site(sites, file, inside, is_exact);
-
+		return found - 1;
 	vec_push(&sites->sites, site);
-	table_put(&sites->index, key, (uint32_t)sites->sites.count);
-	return site;
+	table_put(&sites->by_content, key, (uint32_t)sites->sites.count);
+	return (uint32_t)sites->sites.count - 1;
 }
 
-struct unwind_site unwind_site_load(struct unwind_sites *sites,
-				    const struct unwind_process *process, uint64_t pc,
-				    bool is_exact)
+static uint32_t site_in_object(struct unwind_sites *sites, struct object *object, uint64_t inside,
+			       bool is_exact)
+{
+	const struct key key = KEY(inside, (uint64_t)object_index(object) << 1 | is_exact);
+	const uint32_t found = table_get(&sites->by_offset, key);
+
+	if (found)
+		return found - 1;
+
+	struct cfi_file *file = file_of(sites, object);
+	struct unwind_site site = { .kind = SITE_MISSING_BINARY };
+
+	if (file)
+		site = read_site(sites, file, inside, is_exact);
+	site.is_in_vdso = object_spec(object)->kind == OBJECT_VDSO;
+
+	const uint32_t index = intern(sites, site);
+
+	table_put(&sites->by_offset, key, index + 1);
+	return index;
+}
+
+uint32_t unwind_site_load(struct unwind_sites *sites, const struct unwind_process *process,
+			  uint64_t pc, bool is_exact)
 {
 	const uint64_t inside = pc - !is_exact;
 	struct unwind_map map;
 
 	if (!process->find_map(process->context, inside, &map))
-		return (struct unwind_site){ .kind = SITE_UNMAPPED };
+		return intern(sites, (struct unwind_site){ .kind = SITE_UNMAPPED });
 	if (!map.object || object_spec(map.object)->kind == OBJECT_ANONYMOUS)
-		return (struct unwind_site){ .kind = SITE_NO_RULE };
-
-	struct unwind_site site =
-		site_in_object(sites, map.object, inside - map.start + map.offset, is_exact);
-
-	site.is_in_vdso = object_spec(map.object)->kind == OBJECT_VDSO;
-	return site;
+		return intern(sites, (struct unwind_site){ .kind = SITE_NO_RULE });
+	return site_in_object(sites, map.object, inside - map.start + map.offset, is_exact);
 }
 
 void unwind_sites_free(struct unwind_sites *sites)
@@ -83,6 +92,7 @@ void unwind_sites_free(struct unwind_sites *sites)
 		cfi_file_close(entry->file);
 	vec_free(&sites->files);
 	vec_free(&sites->sites);
-	table_free(&sites->index);
+	table_free(&sites->by_offset);
+	table_free(&sites->by_content);
 	cfi_store_free(&sites->rules);
 }

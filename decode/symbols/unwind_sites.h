@@ -21,13 +21,19 @@ struct unwind_site {
 	bool is_in_vdso;
 };
 
-#define RECENT_SITE_BITS 14
+/* Small enough to stay in the CPU's cache while stack copies stream through it. */
+#define RECENT_SET_BITS 10
+#define RECENT_WAYS 4
 
 struct recent_site {
 	uint64_t pc;
 	uint32_t version;
-	bool is_exact;
-	struct unwind_site site;
+	uint32_t site;
+};
+
+/* The newest first. */
+struct recent_set {
+	struct recent_site ways[RECENT_WAYS];
 };
 
 struct site_file {
@@ -38,16 +44,18 @@ struct site_file {
 /* A zeroed one is empty. */
 struct unwind_sites {
 	const struct unwind_arch *arch;
-	struct recent_site recent[BIT(RECENT_SITE_BITS)]; /* by process and address */
-	struct table index; /* by object and offset, so that processes share them */
-	VEC(struct unwind_site) sites;
-	VEC(struct site_file) files; /* by object_index() */
+	/* By process and address. Leaves are many and seldom recur, so they are kept apart. */
+	struct recent_set callers[BIT(RECENT_SET_BITS)], leaves[BIT(RECENT_SET_BITS)];
+	struct table by_offset; /* and object, so that processes share them */
+	struct table by_content;
+	VEC(struct unwind_site) sites; /* each distinct one once */
+	VEC(struct site_file) files;   /* by object_index() */
 	struct cfi_store rules;
 };
 
-struct unwind_site unwind_site_load(struct unwind_sites *sites,
-				    const struct unwind_process *process, uint64_t pc,
-				    bool is_exact);
+/* An index into `sites`. */
+uint32_t unwind_site_load(struct unwind_sites *sites, const struct unwind_process *process,
+			  uint64_t pc, bool is_exact);
 void unwind_sites_free(struct unwind_sites *sites);
 
 static inline struct unwind_site unwind_site_at(struct unwind_sites *sites,
@@ -55,11 +63,14 @@ static inline struct unwind_site unwind_site_at(struct unwind_sites *sites,
 						bool is_exact)
 {
 	const uint64_t hash = (pc ^ (uint64_t)process->version << 32) * 0x9e3779b97f4a7c15ULL;
-	struct recent_site *slot = &sites->recent[hash >> (64 - RECENT_SITE_BITS)];
+	struct recent_site *ways =
+		(is_exact ? sites->leaves : sites->callers)[hash >> (64 - RECENT_SET_BITS)].ways;
 
-	if (UNLIKELY(slot->pc != pc || slot->version != process->version ||
-		     slot->is_exact != is_exact))
-		*slot = (struct recent_site){ pc, process->version, is_exact,
-					      unwind_site_load(sites, process, pc, is_exact) };
-	return slot->site;
+	for (size_t i = 0; i < RECENT_WAYS; i++)
+		if (ways[i].pc == pc && ways[i].version == process->version)
+			return sites->sites.items[ways[i].site];
+	memmove(ways + 1, ways, (RECENT_WAYS - 1) * sizeof(*ways));
+	*ways = (struct recent_site){ pc, process->version,
+				      unwind_site_load(sites, process, pc, is_exact) };
+	return sites->sites.items[ways->site];
 }

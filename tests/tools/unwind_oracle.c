@@ -127,11 +127,11 @@ static int add_frames(Dwfl_Thread *thread, void *chain)
 	return DWARF_CB_ABORT;
 }
 
-static double cpu_seconds(void)
+static double seconds_now(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
@@ -148,15 +148,15 @@ static void compare(struct oracle *oracle)
 	const struct unwind_process process = { oracle, find_map, 1 };
 	struct chain ours, theirs = { .count = 0 };
 	enum stack_end end;
-	const double start = cpu_seconds();
+	const double start = seconds_now();
 
 	ours.count = unwind_sample(oracle->unwinder, &process, &oracle->sample, ours.entries,
 				   MAX_FRAMES, &end);
 
-	const double middle = cpu_seconds();
+	const double middle = seconds_now();
 
 	dwfl_getthreads(oracle->dwfl, add_frames, &theirs);
-	oracle->libdw_seconds += cpu_seconds() - middle;
+	oracle->libdw_seconds += seconds_now() - middle;
 	oracle->our_seconds += middle - start;
 	if (theirs.count > ours.count ||
 	    memcmp(ours.entries, theirs.entries, theirs.count * sizeof(uint64_t)) != 0) {
