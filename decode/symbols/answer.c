@@ -1,4 +1,5 @@
 /* Answers one object's queries: the function from its symbol table, the rest from DWARF. */
+#include "decode/symbols/bulk.h"
 #include "decode/symbols/demangle.h"
 #include "decode/symbols/dwarf_file.h"
 #include "decode/symbols/findings.h"
@@ -18,13 +19,6 @@ static bool address_of(const struct object *object, uint64_t offset, uint64_t *a
 			return true;
 	}
 	return false;
-}
-
-static int compare_points(const void *left, const void *right)
-{
-	const struct code_point *a = left, *b = right;
-
-	return COMPARE(a->address, b->address);
 }
 
 /* `frame` is left unnamed if no symbol holds the address. Gives the last address like it. */
@@ -130,7 +124,7 @@ void object_answer_queries(struct object *object)
 	vec_each(query, &object->queries)
 		if (address_of(object, (*query)->offset, &address))
 			vec_push(&points, { address, *query });
-	vec_sort(&points, compare_points);
+	vec_sort_by_key(&points);
 	name_from_symbols(object, &points);
 	add_debug_info(object, &points);
 	vec_free(&points);

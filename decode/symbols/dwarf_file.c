@@ -1,27 +1,10 @@
 #include "decode/symbols/dwarf_file.h"
 
-#include "base/file.h"
+#include "decode/symbols/bulk.h"
+#include "decode/symbols/dwarf_image.h"
 #include "decode/symbols/dwarf_unit.h"
-#include "decode/symbols/relocate.h"
 
 #include <dwarf.h>
-#include <libdeflate.h>
-#include <unistd.h>
-#include <zstd.h>
-
-enum {
-	SECTION_ZLIB = 1,
-	SECTION_ZSTD = 2,
-	/* Deflate can do no better, and zstd does not on DWARF. */
-	BEST_COMPRESSION = 1032,
-};
-
-/* One ELF file as libdw sees it. */
-struct dwarf_image {
-	struct elf_file file;
-	Dwarf *dwarf;
-	VEC(void *) inflated;
-};
 
 struct unit_range {
 	uint64_t start, end;
@@ -34,132 +17,6 @@ struct dwarf_file {
 	VEC(struct unit_range) ranges;
 	bool has_all_units;
 };
-
-/* libdw reads and inflates every section that it knows, so the others are hidden from it. */
-static bool is_needed(const char *name)
-{
-	static const char *const needed[] = {
-		"info",	       "abbrev", "line",   "line_str", "str",
-		"str_offsets", "addr",	 "ranges", "rnglists", "aranges",
-	};
-	const char *kind = strstr(name, "debug_");
-
-	for (size_t i = 0; kind && i < COUNT_OF(needed); i++)
-		if (strcmp(kind + strlen("debug_"), needed[i]) == 0)
-			return true;
-	return false;
-}
-
-static bool decompress(uint32_t method, const void *packed, size_t packed_size, void *bytes,
-		       size_t size)
-{
-	if (method == SECTION_ZSTD)
-		return ZSTD_decompress(bytes, size, packed, packed_size) == size;
-	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	const bool is_whole = method == SECTION_ZLIB && inflater &&
-			      libdeflate_zlib_decompress(inflater, packed, packed_size, bytes, size,
-							 NULL) == LIBDEFLATE_SUCCESS;
-
-	libdeflate_free_decompressor(inflater);
-	return is_whole;
-}
-
-/* Done here because libdeflate is much faster than libelf's zlib, and older libelfs lack zstd. */
-static bool inflate_section(struct dwarf_image *image, Elf_Scn *section, GElf_Shdr *header)
-{
-	const size_t prefix = gelf_fsize(image->file.elf, ELF_T_CHDR, 1, EV_CURRENT);
-	Elf_Data *data = elf_getdata(section, NULL);
-	GElf_Chdr packing;
-
-	if (!data || !gelf_getchdr(section, &packing) || data->d_size < prefix ||
-	    packing.ch_size / BEST_COMPRESSION > data->d_size)
-		return false;
-	void *bytes = malloc(packing.ch_size + 1);
-
-	vec_push(&image->inflated, bytes);
-	if (!bytes || !decompress(packing.ch_type, (const char *)data->d_buf + prefix,
-				  data->d_size - prefix, bytes, packing.ch_size))
-		return false;
-	data->d_buf = bytes;
-	data->d_size = packing.ch_size;
-	data->d_type = ELF_T_BYTE;
-	header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-	header->sh_size = packing.ch_size;
-	return gelf_update_shdr(section, header);
-}
-
-/* libdw trusts a string section to end in a NUL. */
-static void end_strings(const struct elf_file *file, const char *name)
-{
-	GElf_Shdr header;
-	Elf_Data *data = elf_getdata(elf_file_section(file, name, &header), NULL);
-
-	if (data && data->d_buf && data->d_size)
-		((char *)data->d_buf)[data->d_size - 1] = '\0';
-}
-
-static bool inflate_needed_sections(struct dwarf_image *image, struct error *err)
-{
-	GElf_Shdr header;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->file.elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
-		    !(header.sh_flags & SHF_COMPRESSED))
-			continue;
-		const char *name = elf_file_section_name(&image->file, &header);
-
-		if (is_needed(name) && !inflate_section(image, section, &header))
-			return fail(err, "its section %s cannot be decompressed", name);
-	}
-	return true;
-}
-
-/* Hiding .gnu_debugaltlink also keeps libdw from opening the path in it unchecked. */
-static void hide_other_sections(const struct elf_file *file)
-{
-	GElf_Shdr header;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-		if (!gelf_getshdr(section, &header) || elf_ndxscn(section) == file->section_names ||
-		    is_needed(elf_file_section_name(file, &header)))
-			continue;
-		header.sh_type = SHT_NOBITS;
-		gelf_update_shdr(section, &header);
-	}
-}
-
-static bool image_open(struct dwarf_image *image, struct error *err)
-{
-	if (!inflate_needed_sections(image, err))
-		return false;
-	if (image->file.header.e_type == ET_REL && elf_file_has_symtab(&image->file) &&
-	    !relocate_dwarf(&image->file))
-		return fail(err, "its DWARF cannot be relocated on this architecture");
-	end_strings(&image->file, ".debug_str");
-	end_strings(&image->file, ".debug_line_str");
-	hide_other_sections(&image->file);
-	image->dwarf = dwarf_begin_elf(image->file.elf, DWARF_C_READ, NULL);
-	if (!image->dwarf)
-		return fail(err, "its DWARF cannot be read (%s)", dwarf_errmsg(-1));
-	close(elf_file_detach(&image->file));
-	return true;
-}
-
-static void image_close(struct dwarf_image *image)
-{
-	dwarf_end(image->dwarf);
-	elf_file_close(&image->file);
-	vec_each(bytes, &image->inflated)
-		free(*bytes);
-	vec_free(&image->inflated);
-}
-
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct unit_range *a = left, *b = right;
-
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->unit, a->unit);
-}
 
 static void add_range(struct dwarf_file *file, uint64_t start, uint64_t end, Dwarf_Off unit)
 {
@@ -180,7 +37,7 @@ static void read_aranges(struct dwarf_file *file)
 	for (size_t i = 0; i < count; i++)
 		if (dwarf_getarangeinfo(dwarf_onearange(aranges, i), &start, &size, &unit) == 0)
 			add_range(file, start, start + size, unit);
-	vec_sort(&file->ranges, compare_ranges);
+	vec_sort_by_key(&file->ranges);
 }
 
 /* clang writes no .debug_aranges, and its units are often linked with others that do. */
@@ -200,7 +57,7 @@ static void read_unlisted_units(struct dwarf_file *file)
 			add_range(file, start, end, dwarf_dieoffset(&die));
 	}
 	table_free(&listed);
-	vec_sort(&file->ranges, compare_ranges);
+	vec_sort_by_key(&file->ranges);
 	file->has_all_units = true;
 }
 
@@ -223,8 +80,8 @@ struct dwarf_file *dwarf_file_open(struct elf_file *elf, struct elf_file *supple
 	file->supplement.file = *supplement;
 	file->directory = directory_of(elf->fd);
 	*elf = *supplement = (struct elf_file){ 0 };
-	if (!image_open(&file->main, err) ||
-	    (file->supplement.file.elf && !image_open(&file->supplement, err))) {
+	if (!dwarf_image_open(&file->main, err) ||
+	    (file->supplement.file.elf && !dwarf_image_open(&file->supplement, err))) {
 		dwarf_file_close(file);
 		return NULL;
 	}
@@ -238,8 +95,8 @@ void dwarf_file_close(struct dwarf_file *file)
 {
 	if (!file)
 		return;
-	image_close(&file->main);
-	image_close(&file->supplement);
+	dwarf_image_close(&file->main);
+	dwarf_image_close(&file->supplement);
 	vec_free(&file->ranges);
 	free(file->directory);
 	free(file);
@@ -274,14 +131,6 @@ static bool place_points(const struct dwarf_file *file, const struct code_point 
 			has_all = false;
 	}
 	return has_all;
-}
-
-static int compare_placed(const void *left, const void *right)
-{
-	const struct placed_point *a = left, *b = right;
-
-	return a->unit != b->unit ? COMPARE(a->unit, b->unit)
-				  : COMPARE(a->point.address, b->point.address);
 }
 
 /* True if opening `name`, taken from `directory` if it is relative, cannot block or have effects.
@@ -342,7 +191,7 @@ const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point
 		read_unlisted_units(file);
 		place_points(file, points, count, &placed);
 	}
-	vec_sort(&placed, compare_placed);
+	vec_sort_by_key(&placed);
 	for (size_t i = 0; i < placed.count; i++) {
 		vec_push(&batch, placed.items[i].point);
 		if (i + 1 < placed.count && placed.items[i + 1].unit == placed.items[i].unit)

@@ -9,4 +9,5 @@ const struct diag_kind diag_debug_info_incomplete = { "debug_info_incomplete", S
 const struct diag_kind diag_kernel_mismatch = { "kernel_mismatch", SEVERITY_INFO };
 const struct diag_kind diag_kallsyms_unusable = { "kallsyms_unusable", SEVERITY_INFO };
 const struct diag_kind diag_kallsyms_bad_line = { "kallsyms_bad_line", SEVERITY_WARNING };
+const struct diag_kind diag_kallsyms_doubtful = { "kallsyms_doubtful", SEVERITY_WARNING };
 const struct diag_kind diag_symbol_option_unusable = { "symbol_option_unusable", SEVERITY_WARNING };

@@ -1,12 +1,17 @@
 #include "decode/symbols/kallsyms.h"
 
+#include "base/cursor.h"
 #include "base/file.h"
+#include "decode/symbols/bulk.h"
 #include "decode/symbols/unpack.h"
 
 enum {
 	CHUNK_SIZE = 64 * 1024,
 	LONGEST_LINE = 1024, /* the kernel's names have at most 512 bytes */
 	ADDRESS_DIGITS = 16,
+	IS_DIGIT = 16,
+	/* Room for the symbols of a usual kernel, so that the table seldom moves. */
+	USUAL_SYMBOL_COUNT = 256 * 1024,
 	LONGEST_MODULE_NAME = 64,
 	KERNEL_PAGE = 4096,
 	/* Bounds a symbol that is followed by a hole, such as a per-CPU offset near zero. */
@@ -30,11 +35,21 @@ static void skip_blanks(struct span *line)
 		line->at++;
 }
 
-static struct span take_word(struct span *line)
+/* Whether any of the next eight bytes is blank. */
+static bool has_blank(const char *bytes)
+{
+	const uint64_t ones = UINT64_MAX / UINT8_MAX, word = load_u64(bytes, false);
+
+	return (word - ones * (' ' + 1)) & ~word & ones << 7;
+}
+
+static inline struct span take_word(struct span *line)
 {
 	skip_blanks(line);
 	struct span word = { line->at, line->at };
 
+	while ((size_t)(line->end - word.end) >= sizeof(uint64_t) && !has_blank(word.end))
+		word.end += sizeof(uint64_t);
 	while (word.end < line->end && !is_blank(*word.end))
 		word.end++;
 	line->at = word.end;
@@ -48,26 +63,24 @@ static size_t span_length(struct span span)
 
 static bool parse_address(struct span word, uint64_t *address)
 {
-	/* A digit's value, plus one. */
+	/* A digit's value, plus IS_DIGIT. */
 	static const uint8_t digits[UINT8_MAX + 1] = {
-		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
-		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+		['0'] = 16, 17, 18, 19, 20, 21,		22, 23, 24, 25, ['A'] = 26,
+		27,	    28, 29, 30, 31, ['a'] = 26, 27, 28, 29, 30, 31,
 	};
+	unsigned all = IS_DIGIT;
 	uint64_t value = 0;
 
 	if (span_length(word) > 2 && word.at[0] == '0' && (word.at[1] == 'x' || word.at[1] == 'X'))
 		word.at += 2;
-	if (span_length(word) > ADDRESS_DIGITS)
-		return false;
-	for (; word.at < word.end; word.at++) {
-		const uint8_t digit = digits[(uint8_t)*word.at];
+	for (const char *at = word.at; at < word.end; at++) {
+		const uint8_t digit = digits[(uint8_t)*at];
 
-		if (!digit)
-			return false;
-		value = value << 4 | (digit - 1U);
+		all &= digit;
+		value = value << 4 | digit % IS_DIGIT;
 	}
 	*address = value;
-	return true;
+	return all && span_length(word) <= ADDRESS_DIGITS;
 }
 
 static struct key module_key(const char *name, size_t length)
@@ -115,8 +128,9 @@ static void add_symbol(struct kallsyms *kallsyms, uint64_t address, char type, s
 		return;
 	if (span_length(module) && *module.at == '[')
 		symbol.module = add_to_module(kallsyms, module, address, is_code);
-	symbol.name = arena_strndup(&kallsyms->table.names, name.at, span_length(name));
-	if (!kallsyms->text_start && strcmp(symbol.name, "_stext") == 0)
+	symbol.name = memcpy(arena_alloc(&kallsyms->table.names, span_length(name) + 1), name.at,
+			     span_length(name));
+	if (!kallsyms->text_start && is_code && strcmp(symbol.name, "_stext") == 0)
 		kallsyms->text_start = address;
 	symbol_table_add(&kallsyms->table, symbol);
 }
@@ -226,8 +240,7 @@ static bool has_passed(const struct kallsyms *kallsyms, const _Atomic uint64_t *
 {
 	const struct symbol_table *table = &kallsyms->table;
 
-	return highest_needed && kallsyms->text_start && !table->is_unsorted &&
-	       !kallsyms->modules.count &&
+	return highest_needed && kallsyms->text_start && !kallsyms->modules.count &&
 	       table->symbols.items[table->symbols.count - 1].start - kallsyms->text_start >
 		       atomic_load(highest_needed);
 }
@@ -238,6 +251,8 @@ bool kallsyms_read(struct kallsyms *kallsyms, int fd, const _Atomic uint64_t *hi
 	char chunk[CHUNK_SIZE];
 	size_t held = 0;
 
+	kallsyms->table.symbols.items = bulk_alloc(USUAL_SYMBOL_COUNT * sizeof(struct symbol));
+	kallsyms->table.symbols.capacity = USUAL_SYMBOL_COUNT;
 	for (bool is_last = false; !is_last && !has_passed(kallsyms, highest_needed);) {
 		const ssize_t got = file_read(fd, chunk + held, sizeof(chunk) - held);
 

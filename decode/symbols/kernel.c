@@ -9,6 +9,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+/* A larger kernel map ends at the modules or the top of memory, not at a symbol. */
+#define LARGEST_KERNEL MIB(256)
+
 enum {
 	KERNEL_PAGE = 4096,
 };
@@ -144,11 +147,12 @@ static const struct shared_kallsyms *get_shared(struct object *object, enum kall
 }
 
 /* perf ends the kernel's map at _etext, at _edata or where the first module starts. */
-static bool ends_alike(const struct object_spec *spec, const struct kallsyms *kallsyms)
+static bool ends_alike(const struct object_spec *spec, const struct kallsyms *kallsyms,
+		       uint64_t base)
 {
 	const struct symbol *text_end = symbol_table_named(&kallsyms->table, "_etext");
 	const struct symbol *data_end = symbol_table_named(&kallsyms->table, "_edata");
-	const uint64_t end = spec->base + spec->size;
+	const uint64_t end = base + spec->size;
 
 	vec_each(module, &kallsyms->modules)
 		if (module->code_start - end < KERNEL_PAGE)
@@ -186,7 +190,7 @@ static bool fits_kernel(struct object *object, enum kallsyms_place place,
 		if (!has_id && base->start != spec->base)
 			return fail(why, "the kernel was at another address, so this is another "
 					 "boot, and no build id shows that it is the same kernel");
-		if (!is_known_to_be_running(object) && !ends_alike(spec, kallsyms))
+		if (!is_known_to_be_running(object) && !ends_alike(spec, kallsyms, base->start))
 			return fail(why, "nothing in the recording shows that this is its kernel");
 	}
 	return place_at(object, base->start, why);
@@ -255,6 +259,24 @@ static void accept_list(struct object *object, const struct shared_kallsyms *sha
 			  shared->path, kallsyms->bad_line_count, kallsyms->first_bad_line);
 }
 
+/* Nothing in a list says which kernel it is from, but the kernel's size can give it away. */
+static void check_given_size(struct object *object, const struct shared_kallsyms *shared)
+{
+	const struct object_spec *spec = &object->spec;
+
+	if (!spec->base || !spec->size || spec->size > LARGEST_KERNEL ||
+	    !symbol_table_named(&shared->content.table, "_etext") ||
+	    ends_alike(spec, &shared->content, object->bias))
+		return;
+	object->report.reason = object_printf(
+		object,
+		"%s lists a kernel of another size than was recorded, so its names may be wrong",
+		shared->path);
+	object->report.advice = kallsyms_advice;
+	diag_note(&object->diags, &diag_kallsyms_doubtful, DIAG_NO_OFFSET, "%s",
+		  object->report.reason);
+}
+
 /* Gives the reason for refusing the list, or NULL if it was accepted. */
 static const char *try_list(struct object *object, enum kallsyms_place place,
 			    const struct shared_kallsyms *shared)
@@ -266,12 +288,28 @@ static const char *try_list(struct object *object, enum kallsyms_place place,
 		error_set(&why, "%s", shared->failure);
 	} else if ((is_kernel ? fits_kernel : fits_module)(object, place, &shared->content, &why)) {
 		accept_list(object, shared);
+		if (place == KALLSYMS_GIVEN && is_kernel)
+			check_given_size(object, shared);
 		return NULL;
 	}
 	if (place == KALLSYMS_GIVEN && is_kernel)
 		diag_note(&object->diags, &diag_symbol_option_unusable, DIAG_NO_OFFSET,
 			  "--kallsyms %s is not used: %s", shared->path, why.message);
 	return object_printf(object, "%s: %s", shared->path, why.message);
+}
+
+/* Adds to what the search for its file reported. */
+static void explain_module(struct object *object, const char *reason)
+{
+	struct object_report *report = &object->report;
+
+	if (object->symbols)
+		return;
+	if (reason)
+		report->reason = object_printf(object, "%s; %s", report->reason, reason);
+	report->advice =
+		object_printf(object, "pass --kallsyms with a copy from the recorded boot, or %s",
+			      report->advice);
 }
 
 void object_load_kallsyms(struct object *object)
@@ -290,9 +328,10 @@ void object_load_kallsyms(struct object *object)
 			kind = shared->failure ? &diag_kallsyms_unusable : &diag_kernel_mismatch;
 		}
 	}
-	/* A module may have a file, whose report is then the better one. */
-	if (object->spec.kind != OBJECT_KERNEL)
+	if (object->spec.kind == OBJECT_MODULE) {
+		explain_module(object, reason);
 		return;
+	}
 	if (!object->symbolizer->options->vmlinux || reason)
 		object->report.reason = reason ?: "it was recorded on another kernel than this one";
 	object->report.symbols = kind == &diag_kernel_mismatch ? "mismatch" : "missing";

@@ -37,7 +37,9 @@ static void report_stripped(struct object *object, const char *path)
 	object->report.reason =
 		object_printf(object, "%s is stripped%s", path,
 			      has_names ? ": only the functions that it exports have names" : "");
-	object->report.advice = debug_advice;
+	object->report.advice = object->spec.kind == OBJECT_VDSO
+					? "install the kernel's debug package"
+					: debug_advice;
 }
 
 void object_load_elf(struct object *object)

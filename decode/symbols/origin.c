@@ -136,13 +136,14 @@ static enum likeness compare_inode(const struct origin *origin, const struct obj
 				   const struct elf_file *file)
 {
 	const struct stat *status = &file->status;
+	const bool is_same_device = status->st_dev == makedev(spec->major, spec->minor);
 
 	if (!spec->inode)
 		return LIKENESS_UNKNOWN;
 	if (status->st_ino != spec->inode)
-		return renumbers_inodes(file->fd) ? LIKENESS_UNKNOWN : LIKENESS_OTHER;
+		return !is_same_device && renumbers_inodes(file->fd) ? LIKENESS_UNKNOWN
+								     : LIKENESS_OTHER;
 	const enum likeness generation = compare_generation(spec, file->fd);
-	const bool is_same_device = status->st_dev == makedev(spec->major, spec->minor);
 
 	if (generation != LIKENESS_UNKNOWN)
 		return generation;

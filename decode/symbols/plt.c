@@ -10,17 +10,17 @@ enum {
 	X86_PUSH = 0x68,
 	X86_INDIRECT = 0xff,
 	X86_JUMP_RIP_RELATIVE = 0x25,
-	AARCH64_GUARDED_STUB_SIZE = 24,
+	AARCH64_TLS_TRAMPOLINE_SIZE = 32,
 };
 
 static const uint8_t x86_endbr64[X86_ENDBR_SIZE] = { 0xf3, 0x0f, 0x1e, 0xfa };
 
-/* Where stubs follow a header in the order of their relocations. */
+/* Where stubs follow a header in the order of their relocations. The size tells which. */
 static const struct plt_layout {
 	uint16_t machine, header_size, stub_size;
 } layouts[] = {
-	{ EM_386, 16, 16 },  { EM_AARCH64, 32, 16 }, { EM_ARM, 20, 12 },
-	{ EM_S390, 32, 32 }, { EM_RISCV, 32, 16 },
+	{ EM_386, 16, 16 },   { EM_AARCH64, 32, 16 }, { EM_ARM, 20, 12 }, { EM_S390, 32, 32 },
+	{ EM_RISCV, 32, 16 }, { EM_AARCH64, 32, 24 }, { EM_ARM, 32, 16 },
 };
 
 struct plt {
@@ -30,6 +30,7 @@ struct plt {
 	VEC(const char *)
 	targets; /* one for each relocation, those of the PLT first; may be NULL */
 	struct table target_of_slot;
+	bool has_tls_descriptors; /* their relocations have no stubs */
 };
 
 static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
@@ -74,7 +75,12 @@ static void read_relocations(struct plt *plt, const char *section_name, uint32_t
 	Elf_Scn *symbols = elf_getscn(plt->file->elf, header.sh_link);
 
 	for (int i = 0; get_relocation(data, i, &relocation); i++) {
-		if (only_type && GELF_R_TYPE(relocation.r_info) != only_type)
+		const uint32_t type = GELF_R_TYPE(relocation.r_info);
+		const bool is_tls =
+			plt->file->header.e_machine == EM_AARCH64 && type == R_AARCH64_TLSDESC;
+
+		plt->has_tls_descriptors |= is_tls;
+		if (is_tls || (only_type && type != only_type))
 			continue;
 		vec_push(&plt->targets, target_name(plt, symbols, &relocation));
 		table_put(&plt->target_of_slot, KEY(relocation.r_offset, 0),
@@ -144,12 +150,9 @@ static void read_ordered_stubs(struct plt *plt, struct plt_layout layout)
 		layout.header_size = 0;
 	else if (!elf_file_section(plt->file, ".plt", &header))
 		return;
-	if (layout.machine == EM_AARCH64 &&
-	    header.sh_size == layout.header_size + count * AARCH64_GUARDED_STUB_SIZE)
-		layout.stub_size = AARCH64_GUARDED_STUB_SIZE;
-	/* Any other size means a layout that is not known here, and no name is better than a guess.
-	 */
-	if (header.sh_size != layout.header_size + count * layout.stub_size)
+	const uint64_t rest = header.sh_size - (layout.header_size + count * layout.stub_size);
+
+	if (rest && !(plt->has_tls_descriptors && rest == AARCH64_TLS_TRAMPOLINE_SIZE))
 		return;
 	for (size_t i = 0; i < count; i++)
 		add_stub(plt, header.sh_addr + layout.header_size + i * layout.stub_size,
@@ -170,7 +173,7 @@ void elf_symbols_read_plt(const struct elf_file *file, const struct symbol_table
 			read_x86_64_stubs(&plt, x86_64_sections[i]);
 	}
 	for (size_t i = 0; i < COUNT_OF(layouts); i++)
-		if (layouts[i].machine == file->header.e_machine)
+		if (layouts[i].machine == file->header.e_machine && !stubs->symbols.count)
 			read_ordered_stubs(&plt, layouts[i]);
 	symbol_table_sort(stubs);
 	vec_free(&plt.targets);

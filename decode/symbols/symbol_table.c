@@ -1,5 +1,6 @@
 #include "decode/symbols/symbol_table.h"
 
+#include "decode/symbols/bulk.h"
 #include "decode/symbols/demangle.h"
 
 enum {
@@ -7,28 +8,9 @@ enum {
 	MOST_NESTED_SYMBOLS = 16,
 };
 
-void symbol_table_add(struct symbol_table *table, struct symbol symbol)
-{
-	const size_t count = table->symbols.count;
-
-	if (count && symbol.start < table->symbols.items[count - 1].start)
-		table->is_unsorted = true;
-	symbol.order = (uint32_t)count;
-	vec_push(&table->symbols, symbol);
-}
-
-static int compare_symbols(const void *left, const void *right)
-{
-	const struct symbol *a = left, *b = right;
-
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->order, b->order);
-}
-
 void symbol_table_sort(struct symbol_table *table)
 {
-	if (table->is_unsorted)
-		vec_sort(&table->symbols, compare_symbols);
-	table->is_unsorted = false;
+	vec_sort_by_key(&table->symbols);
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -17,23 +17,26 @@ enum symbol_binding {
 struct symbol {
 	uint64_t start;
 	const char *name;
-	uint32_t size;	 /* if `is_unsized`, only a limit: it ends where the next one starts */
-	uint32_t order;	 /* in its file */
-	uint32_t module; /* for kallsyms: 0 is the kernel proper */
-	uint8_t binding; /* enum symbol_binding */
-	bool is_unsized;
-	bool is_label; /* of no type */
+	uint32_t size;	      /* if `is_unsized`, only a limit: it ends where the next one starts */
+	uint32_t module : 28; /* for kallsyms: 0 is the kernel proper */
+	uint32_t binding : 2; /* enum symbol_binding */
+	uint32_t is_unsized : 1;
+	uint32_t is_label : 1; /* of no type */
 };
 
 /* A zeroed one is empty. */
 struct symbol_table {
 	VEC(struct symbol) symbols;
 	struct arena names;
-	bool is_unsorted;
 };
 
-/* Keeps the name's address, so the name should be in `names`. Sets `order`. */
-void symbol_table_add(struct symbol_table *table, struct symbol symbol);
+/* Keeps the name's address, so the name should be in `names`. */
+static inline void symbol_table_add(struct symbol_table *table, struct symbol symbol)
+{
+	vec_push(&table->symbols, symbol);
+}
+
+/* Aliases stay in the order that they were added in. */
 void symbol_table_sort(struct symbol_table *table);
 void symbol_table_free(struct symbol_table *table);
 

@@ -68,6 +68,10 @@ def test_other_architectures_byte_orders_and_classes(tmp_path, target):
     known = {name: (start & ~1, size) for name, (start, size) in functions(binary).items()}
     addresses = [a for name in ("first", "second") for a in range(known[name][0], sum(known[name]))]
     assert frames_at(binary, addresses, tmp_path) == addr2line(binary, addresses)
+    if target != "powerpc64":
+        plt = re.search(r"\.plt +PROGBITS +(\w+) \w+ (\w+)", run("readelf", "-SW", binary).stdout)
+        last_byte = int(plt[1], 16) + int(plt[2], 16) - 1
+        assert frames_at(binary, [last_byte], tmp_path) == [[("far@plt", None, None)]]
 
 
 @pytest.mark.parametrize("flags", [[], ["-fcf-protection", "-Wl,-z,ibtplt"], ["-fuse-ld=lld"]])
@@ -121,6 +125,14 @@ def test_code_between_functions_has_no_name(tmp_path):
     recording = synthesize(tmp_path / "data", binary, offsets, f"build_id={build_id(binary)}")
     database = convert(recording, tmp_path / "db")
     assert query(database, "SELECT function FROM sample") == [("[unknown]",)] * 2
+
+
+def test_any_number_of_jobs_gives_the_same_frames(tmp_path):
+    recording = record(tmp_path / "perf.data", [build("inlined.c", tmp_path / "app")], "-g",
+                       event="cpu-clock")
+    alone, together = (convert(recording, tmp_path / f"{jobs}.db", "--jobs", jobs) for jobs in "14")
+    for view in "stack", "dso", "diagnostic":
+        assert query(alone, f"SELECT * FROM {view}") == query(together, f"SELECT * FROM {view}")
 
 
 def perf_counts(recording):

@@ -21,7 +21,7 @@ ELSEWHERE = "machine hostname=elsewhere release=1.2.3"
 UNKNOWN = "[unknown]"
 
 
-def kernel_map(base=RECORDED, size=0x100000):
+def kernel_map(base=RECORDED, size=0x300):
     return (f"mmap old mode=kernel pid=-1 start={base} size={size} pgoff={base} "
             "path=[kernel.kallsyms]_text")
 
@@ -82,6 +82,14 @@ def test_kallsyms_follows_kaslr_however_it_was_saved(tmp_path, form):
 def test_kallsyms_that_does_not_fit_is_reported(tmp_path, content, cause):
     assert kernel_names(tmp_path, "--kallsyms", saved(tmp_path, content)) == [UNKNOWN] * 2
     assert cause in complaint(tmp_path)
+
+
+def test_kallsyms_of_a_kernel_of_another_size_is_doubted(tmp_path):
+    doubts = "SELECT count(*) FROM diagnostic WHERE code = 'kallsyms_doubtful'"
+    for end, expected in ("300", 0), ("340", 1):
+        path = saved(tmp_path, KALLSYMS.replace("300 T _etext", f"{end} T _etext"))
+        assert kernel_names(tmp_path, "--kallsyms", path) == ["schedule", "do_idle"]
+        assert one(tmp_path / "db", doubts) == expected
 
 
 def test_kallsyms_in_perfs_cache(tmp_path):

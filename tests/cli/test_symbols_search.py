@@ -140,6 +140,12 @@ def test_zstd_sections(app):
     assert app.convert() == WHOLE
 
 
+def test_a_file_large_enough_to_be_mapped(app):
+    run("objcopy", "--compress-debug-sections", app.path)
+    os.truncate(app.path, 40 << 20)
+    assert app.convert() == WHOLE
+
+
 def test_minidebuginfo(app, tmp_path):
     require("xz")
     run("objcopy", "--strip-debug", app.split_off(tmp_path / "mini"))
