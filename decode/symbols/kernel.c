@@ -103,6 +103,8 @@ static char *kallsyms_path(const struct object *object, enum kallsyms_place plac
 	case KALLSYMS_GIVEN:
 		return symbolizer->options->kallsyms ? xstrdup(symbolizer->options->kallsyms)
 						     : NULL;
+	case KALLSYMS_EMBEDDED:
+		return symbolizer->origin.kallsyms ? xstrdup("[recording]") : NULL;
 	case KALLSYMS_CACHED:
 		if (object->spec.kind == OBJECT_KERNEL && object->spec.build_id.size)
 			id = &object->spec.build_id;
@@ -113,12 +115,20 @@ static char *kallsyms_path(const struct object *object, enum kallsyms_place plac
 	}
 }
 
+static int open_list(const struct symbolizer *symbolizer, enum kallsyms_place place)
+{
+	const char *path = symbolizer->kallsyms[place].path, *text = symbolizer->origin.kallsyms;
+
+	if (place == KALLSYMS_EMBEDDED)
+		return memory_file(text, strlen(text));
+	/* The user's own file may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms). */
+	return place == KALLSYMS_GIVEN ? open(path, O_RDONLY | O_CLOEXEC) : file_open_regular(path);
+}
+
 static void read_shared(struct symbolizer *symbolizer, enum kallsyms_place place)
 {
 	struct shared_kallsyms *shared = &symbolizer->kallsyms[place];
-	/* The user's own file may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms). */
-	AUTO_CLOSE const int fd = place == KALLSYMS_GIVEN ? open(shared->path, O_RDONLY | O_CLOEXEC)
-							  : file_open_regular(shared->path);
+	AUTO_CLOSE const int fd = open_list(symbolizer, place);
 	const _Atomic uint64_t *highest =
 		place == KALLSYMS_LIVE ? &symbolizer->highest_kernel_offset : NULL;
 	struct error err;
@@ -166,7 +176,7 @@ static bool fits_hidden_kernel(struct object *object, enum kallsyms_place place,
 	const struct origin *origin = &object->symbolizer->origin;
 
 	object->bias = 0;
-	if (place == KALLSYMS_GIVEN ||
+	if (place == KALLSYMS_GIVEN || place == KALLSYMS_EMBEDDED ||
 	    (place == KALLSYMS_LIVE && is_known_to_be_running(object) &&
 	     origin->host == LIKENESS_SAME && origin_may_be_this_boot(origin)))
 		return true;
@@ -238,7 +248,8 @@ static bool is_placed_alike(const struct symbol_table *own, const struct symbol_
 	return true;
 }
 
-static void accept_list(struct object *object, const struct shared_kallsyms *shared)
+static void accept_list(struct object *object, enum kallsyms_place place,
+			const struct shared_kallsyms *shared)
 {
 	const struct kallsyms *kallsyms = &shared->content;
 
@@ -248,7 +259,7 @@ static void accept_list(struct object *object, const struct shared_kallsyms *sha
 	object->report = (struct object_report){ .symbols = "kallsyms", .source = shared->path };
 	if (object->spec.kind != OBJECT_KERNEL)
 		return;
-	if (!object->spec.base) {
+	if (!object->spec.base && place != KALLSYMS_EMBEDDED) {
 		object->report.reason = "the recording lacks the kernel's address: the names are "
 					"right only if the list is from the recorded boot";
 		object->report.advice = "record as root, or with kernel.kptr_restrict=0";
@@ -287,7 +298,7 @@ static const char *try_list(struct object *object, enum kallsyms_place place,
 	if (shared->failure) {
 		error_set(&why, "%s", shared->failure);
 	} else if ((is_kernel ? fits_kernel : fits_module)(object, place, &shared->content, &why)) {
-		accept_list(object, shared);
+		accept_list(object, place, shared);
 		if (place == KALLSYMS_GIVEN && is_kernel)
 			check_given_size(object, shared);
 		return NULL;

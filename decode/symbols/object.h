@@ -19,6 +19,7 @@ struct found_file {
 
 enum kallsyms_place {
 	KALLSYMS_GIVEN,
+	KALLSYMS_EMBEDDED,
 	KALLSYMS_CACHED,
 	KALLSYMS_LIVE,
 	KALLSYMS_PLACES,

@@ -61,6 +61,7 @@ void origin_init(struct origin *origin, const struct perf_info *info, int64_t en
 		.hostname = copy_unless_empty(arena, info->hostname),
 		.release = copy_unless_empty(arena, info->kernel_release),
 		.arch = copy_unless_empty(arena, info->arch),
+		.kallsyms = copy_unless_empty(arena, info->kallsyms),
 		.kernel_id = recorded_kernel_id(info),
 		.ended_by_ns = ended_by_ns,
 	};

@@ -14,6 +14,7 @@ enum likeness {
 /* What the recording says of its machine, copied so that any thread may read it. */
 struct origin {
 	const char *hostname, *release, *arch; /* NULL when absent */
+	const char *kallsyms;		       /* the text that simpleperf embeds, or NULL */
 	struct build_id kernel_id;
 	int64_t ended_by_ns;  /* Unix time; 0: unknown */
 	enum likeness host;   /* by name and architecture */

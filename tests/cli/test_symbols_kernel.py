@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -101,6 +102,13 @@ def test_kallsyms_in_perfs_cache(tmp_path):
     assert one(tmp_path / "db", "SELECT symbols FROM dso") == "mismatch"
     assert kernel_names(tmp_path, "--buildid-dir", tmp_path / "cache",
                         description=description) == ["schedule", "do_idle"]
+
+
+def test_kallsyms_that_simpleperf_embeds(tmp_path):
+    text = KALLSYMS.encode().ljust(508, b"\n")
+    body = len(text).to_bytes(4, sys.byteorder) + text
+    maps = [f"record type=32769 body={body.hex()}", kernel_map()]
+    assert names(tmp_path, [ELSEWHERE], maps, [RECORDED + 0x100]) == ["schedule"]
 
 
 def test_a_module_is_named_only_from_the_boot_that_loaded_it_there(tmp_path):
