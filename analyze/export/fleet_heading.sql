@@ -1,0 +1,8 @@
+-- pconv fleet tables, columns in all: ${count}
+--
+-- For Spark SQL. Set the variable "fleet" to this directory, then run this file:
+--     spark-sql --define fleet=/data/fleet -i /data/fleet/tables.sql
+-- An id is unique within its recording, so join on uid as well.
+--
+-- nullValue is a text that never occurs. It keeps Spark from reading "" as NULL.
+-- PERMISSIVE reads the files of other releases, which have fewer or more columns.
