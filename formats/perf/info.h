@@ -29,10 +29,11 @@ struct perf_event {
 	struct perf_attr attr;
 	const char *name; /* as recorded; see perf_event_usual_name() otherwise */
 	const char *unit, *group_name;
-	double scale;	   /* 0: none recorded */
-	uint32_t leader;   /* an index into events: its own when ungrouped */
-	uint32_t position; /* in its group */
-	VEC(int32_t) cpus; /* its own CPU map, if one was recorded; -1 is "any" */
+	double scale;		    /* 0: none recorded */
+	uint32_t leader;	    /* an index into events: its own when ungrouped */
+	uint32_t position;	    /* in its group */
+	VEC(int32_t) cpus;	    /* its own CPU map, if one was recorded; -1 is "any" */
+	uint32_t fixed_sample_size; /* of the fields before READ; worked out by the reader */
 };
 
 /* One opened descriptor. */

@@ -85,6 +85,7 @@ void info_add_event(struct info_builder *b, const uint8_t *attr, size_t size, st
 		diag_note(b->diags, &unknown_attr, b->offset,
 			  "event %" PRIu32 " has settings newer than pconv; they were skipped",
 			  index);
+	event->fixed_sample_size = count_bits(event->attr.sample_type & FIXED_FIELDS) * WORD_SIZE;
 	if (trailer_fields(&event->attr) != trailer_fields(&info->events.items[0].attr))
 		info->has_mixed_trailers = true;
 	if (!table_get(&b->first_event_by_config, KEY(event->attr.config, 0)))

@@ -12,6 +12,8 @@ enum {
 	BUILD_ID_FIELD_SIZE = 24,
 	TRAILER_FIELDS = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU |
 			 SAMPLE_IDENTIFIER,
+	/* Those that start a sample, one word each. */
+	FIXED_FIELDS = TRAILER_FIELDS | SAMPLE_IP | SAMPLE_ADDR | SAMPLE_PERIOD,
 };
 
 static inline bool is_big_endian(bool swap)

@@ -41,6 +41,9 @@ void owners_update(struct owners *owners)
 {
 	for (size_t i = owners->places.count; i < owners->info->events.count; i++)
 		vec_push(&owners->places, places_of(&owners->info->events.items[i].attr));
+	owners->first = owners->places.count
+				? owners->places.items[0]
+				: (struct event_places){ NO_PLACE, NO_PLACE, NO_PLACE, 0 };
 }
 
 void owners_free(struct owners *owners)
@@ -94,10 +97,10 @@ static bool search_sample_id(const struct owners *owners, struct perf_record *re
 	return false;
 }
 
-void owners_place_odd_sample(const struct owners *owners, struct perf_record *record)
+void owners_place_sample(const struct owners *owners, struct perf_record *record)
 {
-	const uint8_t place = owners->places.count ? owners->places.items[0].sample_id : NO_PLACE;
-	const uint64_t id = sample_holds(record, place) ? word_at(owners, record, place) : 0;
+	const bool swap = owners->info->swap;
+	const uint64_t id = sample_word(record, owners->first.sample_id, swap);
 
 	if (!search_sample_id(owners, record)) {
 		settle(owners, record, id);
@@ -106,13 +109,13 @@ void owners_place_odd_sample(const struct owners *owners, struct perf_record *re
 			record->time = 0;
 			return;
 		}
-		if (place == NO_PLACE)
+		if (owners->first.sample_id == NO_PLACE && owners->places.count > 1)
 			diag_note(owners->diags, &ambiguous_event, record->offset,
 				  "samples do not say which of the %zu events they are from; all "
 				  "were given to the first",
 				  owners->places.count);
 	}
-	owners_set_sample_time(owners, record);
+	record->time = sample_word(record, owners->places.items[record->event].sample_time, swap);
 }
 
 /* Looks for the id of a trailer that ends `end` bytes into the body. */
@@ -137,8 +140,7 @@ static void trim_garbage(const struct owners *owners, struct perf_record *record
 	const uint64_t start = (payload + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE;
 
 	if (!owners->info->has_mixed_trailers) {
-		const uint8_t size =
-			owners->places.count ? owners->places.items[0].trailer_size : 0;
+		const uint8_t size = owners->first.trailer_size;
 
 		/* A word of zeros there is more padding, or a made-up trailer. */
 		if (size && start + size < record->size && word_at(owners, record, start))
@@ -159,12 +161,12 @@ static void trim_garbage(const struct owners *owners, struct perf_record *record
 static uint64_t likeliest_id(const struct owners *owners, const struct perf_record *record,
 			     uint64_t payload)
 {
-	const struct event_places *first = owners->places.count ? owners->places.items : NULL;
+	const struct event_places *first = &owners->first;
 	uint64_t id = 0;
 
 	if (payload > record->size)
 		return 0;
-	if (first && first->trailer_id != NO_PLACE && payload + first->trailer_size <= record->size)
+	if (first->trailer_id != NO_PLACE && payload + first->trailer_size <= record->size)
 		id = word_at(owners, record, record->size - first->trailer_id);
 	if (!id && record->type == RECORD_LOST)
 		return word_at(owners, record, 0);

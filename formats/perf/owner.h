@@ -19,6 +19,7 @@ struct owners {
 	const struct perf_info *info;
 	struct diags *diags;
 	VEC(struct event_places) places; /* by event */
+	struct event_places first;
 };
 
 /* Call it whenever the info may have gained events. */
@@ -26,37 +27,38 @@ void owners_update(struct owners *owners);
 void owners_free(struct owners *owners);
 
 /* These set the record's event, id_index and time. */
+void owners_place_sample(const struct owners *owners, struct perf_record *record);
 void owners_place_other(const struct owners *owners, struct perf_record *record);
-void owners_place_odd_sample(const struct owners *owners, struct perf_record *record);
 
 static inline bool sample_holds(const struct perf_record *record, uint8_t place)
 {
 	return place != NO_PLACE && (uint32_t)place + WORD_SIZE <= record->size;
 }
 
-static inline void owners_set_sample_time(const struct owners *owners, struct perf_record *record)
+static inline uint64_t sample_word(const struct perf_record *record, uint8_t place, bool swap)
 {
-	const uint8_t place = owners->places.items[record->event].sample_time;
-
-	record->time = sample_holds(record, place)
-			       ? load_u64(record->body + place, owners->info->swap)
-			       : 0;
+	return sample_holds(record, place) ? load_u64(record->body + place, swap) : 0;
 }
 
-static inline void owners_place_sample(const struct owners *owners, struct perf_record *record)
+/* The short way, for a lone event or a known id. On false, call owners_place_sample(). */
+static inline bool owners_place_usual_sample(const struct owners *owners, bool swap,
+					     struct perf_record *record)
 {
-	const struct perf_info *info = owners->info;
-	const uint8_t place = owners->places.count ? owners->places.items[0].sample_id : NO_PLACE;
+	struct event_places places = owners->first;
 
+	record->event = 0;
 	record->id_index = PERF_NO_INDEX;
-	if (sample_holds(record, place))
-		record->id_index =
-			perf_info_find_id(info, load_u64(record->body + place, info->swap));
-	record->event =
-		record->id_index == PERF_NO_INDEX ? 0 : info->ids.items[record->id_index].event;
-	if (owners->places.count == 1 || (record->id_index != PERF_NO_INDEX &&
-					  owners->places.items[record->event].sample_id == place))
-		owners_set_sample_time(owners, record);
-	else
-		owners_place_odd_sample(owners, record);
+	if (sample_holds(record, places.sample_id))
+		record->id_index = perf_info_find_id(
+			owners->info, load_u64(record->body + places.sample_id, swap));
+	if (owners->places.count != 1) {
+		if (record->id_index == PERF_NO_INDEX)
+			return false;
+		record->event = owners->info->ids.items[record->id_index].event;
+		places = owners->places.items[record->event];
+		if (places.sample_id != owners->first.sample_id)
+			return false;
+	}
+	record->time = sample_word(record, places.sample_time, swap);
+	return true;
 }

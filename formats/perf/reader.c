@@ -351,11 +351,16 @@ next_of_any_type(struct perf_reader *reader, struct perf_record *record, struct 
 enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *record,
 				struct error *err)
 {
-	if (UNLIKELY(reader->has_joined_record ||
-		     !stream_take_sample(&reader->stream, reader->builder.info.swap, record)))
+	/* Built in registers and stored once: a load that follows a store can stall. */
+	struct perf_record sample;
+
+	if (UNLIKELY(reader->has_joined_record || reader->builder.info.swap ||
+		     !stream_peek_sample(&reader->stream, false, &sample) ||
+		     !owners_place_usual_sample(&reader->owners, false, &sample)))
 		return next_of_any_type(reader, record, err);
 	reader->common_counts[RECORD_SAMPLE]++;
-	owners_place_sample(&reader->owners, record);
+	stream_pass_sample(&reader->stream, &sample);
+	*record = sample;
 	return PERF_NEXT_RECORD;
 }
 

@@ -2,7 +2,6 @@
 #include "formats/perf/layout.h"
 
 enum {
-	FIXED_FIELDS = TRAILER_FIELDS | SAMPLE_IP | SAMPLE_ADDR | SAMPLE_PERIOD,
 	FIELDS_BEFORE_BRANCHES = FIXED_FIELDS | SAMPLE_READ | SAMPLE_CALLCHAIN | SAMPLE_RAW,
 	BRANCH_WORDS = 3,
 	REGISTER_ABI_MASK = 3,
@@ -219,43 +218,49 @@ static inline void empty_arrays(struct perf_sample *out)
 	out->stack_size = out->stack_capacity = 0;
 }
 
+static inline const uint8_t *next_word(const uint8_t **at)
+{
+	*at += WORD_SIZE;
+	return *at - WORD_SIZE;
+}
+
 /* Inlined once for each byte order, so that neither tests it field by field. */
-static inline __attribute__((always_inline)) bool parse(const struct perf_attr *attr,
+static inline __attribute__((always_inline)) bool parse(const struct perf_event *event,
 							const struct perf_record *record, bool swap,
 							struct perf_sample *out)
 {
+	const struct perf_attr *attr = &event->attr;
 	const uint64_t fields = attr->sample_type;
-	struct cursor c = cursor_over(record->body, record->size, swap);
+	const uint8_t *at = record->body;
+	const uint8_t *end = at + record->size;
 
+	if (UNLIKELY(record->size < event->fixed_sample_size))
+		return false;
+	if (fields & SAMPLE_IDENTIFIER)
+		out->origin.id = load_u64(next_word(&at), swap);
+	if (LIKELY(fields & SAMPLE_IP))
+		out->ip = load_u64(next_word(&at), swap);
+	if (LIKELY(fields & SAMPLE_TID)) {
+		out->origin.pid = (int32_t)load_u32(at, swap);
+		out->origin.tid = (int32_t)load_u32(next_word(&at) + sizeof(uint32_t), swap);
+	}
+	if (LIKELY(fields & SAMPLE_TIME))
+		out->origin.time = load_u64(next_word(&at), swap);
+	if (fields & SAMPLE_ADDR)
+		out->addr = load_u64(next_word(&at), swap);
+	if (fields & SAMPLE_ID)
+		out->origin.id = load_u64(next_word(&at), swap);
+	if (fields & SAMPLE_STREAM_ID)
+		out->origin.stream_id = load_u64(next_word(&at), swap);
+	if (fields & SAMPLE_CPU)
+		out->origin.cpu = load_u32(next_word(&at), swap);
+	if (LIKELY(fields & SAMPLE_PERIOD))
+		out->period = load_u64(next_word(&at), swap);
 	out->fields = fields;
 	out->origin.fields = origin_fields(fields);
-	if (fields & SAMPLE_IDENTIFIER)
-		out->origin.id = cursor_u64(&c);
-	if (fields & SAMPLE_IP)
-		out->ip = cursor_u64(&c);
-	if (fields & SAMPLE_TID) {
-		out->origin.pid = (int32_t)cursor_u32(&c);
-		out->origin.tid = (int32_t)cursor_u32(&c);
-	}
-	if (fields & SAMPLE_TIME)
-		out->origin.time = cursor_u64(&c);
-	if (fields & SAMPLE_ADDR)
-		out->addr = cursor_u64(&c);
-	if (fields & SAMPLE_ID)
-		out->origin.id = cursor_u64(&c);
-	if (fields & SAMPLE_STREAM_ID)
-		out->origin.stream_id = cursor_u64(&c);
-	if (fields & SAMPLE_CPU) {
-		out->origin.cpu = cursor_u32(&c);
-		cursor_u32(&c);
-	}
-	if (fields & SAMPLE_PERIOD)
-		out->period = cursor_u64(&c);
 	empty_arrays(out);
-	if (UNLIKELY(c.overrun))
-		return false;
 	return !(fields & ~(uint64_t)FIXED_FIELDS) ||
-	       parse_variable_part(c.at, c.left, swap, attr, out);
+	       parse_variable_part(at, (size_t)(end - at), swap, attr, out);
 }
 
 PERF_PARSER(sample, perf_sample)
@@ -263,8 +268,8 @@ PERF_PARSER(sample, perf_sample)
 	if (UNLIKELY(record->event >= info->events.count))
 		return false;
 
-	const struct perf_attr *attr = &info->events.items[record->event].attr;
+	const struct perf_event *event = &info->events.items[record->event];
 
-	return UNLIKELY(info->swap) ? parse(attr, record, true, out)
-				    : parse(attr, record, false, out);
+	return UNLIKELY(info->swap) ? parse(event, record, true, out)
+				    : parse(event, record, false, out);
 }

@@ -64,10 +64,11 @@ static inline uint64_t stream_offset(const struct stream *stream)
 		       : stream->chunk_offset;
 }
 
-/* The short way for a whole sample that is at hand. On false, call stream_next(). */
-static inline bool stream_take_sample(struct stream *stream, bool swap, struct perf_record *record)
+/* The short way: frames the next record if it is a sample and at hand, but does not pass it. */
+static inline bool stream_peek_sample(const struct stream *stream, bool swap,
+				      struct perf_record *record)
 {
-	struct window *window = stream->current;
+	const struct window *window = stream->current;
 	const uint8_t *header = window->bytes + window->at;
 	const size_t held = window->end - window->at;
 
@@ -83,6 +84,10 @@ static inline bool stream_take_sample(struct stream *stream, bool swap, struct p
 	record->size = size - RECORD_HEADER_SIZE;
 	record->type = RECORD_SAMPLE;
 	record->misc = load_u16(header + RECORD_MISC_AT, swap);
-	window->at += size;
 	return true;
+}
+
+static inline void stream_pass_sample(struct stream *stream, const struct perf_record *record)
+{
+	stream->current->at += RECORD_HEADER_SIZE + record->size;
 }
