@@ -1,0 +1,274 @@
+#include "record/count.h"
+
+#include "record/counters.h"
+#include "record/kernel.h"
+#include "record/machine.h"
+#include "record/output.h"
+#include "record/watch.h"
+
+#include <math.h>
+
+#define USUAL_EVENTS                                                                               \
+	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,"     \
+	"branch-misses"
+
+struct session {
+	const struct count_options *options;
+	struct event_list *events;
+	struct count_results *results;
+	struct target target;
+	struct output output;
+	struct watch watch;
+	struct counters counters;
+	VEC(struct counter_reading) latest; /* beside the counters */
+	uint64_t start_ns;
+	struct error *err;
+};
+
+static bool configure(struct session *s)
+{
+	struct kernel_abilities kernel;
+
+	if (!kernel_probe(&kernel, s->err) ||
+	    (!s->events->count && !events_parse(s->events, USUAL_EVENTS, &this_machine, s->err)))
+		return false;
+	kernel_fit_events(&kernel, s->events, s->options->notice);
+	vec_each(event, s->events) {
+		event->attr.sample_period = 0;
+		event->attr.sample_type = SAMPLE_IDENTIFIER;
+		event->attr.read_format = FORMAT_ENABLED | FORMAT_RUNNING;
+		event->attr.flags = (event->attr.flags & ~ATTR_FREQ) | ATTR_INHERIT;
+		if (!event->is_member)
+			event->attr.flags |=
+				ATTR_DISABLED |
+				(s->target.kind == TARGET_COMMAND ? ATTR_ENABLE_ON_EXEC : 0);
+	}
+	return true;
+}
+
+static void put_maps(const struct session *s, struct text *out)
+{
+	AUTO(number_set_free) struct number_set cpus = { 0 };
+	VEC(struct perf_thread) threads = { 0 };
+
+	vec_each(tid, &s->target.threads) {
+		if (s->target.kind == TARGET_COMMAND) /* each run is another process */
+			vec_push(&threads, { s->options->runs > 1 ? -1 : *tid,
+					     basename(s->watch.workload.name) });
+		else
+			vec_push(&threads, { *tid, NULL });
+	}
+	vec_each(counter, &s->counters)
+		number_set_add(&cpus, counter->cpu);
+	perf_put_thread_map(out, threads.items, threads.count);
+	perf_put_cpu_map(out, cpus.items, cpus.count);
+	perf_put_stat_config(out, s->options->interval_ms);
+	vec_free(&threads);
+}
+
+/* The kernel's ids differ from run to run, so the recording numbers the counters itself. */
+static uint64_t recorded_id(size_t position)
+{
+	return position + 1;
+}
+
+static bool write_header(struct session *s)
+{
+	AUTO(perf_description_free)
+	struct perf_description description = {
+		.holds_counts = true,
+		.command_line = s->options->command_line,
+	};
+	AUTO(text_free) struct text records = { 0 };
+
+	counters_describe(&s->counters, &description);
+	for (size_t i = 0; i < description.ids.count; i++) {
+		description.ids.items[i].id = recorded_id(i);
+		if (s->options->runs > 1)
+			description.ids.items[i].tid = -1;
+	}
+	machine_describe(&description, CLOCK_MONOTONIC, &s->events->arena);
+	put_maps(s, &records);
+	return output_start(&s->output, &description, s->err) &&
+	       (output_write(&s->output, records.chars, records.length) ||
+		output_finish(&s->output, s->err));
+}
+
+static void write_round(struct session *s, uint64_t elapsed_ns, bool is_final)
+{
+	AUTO(text_free) struct text records = { 0 };
+
+	if (!s->options->output)
+		return;
+	for (size_t i = 0; i < s->counters.count; i++) {
+		const struct counter *counter = &s->counters.items[i];
+		const struct counter_reading *reading = &s->latest.items[i];
+
+		perf_put_stat(&records, &(struct perf_stat){ recorded_id(i), counter->cpu,
+							     counter->thread_index, reading->value,
+							     reading->enabled, reading->running });
+	}
+	perf_put_stat_round(&records, &(struct perf_stat_round){ is_final, elapsed_ns });
+	output_write(&s->output, records.chars, records.length);
+}
+
+static void add_reading(const struct session *s, const struct counter *counter, struct count *count,
+			struct counter_reading reading)
+{
+	/* Time that a task spends on other CPUs or core types is enabled too, but nothing was
+	 * missed. */
+	const bool is_elsewhere_at_times =
+		counter->tid != -1 && (counter->cpu != -1 || s->events->items[counter->event].cpus);
+
+	count->value += reading.value;
+	count->enabled += reading.enabled;
+	count->running += reading.running;
+	if (is_elsewhere_at_times || reading.running >= reading.enabled)
+		count->estimate += reading.value;
+	else
+		count->estimate +=
+			reading.running ? (double)reading.value * reading.enabled / reading.running
+					: NAN;
+}
+
+/* Reads every counter. Gives the change since the last reading, or else the whole run's counts. */
+static struct count_round read_round(struct session *s, bool is_interval)
+{
+	const struct count_round round = {
+		.elapsed_ns = system_time(CLOCK_MONOTONIC) - s->start_ns,
+		.counts = xcalloc(s->events->count, sizeof(*round.counts)),
+	};
+
+	for (size_t i = 0; i < s->counters.count; i++) {
+		const struct counter *counter = &s->counters.items[i];
+		const struct counter_reading before =
+			is_interval ? s->latest.items[i] : (struct counter_reading){ 0 };
+		struct counter_reading now;
+
+		if (!counter_read(&s->counters, counter, &now)) { /* pinned, and evicted */
+			round.counts[counter->event].estimate = NAN;
+			continue;
+		}
+		s->latest.items[i] = now;
+		add_reading(s, counter, &round.counts[counter->event],
+			    (struct counter_reading){ now.value - before.value,
+						      now.enabled - before.enabled,
+						      now.running - before.running, 0 });
+	}
+	for (size_t i = 0; i < s->events->count; i++)
+		if (s->events->items[i].is_absent)
+			round.counts[i].estimate = NAN;
+	return round;
+}
+
+static uint64_t show_interval(struct session *s)
+{
+	const struct count_round interval = read_round(s, true);
+
+	s->options->show_interval(s->events, &interval, s->options->context);
+	free(interval.counts);
+	return interval.elapsed_ns;
+}
+
+static bool start_run(struct session *s)
+{
+	const struct count_options *options = s->options;
+	const bool is_first = !s->results->runs.count;
+
+	if (options->target.command) {
+		if (!workload_fork(&s->watch.workload, options->target.command,
+				   options->frees_output || output_is_standard(&s->output),
+				   &s->watch.inheritance, s->err))
+			return false;
+		target_set_command(&s->target, s->watch.workload.pid);
+	}
+	if (!counters_open(&s->counters, s->events, &s->target, FOR_COUNTING, s->err))
+		return false;
+	if (!is_first && s->counters.count != s->latest.count)
+		return fail(s->err,
+			    "the counters that can be opened have changed since the first run");
+	for (s->latest.count = 0; s->latest.count < s->counters.count;)
+		vec_push(&s->latest, { 0 });
+	if (is_first && options->output && !write_header(s))
+		return false;
+	s->start_ns = system_time(CLOCK_MONOTONIC);
+	if (s->target.kind != TARGET_COMMAND)
+		counters_switch(&s->counters, CHOOSE_ALL, NULL, true);
+	return (!options->target.command || workload_start(&s->watch.workload, s->err)) &&
+	       (!options->output || output_keep(&s->output, s->err));
+}
+
+static uint64_t next_interval_end(const struct session *s)
+{
+	const uint64_t interval = s->options->interval_ms * NS_PER_MS;
+	const uint64_t now = system_time(CLOCK_MONOTONIC);
+
+	return interval ? now + interval - (now - s->start_ns) % interval : WATCH_FOREVER;
+}
+
+static void finish_run(struct session *s)
+{
+	while (!s->output.failure &&
+	       watch_wait(&s->watch, next_interval_end(s), NULL) != WATCH_ENDED)
+		write_round(s, show_interval(s), false);
+	counters_switch(&s->counters, CHOOSE_ALL, NULL, false);
+	if (s->watch.signal && s->results->runs.count) {
+		notify(s->options->notice, SEVERITY_WARNING,
+		       "run %zu was interrupted, and is left out", s->results->runs.count + 1);
+		return;
+	}
+	if (s->options->interval_ms)
+		show_interval(s);
+
+	const struct count_round whole = read_round(s, false);
+
+	write_round(s, whole.elapsed_ns, true);
+	vec_push(&s->results->runs, whole);
+}
+
+static bool run_once(struct session *s)
+{
+	const bool has_started = start_run(s);
+
+	if (has_started)
+		finish_run(s);
+	counters_close(&s->counters);
+
+	const int status = watch_end_workload(&s->watch, s->options->notice);
+
+	s->results->status = s->results->status ?: status;
+	return has_started;
+}
+
+bool count_run(const struct count_options *options, struct event_list *events,
+	       struct count_results *results, struct error *err)
+{
+	struct session s = { options, events, results, .err = err };
+
+	*results = (struct count_results){ 0 };
+	if (options->runs > 1 && (!options->target.command || options->target.pids))
+		return fail(err, "-r repeats a command, so it needs one, and cannot go with -p");
+
+	bool is_good = target_resolve(&s.target, &options->target, options->notice, err) &&
+		       configure(&s) &&
+		       (!options->output || output_open(&s.output, options->output, err)) &&
+		       watch_open(&s.watch, &s.target, err);
+
+	for (uint32_t i = 0; is_good && i < options->runs && !s.watch.signal && !s.output.failure;
+	     i++)
+		is_good = run_once(&s);
+	if (results->runs.count && options->output)
+		is_good = output_finish(&s.output, err) && is_good;
+	output_close(&s.output);
+	watch_close(&s.watch);
+	vec_free(&s.latest);
+	target_free(&s.target);
+	return is_good;
+}
+
+void count_results_free(struct count_results *results)
+{
+	vec_each(run, &results->runs)
+		free(run->counts);
+	vec_free(&results->runs);
+}

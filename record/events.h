@@ -1,0 +1,52 @@
+/* From perf's event syntax to attrs. Parsing only reads files, under roots that the caller gives.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec.h"
+#include "formats/perf/abi.h"
+
+/* Strings belong to the list's arena, and are NULL when absent. */
+struct event {
+	struct perf_attr attr;
+	const char *name, *unit, *group_name;
+	double scale;		/* 0: none */
+	const char *pmu;	/* where it is bound to one */
+	const char *cpus;	/* those that it can be opened on, as a list; NULL for all */
+	const char *tracepoint; /* "system/name" */
+	bool is_member;		/* of the group that the nearest earlier non-member leads */
+	bool is_per_core_type;	/* one of several that cover a hybrid CPU */
+	bool is_uncore;		/* counts for a package, never for a task */
+	bool has_own_rate;	/* period= or freq= */
+	bool has_own_modes;	/* u, k or h */
+	bool has_own_guest;	/* G or H */
+	bool reads_group;	/* S */
+	bool wants_most_precise;
+	bool is_side_band; /* the recorder's own, for tasks and maps; never paused */
+	bool is_absent;	   /* could not be opened, and is left out */
+};
+
+/* A zeroed one is empty. */
+struct event_list {
+	struct event *items;
+	size_t count, capacity;
+	struct arena arena;
+};
+
+struct event_sources {
+	const char *pmus;    /* a directory of PMUs */
+	const char *tracing; /* a tracefs; NULL for this machine's */
+};
+
+extern const struct event_sources this_machine;
+
+/* Appends the events of one -e argument. */
+bool events_parse(struct event_list *list, const char *text, const struct event_sources *sources,
+		  struct error *err);
+void event_list_free(struct event_list *list);
+
+/* How many events, from the leader at `first` on, make up its group. */
+size_t event_group_size(const struct event_list *list, size_t first);
+/* Keeps the event to user code, and says so in its name. */
+void event_restrict_to_user(struct event_list *list, struct event *event);

@@ -1,0 +1,236 @@
+#include "record/record.h"
+
+#include "record/control.h"
+#include "record/existing.h"
+#include "record/machine.h"
+#include "record/readers.h"
+#include "record/tracing.h"
+#include "record/watch.h"
+
+struct session {
+	const struct record_options *options;
+	struct event_list *events;
+	struct target target;
+	struct control control;
+	struct output output;
+	struct watch watch;
+	struct counters counters;
+	struct rings rings;
+	struct perf_description description;
+	struct readers *readers;
+	struct error *err;
+};
+
+/* Everything that can be refused is tried here, before anything runs or is replaced. */
+static bool prepare(struct session *s)
+{
+	const struct record_options *options = s->options;
+
+	if (!control_open(&s->control, options->control, s->err) ||
+	    !target_resolve(&s->target, &options->target, options->notice, s->err) ||
+	    !sampling_configure(s->events, &options->sampling, &s->target, options->notice,
+				s->err) ||
+	    !output_open(&s->output, options->output, s->err) ||
+	    !watch_open(&s->watch, &s->target, s->err))
+		return false;
+	if (options->target.command) {
+		if (!workload_fork(&s->watch.workload, options->target.command,
+				   output_is_standard(&s->output), &s->watch.inheritance, s->err))
+			return false;
+		target_set_command(&s->target, s->watch.workload.pid);
+	}
+	return counters_open(&s->counters, s->events, &s->target, FOR_SAMPLING, s->err) &&
+	       rings_open(&s->rings, &s->counters, options->ring_size, s->err);
+}
+
+static bool write_header(struct session *s)
+{
+	s->description.command_line = s->options->command_line;
+	s->description.compression_level = s->options->compression_level;
+	counters_describe(&s->counters, &s->description);
+	machine_describe(&s->description, s->options->sampling.clock, &s->events->arena);
+	return tracing_describe(&s->description.tracing_data, s->events, s->err) &&
+	       output_start(&s->output, &s->description, s->err);
+}
+
+static void write_existing(struct session *s)
+{
+	struct existing existing = { .output = &s->output,
+				     .trailer.attr = &s->description.events.items[0].attr };
+	bool samples_kernel = false;
+
+	vec_each(event, &s->description.events) {
+		existing.wants_data_maps |= (event->attr.flags & ATTR_MMAP_DATA) != 0;
+		samples_kernel |= !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
+	}
+	if (samples_kernel && !existing_kernel(&existing))
+		notify(s->options->notice, SEVERITY_WARNING,
+		       "kernel functions will have no names, since /proc/kallsyms hides their "
+		       "addresses; "
+		       "run as root, or set kernel.kptr_restrict to 0");
+	if (s->target.kind == TARGET_CPUS)
+		existing_processes(&existing);
+	vec_each(pid, &s->target.pids)
+		existing_process(&existing, *pid);
+	existing_finish(&existing);
+}
+
+static bool has_side_band_event(const struct session *s)
+{
+	return s->events->items[s->events->count - 1].is_side_band;
+}
+
+/* A command's events start themselves, at its exec. */
+static void switch_on(struct session *s, enum counters_choice choice)
+{
+	if (s->options->sampling.starts_paused)
+		choice &= ~CHOOSE_MEASURING;
+	if (s->target.kind != TARGET_COMMAND)
+		counters_switch(&s->counters, choice, NULL, true);
+}
+
+static bool start(struct session *s)
+{
+	/* New tasks and maps are reported before the old are read, so that none falls between. */
+	switch_on(s, has_side_band_event(s) ? CHOOSE_SIDE_BAND : CHOOSE_ALL);
+	write_existing(s);
+	if (s->output.failure)
+		return output_finish(&s->output, s->err);
+	s->readers = readers_start(&s->counters, &s->rings, &s->output, s->options->threads,
+				   s->options->compression_level, s->err);
+	if (!s->readers)
+		return false;
+	switch_on(s, CHOOSE_ALL);
+	return (!s->watch.workload.pid || workload_start(&s->watch.workload, s->err)) &&
+	       output_keep(&s->output, s->err);
+}
+
+static void wait_for_end(struct session *s)
+{
+	const uint64_t delay = s->options->delay_ms * NS_PER_MS;
+	uint64_t deadline = delay ? system_time(CLOCK_MONOTONIC) + delay : WATCH_FOREVER;
+	int alert_fd = readers_alert_fd(s->readers);
+
+	for (;;) {
+		struct pollfd others[WATCH_OTHERS] = { { .fd = s->control.fd },
+						       { .fd = alert_fd } };
+		const enum watch_news news = watch_wait(&s->watch, deadline, others);
+
+		if (news == WATCH_ENDED)
+			return;
+		if (news == WATCH_DEADLINE) {
+			counters_switch(&s->counters, CHOOSE_MEASURING, NULL, true);
+			deadline = WATCH_FOREVER;
+		}
+		if (others[0].revents &&
+		    !control_serve(&s->control, &s->counters, s->options->notice))
+			return;
+		if (others[1].revents) {
+			/* A command's events end a moment before it does, or when it is setuid. */
+			if (s->target.kind != TARGET_COMMAND || readers_have_failed(s->readers))
+				return;
+			alert_fd = -1;
+		}
+	}
+}
+
+static void stop(struct session *s)
+{
+	if (!s->readers)
+		return;
+	if (s->output.is_pipe)
+		watch_allow_interruption(&s->watch);
+	counters_switch(&s->counters, CHOOSE_ALL, NULL, false);
+	readers_stop(s->readers);
+	for (size_t i = s->counters.count; i--;)
+		counter_release(&s->counters, &s->counters.items[i], false);
+}
+
+/* A LOST record needs a later write to its ring, so only these totals show a loss at the end. */
+static void write_loss_totals(struct session *s)
+{
+	AUTO(text_free) struct text records = { 0 };
+
+	vec_each(counter, &s->counters) {
+		const struct perf_trailer trailer = {
+			&s->events->items[counter->event].attr,
+			{ .id = counter->id, .cpu = counter->cpu, .pid = -1, .tid = -1 },
+		};
+
+		if (counter->is_lost_known)
+			perf_put_lost_samples(&records, 0, counter->lost, &trailer);
+	}
+	output_write(&s->output, records.chars, records.length);
+}
+
+static void summarize(const struct session *s, struct record_summary *summary)
+{
+	AUTO_FREE uint64_t *counted = xcalloc(s->rings.count, sizeof(*counted));
+
+	vec_each(counter, &s->counters)
+		counted[counter->ring] += counter->lost;
+	for (size_t i = 0; i < s->rings.count; i++) {
+		const struct ring_totals *totals = &s->rings.items[i].totals;
+
+		summary->samples += totals->samples;
+		summary->throttles += totals->throttles;
+		summary->overflowed += totals->overflowed;
+		/* The events' totals and the LOST records are two counts of the same thing. */
+		summary->lost += MAX(totals->overflowed, counted[i]) + totals->discarded;
+	}
+	summary->bytes = s->output.writer.size;
+	summary->has_recorded = true;
+}
+
+static void warn_of_gaps(const struct session *s)
+{
+	AUTO(number_set_free) struct number_set online = { 0 };
+	const struct event *warned = NULL;
+	struct error unused;
+
+	vec_each(counter, &s->counters) {
+		const struct event *event = &s->events->items[counter->event];
+
+		if (counter->was_evicted && event->attr.flags & ATTR_PINNED && event != warned) {
+			notify(s->options->notice, SEVERITY_WARNING,
+			       "the PMU had no room for the pinned %s, so it stopped; pin fewer "
+			       "events",
+			       event->name);
+			warned = event;
+		}
+	}
+	if (target_online_cpus(&online, &unused) &&
+	    (online.count != s->target.online.count ||
+	     memcmp(online.items, s->target.online.items, online.count * sizeof(*online.items)) !=
+		     0))
+		notify(s->options->notice, SEVERITY_WARNING,
+		       "CPUs went offline or came online meanwhile; only those online at the start "
+		       "were recorded");
+}
+
+bool record_run(const struct record_options *options, struct event_list *events,
+		struct record_summary *summary, struct error *err)
+{
+	struct session s = { .options = options, .events = events, .err = err };
+	bool is_good = prepare(&s) && write_header(&s) && start(&s);
+
+	*summary = (struct record_summary){ 0 };
+	if (is_good)
+		wait_for_end(&s);
+	stop(&s);
+	if (is_good) {
+		write_loss_totals(&s);
+		is_good = output_finish(&s.output, err);
+		summarize(&s, summary);
+		warn_of_gaps(&s);
+	}
+	output_close(&s.output);
+	rings_close(&s.rings);
+	counters_close(&s.counters);
+	summary->status = watch_end_workload(&s.watch, options->notice);
+	watch_close(&s.watch);
+	control_close(&s.control);
+	perf_description_free(&s.description);
+	target_free(&s.target);
+	return is_good;
+}

@@ -1,0 +1,28 @@
+/* pconv record: from options to a finished recording. */
+#pragma once
+
+#include "record/sampling.h"
+
+struct record_options {
+	struct target_options target;
+	struct sampling_options sampling;
+	const char *output;
+	const char *control;	   /* as for control_open() */
+	char *const *command_line; /* for the header */
+	size_t ring_size;	   /* 0: the usual */
+	size_t threads;
+	int compression_level; /* 0: none */
+	uint64_t delay_ms;     /* after which paused events start; 0: never */
+	notice_fn *notice;
+};
+
+struct record_summary {
+	bool has_recorded; /* true also when a failure came later */
+	uint64_t samples, lost, throttles, bytes;
+	uint64_t overflowed; /* those of the lost for which a ring had no room */
+	int status;	     /* the command's, or 0 */
+};
+
+/* Takes over the process's signals for good. An empty list of events gets the default. */
+bool record_run(const struct record_options *options, struct event_list *events,
+		struct record_summary *summary, struct error *err);

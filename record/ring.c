@@ -1,0 +1,175 @@
+#include "record/ring.h"
+
+#include "formats/perf/writer_records.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define USUAL_SIZE MIB(1)
+#define BUSY_SIZE MIB(4)
+#define USUAL_TOTAL MIB(256)
+#define MODEST_SIZE KIB(512) /* what the kernel lets any user lock for each CPU */
+#define SMALLEST_USUAL_SIZE KIB(64)
+#define LARGEST_SIZE MIB(1024)
+
+static size_t page_size(void)
+{
+	return sysconf(_SC_PAGESIZE);
+}
+
+bool rings_parse_size(const char *text, size_t *size, struct error *err)
+{
+	static const char units[] = "BKMG";
+	char *end;
+	const uint64_t number = strtoull(text, &end, 10);
+	const char *unit = *end ? strchr(units, toupper((uint8_t)*end)) : NULL;
+	const uint64_t factor = unit ? BIT(10 * (unit - units)) : page_size();
+
+	if (!isdigit((uint8_t)*text) || (*end && (!unit || end[1])) || !number ||
+	    number > LARGEST_SIZE / factor)
+		return fail(err,
+			    "-m takes a number of pages, or a size such as 512K or 4M, up to 1G; "
+			    "not '%s'",
+			    text);
+	for (*size = page_size(); *size < number * factor;)
+		*size *= 2;
+	return true;
+}
+
+static size_t usual_size(const struct rings *rings, const struct counters *counters)
+{
+	size_t size = USUAL_SIZE;
+
+	vec_each(event, counters->events)
+		if (event->attr.sample_type & (SAMPLE_STACK_USER | SAMPLE_RAW) ||
+		    event->attr.flags & ATTR_CONTEXT_SWITCH)
+			size = BUSY_SIZE;
+	while (size > MODEST_SIZE && size * rings->count > USUAL_TOTAL)
+		size /= 2;
+	return size;
+}
+
+static void unmap_all(struct rings *rings)
+{
+	const int number = errno;
+
+	vec_each(ring, rings) {
+		if (ring->header)
+			munmap(ring->header, page_size() + ring->size);
+		ring->header = NULL;
+	}
+	errno = number;
+}
+
+static bool map_all(struct rings *rings, const struct counters *counters, size_t size)
+{
+	vec_each(counter, counters) {
+		struct ring *ring = &rings->items[counter->ring];
+
+		if (ring->header)
+			continue;
+
+		/* Writable, or the kernel would overwrite what has not been read. */
+		uint8_t *start = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED,
+				      counter->fd, 0);
+
+		if (start == MAP_FAILED) {
+			unmap_all(rings);
+			return false;
+		}
+		*ring = (struct ring){ (void *)start, start + page_size(), size,
+				       .fd = counter->fd };
+	}
+	return true;
+}
+
+static bool refuse_size(const struct rings *rings, size_t size, struct error *err)
+{
+	struct rlimit locked = { 0 };
+
+	if (errno != EPERM)
+		return fail_errno(err, "cannot map ring buffers of %llu KiB (try a smaller -m)",
+				  size / KIB(1));
+	getrlimit(RLIMIT_MEMLOCK, &locked);
+	return fail(err,
+		    "%zu ring buffers of %llu KiB pass the limit on locked memory, which is "
+		    "kernel.perf_event_mlock_kb (%" PRId64
+		    ") for each CPU, shared by this user's recordings, plus "
+		    "'ulimit -l' (%llu); use a smaller -m, or raise either",
+		    rings->count, size / KIB(1), system_perf_setting("mlock_kb", 0),
+		    locked.rlim_cur / KIB(1));
+}
+
+bool rings_open(struct rings *rings, const struct counters *counters, size_t size,
+		struct error *err)
+{
+	const bool may_shrink = !size;
+
+	vec_each(counter, counters)
+		while (rings->count <= counter->ring)
+			vec_push(rings, { 0 });
+	for (size = size ?: usual_size(rings, counters); !map_all(rings, counters, size); size /= 2)
+		if (!may_shrink || (errno != EPERM && errno != ENOMEM) ||
+		    size <= SMALLEST_USUAL_SIZE)
+			return refuse_size(rings, size, err);
+	vec_each(counter, counters) {
+		const int ring_fd = rings->items[counter->ring].fd;
+
+		if (counter->fd != ring_fd &&
+		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0)
+			return fail_errno(err,
+					  "%s cannot share a ring buffer with the other events",
+					  counters->events->items[counter->event].name);
+	}
+	return true;
+}
+
+void rings_close(struct rings *rings)
+{
+	unmap_all(rings);
+	vec_free(rings);
+}
+
+bool ring_peek(const struct ring *ring, struct iovec parts[2])
+{
+	const uint64_t head = __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE);
+	const size_t waiting = head - ring->header->data_tail;
+	const size_t start = ring->header->data_tail & (ring->size - 1);
+	const size_t before_end = MIN(waiting, ring->size - start);
+
+	parts[0] = (struct iovec){ (void *)(ring->data + start), before_end };
+	parts[1] = (struct iovec){ (void *)ring->data, waiting - before_end };
+	return waiting;
+}
+
+/* Records are made of 8-byte words, so no word straddles the end. */
+static const void *word_at(const struct ring *ring, uint64_t position, size_t index)
+{
+	return ring->data + ((position + index * sizeof(uint64_t)) & (ring->size - 1));
+}
+
+void ring_consume(struct ring *ring, const struct iovec parts[2])
+{
+	const uint64_t head = ring->header->data_tail + parts[0].iov_len + parts[1].iov_len;
+
+	for (uint64_t at = ring->header->data_tail; at < head;) {
+		const struct perf_record_header *record = word_at(ring, at, 0);
+
+		if (record->type == RECORD_SAMPLE)
+			ring->totals.samples++;
+		else if (record->type == RECORD_THROTTLE)
+			ring->totals.throttles++;
+		else if (record->type == RECORD_LOST)
+			ring->totals.overflowed += load_u64(word_at(ring, at, 2), false);
+		else if (record->type == RECORD_LOST_SAMPLES)
+			ring->totals.discarded += load_u64(word_at(ring, at, 1), false);
+		at += MAX(record->size, sizeof(*record));
+	}
+	__atomic_store_n(&ring->header->data_tail, head, __ATOMIC_SEQ_CST);
+}
