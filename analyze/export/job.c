@@ -1,0 +1,81 @@
+#include "analyze/export/job.h"
+
+#include "analyze/template.h"
+#include "base/file.h"
+#include "base/table.h"
+#include "formats/db/statement.h"
+
+#include <inttypes.h>
+
+bool job_list_events(struct export_job *job, event_list *list, struct error *err)
+{
+	struct selection *selection = job->selection;
+	AUTO(table_free) struct table seen = { 0 };
+
+	if (selection->filters->event) {
+		if (!selection_choose_event(selection, selection->filters->event, err))
+			return false;
+		vec_push(list, selection->event);
+		return true;
+	}
+	vec_each(event, &selection->events) {
+		const struct key key = key_of_text(event->label, 0);
+
+		if (event_has_weight(event) && !table_get(&seen, key)) {
+			table_put(&seen, key, 1);
+			vec_push(list, event);
+		}
+	}
+	return true;
+}
+
+bool job_choose_event(struct export_job *job, const struct known_event *event, struct error *err)
+{
+	const char *named = job->selection->filters->event;
+	AUTO_FREE char *exact = xasprintf("%s#%" PRId64, event->name, event->twin);
+
+	return selection_choose_event(job->selection, named ? named : exact, err);
+}
+
+void job_choose_all(struct export_job *job)
+{
+	struct selection *selection = job->selection;
+
+	if (selection->filters->event)
+		return;
+	selection->event = NULL;
+	selection->event_count = 0;
+	text_clear(&selection->event_ids);
+}
+
+void job_add(struct export_job *job, uint64_t *sum, uint64_t more)
+{
+	if (more > INT64_MAX - *sum) {
+		job->has_overflowed = true;
+		*sum = INT64_MAX;
+	} else {
+		*sum += more;
+	}
+}
+
+sqlite3_stmt *job_prepare(const struct export_job *job, const char *sql, struct error *err)
+{
+	AUTO_FREE char *filled =
+		template_fill(sql, { "recordings", job->selection->recording_ids.chars });
+
+	return db_prepare(job->selection->db, filled, err);
+}
+
+bool job_fail_to_write(struct export_job *job, struct error *err)
+{
+	job->has_write_failed = true;
+	return fail_errno(err, "cannot write %s", job->output_name);
+}
+
+bool job_write(struct export_job *job, struct text *bytes, struct error *err)
+{
+	if (!file_write(job->fd, text_chars(bytes), bytes->length))
+		return job_fail_to_write(job, err);
+	text_clear(bytes);
+	return true;
+}

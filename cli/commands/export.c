@@ -1,0 +1,153 @@
+#include "analyze/export/export.h"
+
+#include "base/file.h"
+#include "cli/command.h"
+#include "cli/destination.h"
+#include "cli/filters.h"
+#include "cli/message.h"
+#include "cli/source.h"
+#include "formats/db/database.h"
+#include "formats/db/statement.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* In the order of the words of --to. */
+enum format {
+	TO_FOLDED,
+	TO_PPROF,
+};
+
+static bool (*const exporters[])(struct export_job *job, struct error *err) = {
+	[TO_FOLDED] = export_folded,
+	[TO_PPROF] = export_pprof,
+};
+
+static const struct option_spec export_options[] = {
+	{ "to", 0, "folded|pprof", "the format to write" },
+	{ "output", 'o', "PATH", "write here (default: standard output)" },
+	{ 0 },
+};
+
+/* Standard output, a pipe or device that is written as it is, or a staged file. */
+struct output {
+	const char *name;
+	int fd, stream_fd;
+	struct staged_file file;
+};
+
+static void output_free(struct output *output)
+{
+	close_at_scope_end(&output->stream_fd);
+	staged_file_discard(&output->file);
+}
+
+static bool open_file(struct output *output, const char *path, char *source, struct error *err)
+{
+	AUTO_FREE char *target = file_link_target(path);
+	struct stat status;
+
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return fail(err, "%s is a directory; give -o the name of a file", path);
+	if (!destination_is_input(path, source) && db_is_sqlite_file(path))
+		return fail(err, "%s is a database, and no export replaces one; choose another -o",
+			    path);
+	if (!destination_check(path, LAND_REPLACE, &source, 1, err))
+		return false;
+	path = target ? target : path;
+	if (!staged_file_open(&output->file, path, destination_mode(path, source), err))
+		return false;
+	output->fd = output->file.fd;
+	return true;
+}
+
+static bool output_open(struct output *output, const char *path, char *source, struct error *err)
+{
+	struct stat status;
+
+	if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+		return true;
+	if (!*path)
+		return fail(err, "-o needs the name of a file, or - for standard output");
+	output->name = path;
+	if (stat(path, &status) != 0 || !(S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)) ||
+	    destination_is_input(path, source))
+		return open_file(output, path, source, err);
+	output->fd = output->stream_fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	return output->fd >= 0 || fail_errno(err, "cannot write %s", path);
+}
+
+static bool output_commit(struct output *output, struct error *err)
+{
+	return !output->file.path || (staged_file_close(&output->file, err) &&
+				      staged_file_commit(&output->file, true, err));
+}
+
+static bool say_about(const struct export_job *job, const char *source, struct error *err)
+{
+	const struct selection *selection = job->selection;
+
+	say_what_is_selected(selection, source);
+	if (!job->has_weight) {
+		say_note("%s: the export holds no samples", source);
+		say_why_nothing_is_selected(selection, source);
+	}
+	if (job->has_overflowed)
+		say_warning("%s: impossible weights add up to more than %" PRId64
+			    ", and were cut off there",
+			    source, INT64_MAX);
+	return say_what_spoils(selection, source, err);
+}
+
+static bool export_file(const struct args *args, enum format format, struct error *err)
+{
+	char *source = args->operands.items[0];
+	AUTO(output_free)
+	struct output output = { .name = "standard output", .fd = STDOUT_FILENO, .stream_fd = -1 };
+	AUTO(filters_free) struct filters filters = { 0 };
+
+	if (!filters_parse(args, &filters, err) ||
+	    !output_open(&output, args_text(args, "output"), source, err))
+		return false;
+	if (format == TO_PPROF && isatty(output.fd))
+		return fail(err, "a pprof profile is binary, and would garble the terminal; "
+				 "add -o profile.pb.gz");
+	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, err);
+	AUTO(selection_free) struct selection selection = { 0 };
+	struct export_job job = { &selection, output.fd, .output_name = output.name };
+
+	if (!db)
+		return false;
+	if (!selection_open(&selection, db, &filters, err) || !exporters[format](&job, err))
+		return !job.has_write_failed && fail_in(err, "%s", source);
+	return output_commit(&output, err) && say_about(&job, source, err);
+}
+
+static int run(const struct args *args)
+{
+	int format = TO_FOLDED;
+	struct error err;
+
+	if (!args_has(args, "to"))
+		return say_error("export needs a format: --to %s", export_options[0].argument);
+	if (!args_choice(args, "to", &format, &err))
+		return say_failure(&err);
+	return export_file(args, format, &err) ? EXIT_DONE : say_failure(&err);
+}
+
+const struct command export_command = {
+	.name = "export",
+	.topic = TOPIC_SHARE,
+	.summary = "write a page to look at, or a profile for another tool",
+	.operands = "SOURCE",
+	.description = "folded  one event's stacks, for flamegraph.pl, inferno and speedscope\n"
+		       "pprof   all events, with lines and inlined calls, for pprof\n",
+	.examples = "pconv export perf.db --to folded | flamegraph.pl > flame.svg\n"
+		    "pconv export perf.db --to pprof --comm nginx -o nginx.pb.gz\n",
+	.options = OPTION_LISTS(export_options, event_options, filter_options, conversion_options),
+	.least_operands = 1,
+	.most_operands = 1,
+	.run = run,
+};
