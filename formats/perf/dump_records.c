@@ -232,6 +232,18 @@ static void dump_event_update(struct text *out, struct cursor *c)
 		dump_unsigned(out, "kind", kind);
 }
 
+static void dump_feature(struct text *out, struct cursor *c)
+{
+	const uint64_t feature = cursor_u64(c);
+
+	text_add(out, " feature=");
+	if (ends_feature_list(feature, c->left))
+		text_add(out, "END");
+	else
+		perf_add_feature_name(out, feature);
+	dump_unsigned(out, "size", c->left);
+}
+
 static void dump_time_conv(struct text *out, const struct perf_time_conv *conv)
 {
 	dump_unsigned(out, "shift", conv->shift);
@@ -288,9 +300,7 @@ static bool dump_fields(struct text *out, const struct perf_info *info,
 		dump_time_conv(out, &info->time_conv);
 		break;
 	case RECORD_FEATURE:
-		text_add(out, " feature=");
-		perf_add_feature_name(out, cursor_u64(&c));
-		dump_unsigned(out, "size", c.left);
+		dump_feature(out, &c);
 		break;
 	default:
 		if (record->type < COUNT_OF(rows) && rows[record->type])

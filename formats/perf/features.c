@@ -29,7 +29,7 @@ static void read_command(struct info_builder *b, struct cursor *c)
 	struct cursor whole = *c;
 	const struct header_string only = take_header_string(&whole);
 
-	/* hiperf writes one string where perf has a list. */
+	/* hiperf writes one string where perf has a list, and may have no other mark. */
 	if (b->info.dialect == DIALECT_HIPERF ||
 	    (!whole.left && only.length >= (int)sizeof(uint32_t))) {
 		*c = whole;

@@ -183,6 +183,13 @@ void feature_tracing_data(struct info_builder *b, struct cursor *c)
 	c->overrun = formats.rest.overrun;
 }
 
+/* A PMU's own options, such as a trace's, go into the attr's config but not into the list. */
+static bool is_event(const struct perf_attr *attr, const char *type, const char *config)
+{
+	return strtoul(type, NULL, 10) == attr->type &&
+	       (attr->type > TYPE_BREAKPOINT || strtoull(config, NULL, 10) == attr->config);
+}
+
 /* Lines of "name,type,config", one for each attr in order. A name may hold commas. */
 static void name_simpleperf_events(struct info_builder *b, const char *lines)
 {
@@ -191,7 +198,7 @@ static void name_simpleperf_events(struct info_builder *b, const char *lines)
 		const char *config = memrchr(lines, ',', (size_t)(line_end - lines));
 		const char *type = config ? memrchr(lines, ',', (size_t)(config - lines)) : NULL;
 
-		if (type && type > lines && strtoul(type + 1, NULL, 10) == event->attr.type)
+		if (type && type > lines && is_event(&event->attr, type + 1, config + 1))
 			event->name = arena_strndup(&b->info.arena, lines, (size_t)(type - lines));
 		lines = line_end + (*line_end != '\0');
 	}

@@ -216,10 +216,8 @@ static void read_time_conv(struct info_builder *b, struct cursor *c)
 static void read_feature(struct info_builder *b, struct cursor *c)
 {
 	const uint64_t feature = cursor_u64(c);
-	const bool is_flag = feature == FEATURE_BRANCH_STACK || feature == FEATURE_STAT;
 
-	/* An empty one ends the list, under a number that a later perf gave to a real feature. */
-	if (c->overrun || (!c->left && !is_flag))
+	if (c->overrun || ends_feature_list(feature, c->left))
 		return;
 	if (feature < FEATURE_BITS) {
 		if (b->has_read_feature[feature])
