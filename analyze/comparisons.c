@@ -8,7 +8,7 @@ EMBED(report_compare_sql, "analyze/reports/compare.sql");
 
 const struct gathering diff_gathering = {
 	.table = "sides",
-	.columns = "is_after, function, dso, self, total, total_samples",
+	.columns = "is_after, function, dso, linkage_name, self, total, total_samples",
 };
 
 const struct gathering compare_gathering = {

@@ -46,9 +46,8 @@ static void hint_at_column(struct text *hint, sqlite3 *db, const char *sql, cons
 			  "FROM (" VIEWS_USED ") v, pragma_table_info(v.name) c GROUP BY v.name",
 			  sql);
 
+	add_rows(hint, db, lists);
 	near_names_add(hint, db, columns, name);
-	if (!hint->length)
-		add_rows(hint, db, lists);
 }
 
 void hint_at_query_fault(sqlite3 *db, const char *sql, struct error *err)

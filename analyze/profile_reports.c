@@ -4,6 +4,8 @@
 EMBED(report_stacks_sql, "analyze/reports/stacks.sql");
 EMBED(report_functions_stored_sql, "analyze/reports/functions_stored.sql");
 EMBED(report_functions_walked_sql, "analyze/reports/functions_walked.sql");
+EMBED(report_dsos_walked_sql, "analyze/reports/dsos_walked.sql");
+EMBED(report_sums_quick_sql, "analyze/reports/sums_quick.sql");
 EMBED(report_top_sql, "analyze/reports/top.sql");
 EMBED(report_top_dsos_sql, "analyze/reports/top_dsos.sql");
 EMBED(report_top_owners_sql, "analyze/reports/top_owners.sql");
@@ -11,6 +13,19 @@ EMBED(report_lines_sql, "analyze/reports/lines.sql");
 EMBED(report_calls_stored_sql, "analyze/reports/calls_stored.sql");
 EMBED(report_calls_walked_sql, "analyze/reports/calls_walked.sql");
 EMBED(report_calls_sql, "analyze/reports/calls.sql");
+
+/* The ways to a common table of weights summed over stacks. All give the same rows. */
+struct sums {
+	const char *table, *by;
+	const char *stored; /* NULL if no rollup holds them */
+	const char *walked; /* in plain SQL, which is slow */
+};
+
+static const struct sums function_sums = { "functions", "function", report_functions_stored_sql,
+					   report_functions_walked_sql };
+static const struct sums dso_sums = { "dsos", "dso", NULL, report_dsos_walked_sql };
+static const struct sums call_sums = { "calls", "call", report_calls_stored_sql,
+				       report_calls_walked_sql };
 
 static bool can_use_stored_totals(const struct selection *selection)
 {
@@ -26,14 +41,21 @@ static char *stacks_table_sql(const struct selection *selection)
 	return template_fill(report_stacks_sql, { "weighted", weighted });
 }
 
-char *functions_table_sql(const struct selection *selection)
+static char *sums_table_sql(const struct selection *selection, const struct sums *sums)
 {
 	AUTO_FREE char *stacks = stacks_table_sql(selection);
+	const char *template = selection->is_for_shell ? sums->walked : report_sums_quick_sql;
 
-	return template_fill(can_use_stored_totals(selection) ? report_functions_stored_sql
-							      : report_functions_walked_sql,
-			     { "db", selection->schema }, { "events", selection->event_ids.chars },
-			     { "stacks", stacks });
+	if (sums->stored && can_use_stored_totals(selection))
+		template = sums->stored;
+	return template_fill(template, { "db", selection->schema },
+			     { "events", selection->event_ids.chars }, { "stacks", stacks },
+			     { "table", sums->table }, { "by", sums->by });
+}
+
+char *functions_table_sql(const struct selection *selection)
+{
+	return sums_table_sql(selection, &function_sums);
 }
 
 static char *top_owners_sql(const struct selection *selection, enum top_grouping grouping)
@@ -58,14 +80,14 @@ char *top_sql(const struct selection *selection, enum top_grouping grouping, enu
 {
 	if (grouping != TOP_BY_FUNCTION && grouping != TOP_BY_DSO)
 		return top_owners_sql(selection, grouping);
-	AUTO_FREE char *functions = functions_table_sql(selection);
-	AUTO_FREE char *stacks = stacks_table_sql(selection);
+	const struct sums *sums = grouping == TOP_BY_DSO ? &dso_sums : &function_sums;
+	AUTO_FREE char *table = sums_table_sql(selection, sums);
 	const char *order_sql =
 		order == TOP_SELF_FIRST ? "self DESC, total DESC" : "total DESC, self DESC";
 
 	return template_fill(grouping == TOP_BY_DSO ? report_top_dsos_sql : report_top_sql,
-			     { "functions", functions }, { "stacks", stacks },
-			     { "order", order_sql }, { "unit", unit_sql(selection->event) });
+			     { sums->table, table }, { "order", order_sql },
+			     { "unit", unit_sql(selection->event) });
 }
 
 char *lines_sql(const struct selection *selection, const struct function_match *function)
@@ -82,16 +104,17 @@ char *lines_sql(const struct selection *selection, const struct function_match *
 char *calls_sql(const struct selection *selection, const struct function_match *function,
 		enum call_direction direction)
 {
-	AUTO_FREE char *stacks = stacks_table_sql(selection);
-	AUTO_FREE char *calls =
-		template_fill(can_use_stored_totals(selection) ? report_calls_stored_sql
-							       : report_calls_walked_sql,
-			      { "events", selection->event_ids.chars }, { "stacks", stacks },
-			      { "functions", function->ids.chars });
+	AUTO_FREE char *calls = sums_table_sql(selection, &call_sums);
+	AUTO_FREE char *whole =
+		can_use_stored_totals(selection)
+			? xasprintf("SELECT sum(self) FROM function_profile WHERE event_id IN (%s)",
+				    selection->event_ids.chars)
+			: xstrdup("SELECT sum(weight) FROM stacks");
 
-	return template_fill(report_calls_sql, { "calls", calls },
+	return template_fill(report_calls_sql, { "calls", calls }, { "whole", whole },
 			     { "functions", function->ids.chars },
-			     { "given", direction == CALLERS ? "callee" : "caller" },
+			     { "given_id", direction == CALLERS ? "function_id" : "caller_id" },
+			     { "other_id", direction == CALLERS ? "caller_id" : "function_id" },
 			     { "other", direction == CALLERS ? "caller" : "callee" },
 			     { "unit", unit_sql(selection->event) });
 }

@@ -44,8 +44,8 @@ char *lines_sql(const struct selection *selection, const struct function_match *
 char *calls_sql(const struct selection *selection, const struct function_match *function,
 		enum call_direction direction) ALLOCATES;
 
-/* A width of 0 picks a round one. NULL on failure. */
-char *timeline_sql(const struct selection *selection, int64_t bucket_ns, struct error *err);
+/* A width of 0 is replaced by a round one. NULL on failure. */
+char *timeline_sql(const struct selection *selection, int64_t *bucket_ns, struct error *err);
 
 /* Two members of one group, in each recording that has such a pair. */
 struct event_ratio {

@@ -1,6 +1,7 @@
 #include "analyze/selection.h"
 
 #include "analyze/near.h"
+#include "analyze/stack_sums.h"
 #include "analyze/template.h"
 #include "base/embed.h"
 #include "base/table.h"
@@ -128,6 +129,7 @@ bool selection_open(struct selection *selection, sqlite3 *db, const struct filte
 		    struct error *err)
 {
 	*selection = (struct selection){ .db = db, .filters = filters, .schema = "" };
+	stack_sums_register(db);
 	return find_recordings(selection, err) && find_events(selection, err) &&
 	       check_window(selection, err);
 }

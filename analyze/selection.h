@@ -52,6 +52,7 @@ struct selection {
 	sqlite3 *db;
 	const struct filters *filters;
 	const char *schema; /* "", or "name." to write SQL for a database attached as that */
+	bool is_for_shell;  /* the SQL may not call pconv's own functions */
 
 	struct text recording_ids; /* "1, 2" */
 	size_t recording_count;

@@ -64,14 +64,16 @@ static char *fill_timeline(const struct selection *selection, const struct numbe
 			     { "unit", unit_sql(selection->event) });
 }
 
-char *timeline_sql(const struct selection *selection, int64_t bucket_ns, struct error *err)
+char *timeline_sql(const struct selection *selection, int64_t *bucket_ns, struct error *err)
 {
 	struct number_range span;
 
 	if (!selection_has_times(selection, err) || !find_span(selection, &span, err))
 		return NULL;
-	if (!bucket_ns || (span.last - span.first) / bucket_ns < MOST_BUCKETS)
-		return fill_timeline(selection, &span, bucket_ns ? bucket_ns : round_width(&span));
+	if (!*bucket_ns)
+		*bucket_ns = round_width(&span);
+	if ((span.last - span.first) / *bucket_ns < MOST_BUCKETS)
+		return fill_timeline(selection, &span, *bucket_ns);
 	error_set(err, "that makes over %d buckets; widen --bucket, or narrow --from and --to",
 		  MOST_BUCKETS);
 	return NULL;

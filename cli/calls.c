@@ -29,6 +29,7 @@ int run_calls_report(const struct args *args, enum call_direction direction)
 		PERCENT_STYLE("total_percent", "total%"),
 		COUNT_STYLE("samples"),
 		HIDDEN_STYLE("unit"),
+		HIDDEN_STYLE("linkage_name"),
 		{ 0 },
 	};
 

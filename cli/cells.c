@@ -9,6 +9,7 @@ enum {
 	NUMBER_SIZE = DBL_MAX_10_EXP + 16, /* the longest that %f gives */
 	DIGITS_IN_GROUP = 3,
 	FULL_BAR = 30,
+	DECIMALS_OF_NS = 6,
 };
 
 static const double ns_per_ms = 1e6;
@@ -167,6 +168,12 @@ static void add_grouped(struct text *out, const char *number)
 	text_add(out, number + sign + digits);
 }
 
+/* Two, or as many as keep a short time from reading as none. */
+static int ms_decimals(double ns)
+{
+	return ns != 0 && fabs(ns) < HUNDREDTH_MS ? DECIMALS_OF_NS : 2;
+}
+
 static void add_worded_number(struct text *out, sqlite3_value *value,
 			      const struct column_style *style)
 {
@@ -174,7 +181,7 @@ static void add_worded_number(struct text *out, sqlite3_value *value,
 	char number[NUMBER_SIZE];
 
 	if (style->wording == WORD_DURATION)
-		snprintf(number, sizeof(number), "%.2f ms", real / ns_per_ms);
+		snprintf(number, sizeof(number), "%.*f ms", ms_decimals(real), real / ns_per_ms);
 	else if (style->wording == WORD_PERCENT)
 		snprintf(number, sizeof(number), "%.1f%%", real);
 	else if (style->wording == WORD_RATIO && real != 0 && fabs(real) < 0.1)

@@ -30,9 +30,12 @@ bool report_open(struct report *report, const struct args *args, const char *sou
 {
 	report->source = source;
 	report->db = source_open(args, source, err);
-	return report->db &&
-	       (selection_open(&report->selection, report->db, &report->filters, err) ||
-		fail_in(err, "%s", source));
+	if (!report->db)
+		return false;
+	if (!selection_open(&report->selection, report->db, &report->filters, err))
+		return fail_in(err, "%s", source);
+	report->selection.is_for_shell = report->shows_sql;
+	return true;
 }
 
 bool report_start(struct report *report, const struct args *args, struct error *err)

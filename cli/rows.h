@@ -23,6 +23,7 @@ enum row_format {
 enum {
 	ALL_ROWS = 0,
 	REPORT_ROWS = 20,
+	HUNDREDTH_MS = 10000, /* in ns: the step of WORD_DURATION */
 };
 
 struct row_options {

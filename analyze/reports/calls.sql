@@ -2,9 +2,9 @@
 WITH RECURSIVE
 ${calls}
 SELECT n.name AS function, n.dso, sum(c.total) AS total,
-       100.0 * sum(c.total) / (SELECT weight FROM whole) AS total_percent,
-       sum(c.samples) AS samples, ${unit} AS unit
-FROM calls c CROSS JOIN function n ON n.id = c.${other}_id
-WHERE c.${given}_id IN (${functions})
+       100.0 * sum(c.total) / (${whole}) AS total_percent,
+       sum(c.total_samples) AS samples, ${unit} AS unit, n.linkage_name
+FROM calls c CROSS JOIN function n ON n.id = c.${other_id}
+WHERE c.${given_id} IN (${functions})
 GROUP BY n.name, n.dso, n.linkage_name
 ORDER BY total DESC, function, dso, n.linkage_name

@@ -6,10 +6,7 @@ ${stacks}, frames (stack_id, parent_id, depth, function_id, callee_id) AS (
   FROM frames f CROSS JOIN stack k ON k.id = f.parent_id AND k.depth = f.depth - 1
 ), calls AS (
   -- DISTINCT counts a stack once, however often the call recurs in it.
-  SELECT c.caller_id, c.callee_id, s.samples, s.weight AS total
-  FROM (SELECT DISTINCT stack_id, function_id AS caller_id, callee_id FROM frames
-        WHERE function_id IN (${functions}) OR callee_id IN (${functions})) c
+  SELECT c.callee_id AS function_id, c.caller_id, s.weight AS total, s.samples AS total_samples
+  FROM (SELECT DISTINCT stack_id, function_id AS caller_id, callee_id FROM frames) c
   JOIN stacks s ON s.stack_id = c.stack_id
-), whole AS (
-  SELECT sum(weight) AS weight FROM stacks
 )

@@ -1,13 +1,9 @@
 /* Weight by binary: `self` in its own code, `total` wherever it is on the stack. */
-WITH ${stacks}, visits AS (
-  SELECT f.dso, s.weight, s.samples, min(f.level) = 0 AS is_innermost
-  FROM stacks s CROSS JOIN stack_frame f ON f.stack_id = s.stack_id
-  GROUP BY s.stack_id, f.dso
-)
-SELECT dso, sum(weight * is_innermost) AS self, sum(weight) AS total,
-       100.0 * sum(weight * is_innermost) / (SELECT sum(weight) FROM stacks) AS self_percent,
-       100.0 * sum(weight) / (SELECT sum(weight) FROM stacks) AS total_percent,
-       sum(samples * is_innermost) AS samples, ${unit} AS unit
-FROM visits
-GROUP BY dso
+WITH
+${dsos}
+SELECT n.dso, d.self, d.total,
+       100.0 * d.self / (SELECT sum(self) FROM dsos) AS self_percent,
+       100.0 * d.total / (SELECT sum(self) FROM dsos) AS total_percent,
+       d.self_samples AS samples, ${unit} AS unit
+FROM dsos d CROSS JOIN function n ON n.id = d.function_id
 ORDER BY ${order}, dso

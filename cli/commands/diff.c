@@ -52,6 +52,7 @@ static bool print_changes(const struct gatherer *gatherer, struct report *before
 		  .is_change = true },
 		{ "is_noise", WORD_FLAG, .heading = "noise" },
 		HIDDEN_STYLE("unit"),
+		HIDDEN_STYLE("linkage_name"),
 		{ 0 },
 	};
 

@@ -17,9 +17,11 @@ static int run(const struct args *args)
 		return say_error("--bucket must be at least 1ns");
 	if (!report_start(&report, args, &err))
 		return say_failure(&err);
-	AUTO_FREE char *sql = timeline_sql(&report.selection, bucket_ns, &err);
+	AUTO_FREE char *sql = timeline_sql(&report.selection, &bucket_ns, &err);
+	const bool is_fine = bucket_ns % HUNDREDTH_MS != 0;
 	const struct column_style styles[] = {
-		{ "start_ns", WORD_DURATION, .heading = "from" },
+		{ "start_ns", is_fine ? WORD_COUNT : WORD_DURATION,
+		  .heading = is_fine ? "from (ns)" : "from" },
 		HIDDEN_STYLE("end_ns"),
 		report_weight_style(&report, "weight", report.selection.event),
 		COUNT_STYLE("samples"),

@@ -27,6 +27,7 @@ static int run(const struct args *args)
 		{ "total_percent", has_totals ? WORD_PERCENT : WORD_HIDDEN, .heading = "total%" },
 		COUNT_STYLE("samples"),
 		HIDDEN_STYLE("unit"),
+		HIDDEN_STYLE("linkage_name"),
 		{ 0 },
 	};
 
