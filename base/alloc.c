@@ -1,7 +1,12 @@
 #include "base/alloc.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_PAGE_SIZE MIB(2)
 
 static void (*exhaustion_handler)(void);
 
@@ -24,6 +29,18 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/* Big arrays are read at random, and would spend more time in TLB misses and faults than in work.
+ */
+static void *with_huge_pages(void *memory, size_t size)
+{
+	if (size >= HUGE_PAGE_SIZE) {
+		const size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+
+		madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+	}
+	return memory;
+}
+
 void *xmalloc(size_t size)
 {
 	return checked(malloc(MAX(size, 1)));
@@ -31,12 +48,13 @@ void *xmalloc(size_t size)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(MAX(count, 1), MAX(size, 1)));
+	return with_huge_pages(checked(calloc(MAX(count, 1), MAX(size, 1))), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, MAX(count, 1), MAX(size, 1)));
+	return with_huge_pages(checked(reallocarray(old, MAX(count, 1), MAX(size, 1))),
+			       count * size);
 }
 
 void *xmemdup(const void *bytes, size_t size)

@@ -52,6 +52,17 @@ static inline uint32_t table_get(const struct table *table, struct key key)
 	}
 }
 
+/* Starts to load the key's slot, so that several lookups can wait for memory together. */
+static inline void table_prefetch(const struct table *table, struct key key)
+{
+	if (UNLIKELY(!table->slots))
+		return;
+	const struct table_slot *slot = &table->slots[table_home(table, key)];
+
+	__builtin_prefetch(slot);
+	__builtin_prefetch((const char *)(slot + 1) + sizeof(*slot) - 1);
+}
+
 /* Adds or replaces. */
 void table_put(struct table *table, struct key key, uint32_t value);
 void table_remove(struct table *table, struct key key);

@@ -2,122 +2,181 @@
 
 #include "decode/rows.h"
 
-/* The state of one walk down the trie of locations. */
-struct walk {
+struct builder {
 	struct call_tree *tree;
-	const struct frames *frames;
 	struct table call_index;
-	uint32_t *functions_on_path;
-	VEC(uint32_t) calls_on_path;
-	VEC(uint32_t) levels;
+	/* How often each stands on the path from the root to the node in hand. */
+	uint32_t *functions_on_path, *calls_on_path;
 };
 
-static uint32_t intern_call(struct walk *walk, uint32_t caller, uint32_t callee)
+static uint32_t intern_call(struct builder *builder, uint32_t caller, uint32_t callee)
 {
-	uint32_t id = table_get(&walk->call_index, KEY(caller, callee));
+	uint32_t id = table_get(&builder->call_index, KEY(caller, callee));
 
 	if (!id) {
-		vec_push(&walk->tree->calls, { caller, callee });
-		vec_push(&walk->calls_on_path, 0);
-		id = (uint32_t)walk->tree->calls.count;
-		table_put(&walk->call_index, KEY(caller, callee), id);
+		vec_push(&builder->tree->calls, { caller, callee });
+		id = (uint32_t)builder->tree->calls.count;
+		table_put(&builder->call_index, KEY(caller, callee), id);
 	}
 	return id;
 }
 
-static struct call_node enter_frame(struct walk *walk, uint32_t parent, uint32_t frame)
+static struct site make_site(struct builder *builder, const struct frames *frames,
+			     uint32_t location)
 {
-	struct call_node node = { .parent = parent,
-				  .frame = frame,
-				  .function = frame_at(walk->frames, frame)->function };
+	struct call_tree *tree = builder->tree;
+	struct site site = { .first_level = (uint32_t)tree->levels.count,
+			     .function = frame_at(frames, location)->function };
 
-	node.is_recursive = walk->functions_on_path[node.function]++;
-	if (parent) {
-		const struct call_node *caller = call_node_at(walk->tree, parent);
+	for (uint32_t id = location; id; id = frame_at(frames, id)->inlined_into)
+		site.level_count++;
+	tree->levels.count += site.level_count;
+	vec_reserve(&tree->levels, tree->levels.count);
 
-		node.depth = caller->depth + 1;
-		node.call = intern_call(walk, caller->function, node.function);
-		node.repeats_call = walk->calls_on_path.items[node.call - 1]++;
+	struct level *level = tree->levels.items + tree->levels.count;
+
+	for (uint32_t id = location; id; id = frame_at(frames, id)->inlined_into) {
+		const struct frame *frame = frame_at(frames, id);
+
+		*--level = (struct level){ .frame = id, .function = frame->function };
+		if (frame->inlined_into)
+			level->call = intern_call(builder,
+						  frame_at(frames, frame->inlined_into)->function,
+						  frame->function);
 	}
-	return node;
+	return site;
 }
 
-static void enter(struct walk *walk, uint32_t id, struct stack_node raw)
+/* Parents have lower ids than their children. Returns the number of rows. */
+static size_t make_nodes(struct builder *builder, const struct stacks *stacks)
 {
-	uint32_t parent = raw.parent;
+	struct call_tree *tree = builder->tree;
+	size_t rows = 0;
 
-	walk->levels.count = 0;
-	for (uint32_t frame = raw.location; (frame = frame_at(walk->frames, frame)->inlined_into);)
-		vec_push(&walk->levels, frame);
-	for (size_t i = walk->levels.count; i--;) {
-		vec_push(&walk->tree->nodes, enter_frame(walk, parent, walk->levels.items[i]));
-		parent = (uint32_t)walk->tree->nodes.count;
+	for (uint32_t id = 1; id <= tree->node_count; id++) {
+		const struct stack_node raw = stacks->nodes.items[id - 1];
+		const struct site *site = &tree->sites[raw.location];
+		struct call_node *node = &tree->nodes[id], *parent = &tree->nodes[raw.parent];
+
+		*node = (struct call_node){ .parent = raw.parent,
+					    .location = raw.location,
+					    .first_repeat = (uint32_t)rows,
+					    .sibling = parent->next_child };
+		parent->next_child = id;
+		rows += site->level_count;
+		if (raw.parent) {
+			const struct site *caller = &tree->sites[parent->location];
+
+			node->depth = parent->depth + caller->level_count;
+			node->call = intern_call(builder, caller->function,
+						 tree->levels.items[site->first_level].function);
+		}
 	}
-	*call_node_at(walk->tree, id) = enter_frame(walk, parent, raw.location);
+	return rows;
 }
 
-static void leave(struct walk *walk, uint32_t id, struct stack_node raw)
+static void enter(struct builder *builder, const struct call_node *node)
 {
-	while (id != raw.parent) {
-		const struct call_node *node = call_node_at(walk->tree, id);
+	struct call_tree *tree = builder->tree;
+	const struct site *site = &tree->sites[node->location];
 
-		walk->functions_on_path[node->function]--;
-		if (node->call)
-			walk->calls_on_path.items[node->call - 1]--;
-		id = node->parent;
+	for (uint32_t i = 0; i < site->level_count; i++) {
+		const struct level *level = &tree->levels.items[site->first_level + i];
+
+		tree->repeats[node->first_repeat + i] =
+			(builder->functions_on_path[level->function]++ ? REPEATS_FUNCTION : 0) |
+			(builder->calls_on_path[i ? level->call : node->call]++ ? REPEATS_CALL : 0);
+	}
+}
+
+static void leave(struct builder *builder, const struct call_node *node)
+{
+	const struct site *site = &builder->tree->sites[node->location];
+
+	for (uint32_t i = 0; i < site->level_count; i++) {
+		const struct level *level = &builder->tree->levels.items[site->first_level + i];
+
+		builder->functions_on_path[level->function]--;
+		builder->calls_on_path[i ? level->call : node->call]--;
 	}
 }
 
 /* Depth first, so that what is on the path is a count rather than a search. */
+static void mark_repeats(struct builder *builder)
+{
+	struct call_node *nodes = builder->tree->nodes;
+
+	for (uint32_t id = 0; id || nodes[0].next_child;) {
+		const uint32_t child = nodes[id].next_child;
+
+		if (child) {
+			nodes[id].next_child = nodes[child].sibling;
+			__builtin_prefetch(&nodes[nodes[child].sibling]);
+			enter(builder, &nodes[child]);
+			id = child;
+		} else {
+			leave(builder, &nodes[id]);
+			id = nodes[id].parent;
+		}
+	}
+}
+
 void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
 		     const struct frames *frames)
 {
-	const uint32_t count = (uint32_t)stacks->nodes.count;
-	const struct stack_node *raw = stacks->nodes.items;
-	AUTO_FREE uint32_t *next_child = xcalloc(count + 1, sizeof(*next_child));
-	AUTO_FREE uint32_t *sibling = xcalloc(count + 1, sizeof(*sibling));
-	AUTO_FREE uint32_t *functions = xcalloc(frames->functions.count + 1, sizeof(*functions));
-	struct walk walk = { .tree = tree, .frames = frames, .functions_on_path = functions };
+	struct builder builder = { .tree = tree };
 
-	vec_reserve(&tree->nodes, count);
-	tree->nodes.count = count;
-	for (uint32_t id = count; id; id--) {
-		sibling[id] = next_child[raw[id - 1].parent];
-		next_child[raw[id - 1].parent] = id;
-	}
-	for (uint32_t id = 0; id || next_child[0];) {
-		const uint32_t child = next_child[id];
+	tree->node_count = stacks->nodes.count;
+	tree->function_count = frames->functions.count;
+	tree->nodes = xcalloc(tree->node_count + 1, sizeof(*tree->nodes));
+	tree->sites = xcalloc(stacks->locations.count + 1, sizeof(*tree->sites));
+	for (uint32_t id = 1; id <= stacks->locations.count; id++)
+		tree->sites[id] = make_site(&builder, frames, id);
+	tree->repeats = xmalloc(make_nodes(&builder, stacks));
+	table_free(&builder.call_index);
 
-		if (child) {
-			next_child[id] = sibling[child];
-			enter(&walk, child, raw[child - 1]);
-			id = child;
-		} else {
-			leave(&walk, id, raw[id - 1]);
-			id = raw[id - 1].parent;
-		}
-	}
-	table_free(&walk.call_index);
-	vec_free(&walk.calls_on_path);
-	vec_free(&walk.levels);
+	builder.functions_on_path = xcalloc(tree->function_count + 1, sizeof(uint32_t));
+	builder.calls_on_path = xcalloc(tree->calls.count + 1, sizeof(uint32_t));
+	mark_repeats(&builder);
+	free(builder.functions_on_path);
+	free(builder.calls_on_path);
+}
+
+/* The row of one of a node's outer levels. Each node before it has one innermost level fewer. */
+static uint64_t outer_row(const struct call_tree *tree, uint32_t id, uint32_t level)
+{
+	return tree->node_count + tree->nodes[id].first_repeat - (id - 1) + level + 1;
+}
+
+static inline void append_level(const struct call_tree *tree, uint32_t id, uint32_t level,
+				uint64_t row_id, struct db_loader *loader)
+{
+	const struct call_node *node = &tree->nodes[id];
+	struct db_row row;
+
+	row_start(&row);
+	row_add_id(&row, level ? outer_row(tree, id, level - 1) : node->parent);
+	row_add(&row, tree->levels.items[tree->sites[node->location].first_level + level].frame);
+	row_add(&row, node->depth + level);
+	row_add(&row, tree->repeats[node->first_repeat + level] & REPEATS_FUNCTION);
+	db_append(loader, BULK_STACK, row_id, &row);
 }
 
 void call_tree_append(const struct call_tree *tree, struct db_loader *loader)
 {
-	vec_each(node, &tree->nodes) {
-		struct db_row row;
-
-		row_start(&row);
-		row_add_id(&row, node->parent);
-		row_add(&row, node->frame);
-		row_add(&row, node->depth);
-		row_add(&row, node->is_recursive);
-		db_append(loader, BULK_STACK, ID_OF(node, &tree->nodes), &row);
-	}
+	for (uint32_t id = 1; id <= tree->node_count; id++)
+		append_level(tree, id, tree->sites[tree->nodes[id].location].level_count - 1, id,
+			     loader);
+	for (uint32_t id = 1; id <= tree->node_count; id++)
+		for (uint32_t i = 0; i + 1 < tree->sites[tree->nodes[id].location].level_count; i++)
+			append_level(tree, id, i, outer_row(tree, id, i), loader);
 }
 
 void call_tree_free(struct call_tree *tree)
 {
-	vec_free(&tree->nodes);
+	free(tree->nodes);
+	free(tree->sites);
+	free(tree->repeats);
+	vec_free(&tree->levels);
 	vec_free(&tree->calls);
 }

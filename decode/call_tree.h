@@ -1,13 +1,33 @@
-/* The stack trie with its names: a node for every frame, inlined ones too. Ids are 1-based. */
+/*
+ * The stack trie once its locations have names. A node stands for one stack row for each inline
+ * level of its location: the innermost has the node's own id, and the others come after all those.
+ */
 #pragma once
 
 #include "decode/frames.h"
 
+/* One frame of a location. */
+struct level {
+	uint32_t frame, function;
+	uint32_t call; /* from the level before it; 0 for the first */
+};
+
+/* A location's levels, outermost first. */
+struct site {
+	uint32_t first_level, level_count;
+	uint32_t function; /* the innermost */
+};
+
+enum repeat {
+	REPEATS_FUNCTION = 1, /* a row further out has the same function */
+	REPEATS_CALL = 2,     /* or the same caller and callee */
+};
+
 struct call_node {
-	uint32_t parent, frame, function, depth;
-	uint32_t call;	   /* the pair of its parent's function and its own; 0 at a root */
-	bool is_recursive; /* an ancestor has the same function */
-	bool repeats_call; /* an ancestor has the same call */
+	uint32_t parent, location;
+	uint32_t depth, call;  /* of its outermost row; a root has no call */
+	uint32_t first_repeat; /* in `repeats`, which holds one for each level */
+	uint32_t next_child, sibling;
 };
 
 struct call {
@@ -15,14 +35,13 @@ struct call {
 };
 
 struct call_tree {
-	VEC(struct call_node) nodes; /* starts with the innermost node of each stack_node */
+	struct call_node *nodes; /* by id */
+	struct site *sites;	 /* by location id */
+	uint8_t *repeats;
+	VEC(struct level) levels;
 	VEC(struct call) calls;
+	size_t node_count, function_count;
 };
-
-static inline struct call_node *call_node_at(const struct call_tree *tree, uint32_t id)
-{
-	return &tree->nodes.items[id - 1];
-}
 
 void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
 		     const struct frames *frames);

@@ -182,33 +182,29 @@ static bool can_unwind(const struct chains *chains, const struct stack_owner *ow
 	       sample->user_registers.values.count && owner->mode <= MODE_USER;
 }
 
-struct sample_stack chains_stack(struct chains *chains, const struct stack_owner *owner,
-				 const struct perf_attr *attr, const struct perf_sample *sample)
+enum stack_end chains_request(struct chains *chains, const struct stack_owner *owner,
+			      const struct perf_attr *attr, const struct perf_sample *sample)
 {
 	const bool has_ip = sample->fields & SAMPLE_IP;
 	struct perf_words chain = sample->callchain;
-	struct sample_stack stack = { 0 };
+	enum stack_end end;
 
 	chains->built.count = 0;
 	if (UNLIKELY(chain_is_deferred(&chain))) {
-		stack.end = build_deferred(chains, attr, sample);
+		end = build_deferred(chains, attr, sample);
 		chain = built_chain(chains);
 	} else if (can_unwind(chains, owner, sample)) {
-		stack.end = build_unwound(chains, owner, sample);
+		end = build_unwound(chains, owner, sample);
 		chain = built_chain(chains);
 	} else if (sample->branches.count && chains->unwinder &&
 		   attr->branch_sample_type & BRANCH_CALL_STACK) {
-		stack.end = build_from_lbr(chains, owner, sample);
+		end = build_from_lbr(chains, owner, sample);
 		chain = built_chain(chains);
 	} else {
-		stack.end = end_of_recorded(attr, &chain);
+		end = end_of_recorded(attr, &chain);
 	}
-	if (chain.count) {
-		if (has_ip && chains->unwinder)
-			chain = with_ip_as_leaf(chains, owner, chain, sample->ip);
-		stack.id = stacks_intern(chains->stacks, owner, &chain);
-	}
-	if (!stack.id && has_ip)
-		stack.id = stacks_leaf(chains->stacks, owner, sample->ip);
-	return stack;
+	if (chain.count && has_ip && chains->unwinder)
+		chain = with_ip_as_leaf(chains, owner, chain, sample->ip);
+	stacks_request(chains->stacks, owner, &chain, has_ip ? &sample->ip : NULL);
+	return end;
 }

@@ -13,10 +13,6 @@ struct chains {
 	VEC(uint64_t) built;
 };
 
-struct sample_stack {
-	uint32_t id; /* 0 for a sample with no address at all */
-	enum stack_end end;
-};
-
-struct sample_stack chains_stack(struct chains *chains, const struct stack_owner *owner,
-				 const struct perf_attr *attr, const struct perf_sample *sample);
+/* Requests the sample's stack from chains->stacks, and says how it ends. */
+enum stack_end chains_request(struct chains *chains, const struct stack_owner *owner,
+			      const struct perf_attr *attr, const struct perf_sample *sample);

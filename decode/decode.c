@@ -47,6 +47,7 @@ static void free_parts(struct decoder *d)
 	call_tree_free(&d->call_tree);
 	frames_free(&d->frames);
 	profile_free(&d->profile);
+	vec_free(&d->waiting.shares);
 	off_cpu_free(&d->off_cpu);
 	vec_free(&d->counters.awaiting_round);
 	readings_free(&d->readings);
@@ -140,6 +141,7 @@ static bool decode_records(struct decoder *d, struct perf_reader *reader,
 		return false;
 	catch_up(d);
 	decode_deferred(d, true);
+	decode_waiting_samples(d);
 	report_progress(reader, options);
 	return true;
 }
@@ -157,7 +159,7 @@ static void append_closing_rows(struct decoder *d)
 	frames_append(&d->frames, &d->stacks, d->loader);
 	call_tree_build(&d->call_tree, &d->stacks, &d->frames);
 	call_tree_append(&d->call_tree, d->loader);
-	profile_append(&d->profile, &d->call_tree, d->frames.functions.count, d->loader);
+	profile_append(&d->profile, &d->call_tree, d->loader);
 }
 
 static void store_small_tables(struct decoder *d)

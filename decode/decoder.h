@@ -8,6 +8,13 @@
 #include "decode/readings.h"
 #include "decode/throttles.h"
 
+/* Samples whose rows and weights wait for their stacks, which are interned in batches. */
+struct waiting_samples {
+	struct db_row rows[STACK_BATCH];
+	size_t count;
+	VEC(struct profile_share) shares; /* with an index into `rows` for a stack */
+};
+
 struct decoder {
 	const struct perf_info *info;
 	struct db_loader *loader;
@@ -31,6 +38,7 @@ struct decoder {
 	struct frames frames;
 	struct call_tree call_tree;
 
+	struct waiting_samples waiting;
 	uint64_t samples;
 	struct time_span sample_span, record_span;
 };
@@ -38,3 +46,5 @@ struct decoder {
 /* Both return false for a malformed record. */
 bool decode_sample(struct decoder *decoder, const struct perf_record *record);
 bool decode_sideband(struct decoder *decoder, const struct perf_record *record);
+/* Before a map can change, and at the end. Returns the last sample's stack. */
+uint32_t decode_waiting_samples(struct decoder *decoder);

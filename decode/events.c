@@ -30,8 +30,8 @@ void events_examine(struct events *events, uint32_t index)
 
 	event->is_examined = true;
 	if (attr->type == TYPE_TRACEPOINT) {
-		event->tracepoint = tracing_data_find(&events->tracing, events->info, attr->config,
-						      events->diags);
+		event->tracepoint = tracepoint_formats_find(&events->tracing, events->info,
+							    attr->config, events->diags);
 		if (is_named(event->tracepoint ? event->tracepoint->name : header->name,
 			     "sched:sched_switch"))
 			event->role = EVENT_SCHED_SWITCH;
@@ -105,5 +105,5 @@ void events_free(struct events *events)
 {
 	vec_free(&events->list);
 	table_free(&events->occupants);
-	tracing_data_free(&events->tracing);
+	tracepoint_formats_free(&events->tracing);
 }

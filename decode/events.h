@@ -3,7 +3,7 @@
 
 #include "decode/profile.h"
 #include "decode/stack_end.h"
-#include "decode/tracing_data.h"
+#include "decode/tracepoint_formats.h"
 
 enum event_role {
 	EVENT_PLAIN,
@@ -30,7 +30,7 @@ struct events {
 	struct diags *diags;
 	VEC(struct event) list;
 	struct table occupants; /* KEY(leader, position) to 1 + the event placed there */
-	struct tracing_data tracing;
+	struct tracepoint_formats tracing;
 	bool has_switch_records, has_deferred_chains;
 };
 

@@ -15,24 +15,34 @@ struct rollup {
 	uint64_t function_rows, call_rows;
 };
 
-void profile_add(struct profile *profile, uint32_t event, uint32_t task, uint32_t stack,
-		 uint64_t period)
+static uint32_t intern_entry(struct profile *profile, const struct profile_share *share)
 {
-	const struct key key = KEY(stack, (uint64_t)event << 32 | task);
-	uint32_t id = table_get(&profile->index, key);
+	uint32_t id = table_get(&profile->index, profile_key(share));
 
-	if (!id) {
-		while (profile->newest_of_event.count <= event)
-			vec_push(&profile->newest_of_event, 0);
-		vec_push(&profile->entries, { .event = event,
-					      .task = task,
-					      .stack = stack,
-					      .older = profile->newest_of_event.items[event] });
-		id = profile->newest_of_event.items[event] = (uint32_t)profile->entries.count;
-		table_put(&profile->index, key, id);
+	if (id)
+		return id;
+	while (profile->newest_of_event.count <= share->event)
+		vec_push(&profile->newest_of_event, 0);
+	uint32_t *newest = &profile->newest_of_event.items[share->event];
+
+	vec_push(&profile->entries, { share->event, share->task, share->stack, .older = *newest });
+	*newest = (uint32_t)profile->entries.count;
+	table_put(&profile->index, profile_key(share), *newest);
+	return *newest;
+}
+
+void profile_add(struct profile *profile, struct profile_share *shares, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		shares[i].entry = intern_entry(profile, &shares[i]);
+		__builtin_prefetch(&profile->entries.items[shares[i].entry - 1].weight);
 	}
-	profile->entries.items[id - 1].weight.samples++;
-	profile->entries.items[id - 1].weight.period += period;
+	for (size_t i = 0; i < count; i++) {
+		struct weight *weight = &profile->entries.items[shares[i].entry - 1].weight;
+
+		weight->samples++;
+		weight->period += shares[i].period;
+	}
 }
 
 static void add_weight(struct weight *sum, struct weight more)
@@ -66,7 +76,7 @@ static void list_path(struct rollup *rollup, bool *is_listed, uint32_t id)
 {
 	const size_t start = rollup->nodes.touched.count;
 
-	for (; id && !is_listed[id]; id = call_node_at(rollup->tree, id)->parent) {
+	for (; id && !is_listed[id]; id = rollup->tree->nodes[id].parent) {
 		is_listed[id] = true;
 		vec_push(&rollup->nodes.touched, id);
 	}
@@ -80,9 +90,28 @@ static void list_path(struct rollup *rollup, bool *is_listed, uint32_t id)
 	}
 }
 
+static void sum_levels(struct rollup *rollup, const struct call_node *node, struct weight weight)
+{
+	const struct call_tree *tree = rollup->tree;
+	const struct site *site = &tree->sites[node->location];
+
+	for (uint32_t i = 0; i < site->level_count; i++) {
+		const struct level *level = &tree->levels.items[site->first_level + i];
+		const uint8_t repeats = tree->repeats[node->first_repeat + i];
+		const uint32_t call = i ? level->call : node->call;
+
+		if (!(repeats & REPEATS_FUNCTION))
+			tally_add(&rollup->total, level->function, weight);
+		if (call && !(repeats & REPEATS_CALL))
+			tally_add(&rollup->calls, call, weight);
+	}
+}
+
 static void sum_event(struct rollup *rollup, bool *is_listed, const struct profile *profile,
 		      uint32_t newest)
 {
+	const struct call_tree *tree = rollup->tree;
+
 	for (uint32_t id = newest; id; id = profile->entries.items[id - 1].older) {
 		const struct profile_entry *entry = &profile->entries.items[id - 1];
 
@@ -90,20 +119,16 @@ static void sum_event(struct rollup *rollup, bool *is_listed, const struct profi
 			continue;
 		list_path(rollup, is_listed, entry->stack);
 		add_weight(&rollup->nodes.sums[entry->stack], entry->weight);
-		tally_add(&rollup->self, call_node_at(rollup->tree, entry->stack)->function,
+		tally_add(&rollup->self, tree->sites[tree->nodes[entry->stack].location].function,
 			  entry->weight);
 	}
 	for (size_t i = rollup->nodes.touched.count; i--;) {
 		const uint32_t id = rollup->nodes.touched.items[i];
-		const struct call_node *node = call_node_at(rollup->tree, id);
-		const struct weight weight = rollup->nodes.sums[id];
+		struct weight *weight = &rollup->nodes.sums[id];
 
-		add_weight(&rollup->nodes.sums[node->parent], weight);
-		if (!node->is_recursive)
-			tally_add(&rollup->total, node->function, weight);
-		if (node->call && !node->repeats_call)
-			tally_add(&rollup->calls, node->call, weight);
-		rollup->nodes.sums[id] = (struct weight){ 0 };
+		add_weight(&rollup->nodes.sums[tree->nodes[id].parent], *weight);
+		sum_levels(rollup, &tree->nodes[id], *weight);
+		*weight = (struct weight){ 0 };
 		is_listed[id] = false;
 	}
 	rollup->nodes.touched.count = 0;
@@ -153,15 +178,15 @@ static void append_entries(const struct profile *profile, struct db_loader *load
 }
 
 void profile_append(const struct profile *profile, const struct call_tree *tree,
-		    size_t function_count, struct db_loader *loader)
+		    struct db_loader *loader)
 {
-	AUTO_FREE bool *is_listed = xcalloc(tree->nodes.count + 1, sizeof(*is_listed));
+	AUTO_FREE bool *is_listed = xcalloc(tree->node_count + 1, sizeof(*is_listed));
 	struct rollup rollup = {
 		.tree = tree,
 		.loader = loader,
-		.nodes.sums = xcalloc(tree->nodes.count + 1, sizeof(struct weight)),
-		.self.sums = xcalloc(function_count + 1, sizeof(struct weight)),
-		.total.sums = xcalloc(function_count + 1, sizeof(struct weight)),
+		.nodes.sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
+		.self.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
+		.total.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
 		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
 	};
 

@@ -20,9 +20,26 @@ struct profile {
 	struct table index;
 };
 
-/* `event` is an index, as in perf_info. */
-void profile_add(struct profile *profile, uint32_t event, uint32_t task, uint32_t stack,
-		 uint64_t period);
+/* One sample's weight in one event. */
+struct profile_share {
+	uint32_t event; /* an index, as in perf_info */
+	uint32_t task, stack;
+	uint32_t entry; /* for profile_add()'s own use */
+	uint64_t period;
+};
+
+static inline struct key profile_key(const struct profile_share *share)
+{
+	return KEY(share->stack, (uint64_t)share->event << 32 | share->task);
+}
+
+static inline void profile_prefetch(const struct profile *profile,
+				    const struct profile_share *share)
+{
+	table_prefetch(&profile->index, profile_key(share));
+}
+
+void profile_add(struct profile *profile, struct profile_share *shares, size_t count);
 void profile_append(const struct profile *profile, const struct call_tree *tree,
-		    size_t function_count, struct db_loader *loader);
+		    struct db_loader *loader);
 void profile_free(struct profile *profile);

@@ -7,6 +7,7 @@
 enum {
 	FLAG_EXACT_IP = 1 << 3,
 	FLAG_STACK_END_SHIFT = 4,
+	STACK_COLUMN = 6,
 };
 
 static const struct diag_kind out_of_order = { "out_of_order", SEVERITY_INFO };
@@ -14,7 +15,7 @@ static const struct diag_kind out_of_order = { "out_of_order", SEVERITY_INFO };
 struct sample_row {
 	uint32_t task, stream;
 	uint64_t period, reading;
-	struct sample_stack stack;
+	enum stack_end end;
 };
 
 static uint64_t period_of(const struct perf_sample *sample, const struct perf_attr *attr)
@@ -24,40 +25,66 @@ static uint64_t period_of(const struct perf_sample *sample, const struct perf_at
 	return attr->flags & ATTR_FREQ || !attr->sample_period ? 1 : attr->sample_period;
 }
 
-static void append(struct decoder *decoder, const struct perf_record *record,
-		   const struct perf_sample *sample, const struct sample_row *made)
+static void fill_row(struct db_row *row, const struct perf_record *record,
+		     const struct perf_sample *sample, const struct sample_row *made)
 {
 	const struct perf_origin *origin = &sample->origin;
 	const bool has_ip = sample->fields & SAMPLE_IP;
 	const bool has_cpu = origin->fields & SAMPLE_CPU;
-	struct db_row row;
 
-	row_start(&row);
-	row_add(&row, record->event + 1);
-	row_add_if(&row, origin->fields & SAMPLE_TIME, record->time);
-	row_add_id(&row, made->task);
-	row_add_if(&row, has_cpu, has_cpu ? (int32_t)origin->cpu : 0);
-	row_add(&row, made->period);
-	row_add_if(&row, has_ip, has_ip ? sample->ip : 0);
-	row_add_id(&row, made->stack.id);
-	row_add(&row, (record->misc & MISC_MODE_MASK) |
-			      (record->misc & MISC_EXACT_IP ? FLAG_EXACT_IP : 0) |
-			      made->stack.end << FLAG_STACK_END_SHIFT);
-	row_add(&row, made->stream);
-	row_add_id(&row, made->reading);
-	db_append(decoder->loader, BULK_SAMPLE, decoder->samples, &row);
+	row_start(row);
+	row_add(row, record->event + 1);
+	row_add_if(row, origin->fields & SAMPLE_TIME, record->time);
+	row_add_id(row, made->task);
+	row_add_if(row, has_cpu, has_cpu ? (int32_t)origin->cpu : 0);
+	row_add(row, made->period);
+	row_add_if(row, has_ip, has_ip ? sample->ip : 0);
+	row_add(row, 0); /* STACK_COLUMN */
+	row_add(row, (record->misc & MISC_MODE_MASK) |
+			     (record->misc & MISC_EXACT_IP ? FLAG_EXACT_IP : 0) |
+			     made->end << FLAG_STACK_END_SHIFT);
+	row_add(row, made->stream);
+	row_add_id(row, made->reading);
 }
 
-static void add_to_profile(struct decoder *decoder, uint32_t event, const struct sample_row *made)
+static void share_weight(struct decoder *decoder, uint32_t event, const struct sample_row *made)
 {
+	struct waiting_samples *waiting = &decoder->waiting;
+	const uint32_t row = (uint32_t)waiting->count;
+
 	if (!made->reading) {
-		profile_add(&decoder->profile, event, made->task, made->stack.id, made->period);
+		vec_push(&waiting->shares, { event, made->task, row, .period = made->period });
 		return;
 	}
 	vec_each(member, &decoder->readings.members)
 		if (member->delta.value)
-			profile_add(&decoder->profile, member->event, made->task, made->stack.id,
-				    member->delta.value);
+			vec_push(&waiting->shares,
+				 { member->event, made->task, row, .period = member->delta.value });
+}
+
+uint32_t decode_waiting_samples(struct decoder *decoder)
+{
+	struct waiting_samples *waiting = &decoder->waiting;
+	const size_t count = waiting->count;
+	uint32_t stacks[STACK_BATCH];
+
+	if (!count)
+		return 0;
+	stacks_resolve(&decoder->stacks, stacks);
+	vec_each(share, &waiting->shares) {
+		share->stack = stacks[share->stack];
+		profile_prefetch(&decoder->profile, share);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct db_row *row = &waiting->rows[i];
+
+		row->values[STACK_COLUMN] = stacks[i];
+		row->nulls |= (uint32_t)!stacks[i] << STACK_COLUMN;
+		db_append(decoder->loader, BULK_SAMPLE, decoder->samples - count + 1 + i, row);
+	}
+	profile_add(&decoder->profile, waiting->shares.items, waiting->shares.count);
+	waiting->count = waiting->shares.count = 0;
+	return stacks[count - 1];
 }
 
 static void note_time(struct decoder *decoder, const struct perf_record *record, uint64_t time)
@@ -104,7 +131,7 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 	}
 	if (UNLIKELY(event->role == EVENT_BPF_OFF_CPU))
 		owner.mode = MODE_USER;
-	made.stack = chains_stack(&decoder->chains, &owner, attr, &sample);
+	made.end = chains_request(&decoder->chains, &owner, attr, &sample);
 	if (sample.fields & SAMPLE_READ) {
 		struct reading_sample reading = { record,	 &sample,     made.stream,
 						  moment.thread, moment.time, made.period };
@@ -114,16 +141,19 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 	}
 	moment.cpu = streams_cpu_of(&decoder->streams, made.stream, &sample.origin);
 
-	append(decoder, record, &sample, &made);
-	add_to_profile(decoder, record->event, &made);
+	share_weight(decoder, record->event, &made);
+	fill_row(&decoder->waiting.rows[decoder->waiting.count++], record, &sample, &made);
 	streams_count_sample(&decoder->streams, made.stream, moment.cpu, moment.time, made.period);
-	event->stack_ends[made.stack.end].samples++;
-	event->stack_ends[made.stack.end].period += made.period;
+	event->stack_ends[made.end].samples++;
+	event->stack_ends[made.end].period += made.period;
 	if (sample.fields & DETAIL_FIELDS)
 		details_add(&decoder->details,
 			    &(const struct detailed_sample){ decoder->samples, record->offset,
 							     &sample, attr, event, &owner });
 	if (event->role != EVENT_PLAIN)
-		off_cpu_add_sample(&decoder->off_cpu, moment, event, &sample, made.stack.id);
+		off_cpu_add_sample(&decoder->off_cpu, moment, event, &sample,
+				   decode_waiting_samples(decoder));
+	else if (decoder->waiting.count == STACK_BATCH)
+		decode_waiting_samples(decoder);
 	return true;
 }

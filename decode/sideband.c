@@ -209,5 +209,6 @@ bool decode_sideband(struct decoder *decoder, const struct perf_record *record)
 		s.time = is_real_time(record->time) ? record->time : 0;
 		span_include(&decoder->record_span, s.time);
 	}
+	decode_waiting_samples(decoder);
 	return handlers[record->type](&s);
 }

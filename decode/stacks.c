@@ -3,6 +3,8 @@
 enum {
 	/* It is only a cache, and each change of a process's maps strands its entries. */
 	MOST_KNOWN_CALLERS = 600000,
+	/* How many inner frames of new callers are dropped in search of a known outer part. */
+	MOST_DROPPED_FRAMES = 24,
 };
 
 enum cpu_mode mode_of_marker(uint64_t marker)
@@ -22,8 +24,8 @@ enum cpu_mode mode_of_marker(uint64_t marker)
 	}
 }
 
-static inline uint32_t intern_location(struct stacks *stacks, const struct stack_owner *owner,
-				       struct stack_step step, bool *is_timeless)
+static inline struct location locate(struct stacks *stacks, const struct stack_owner *owner,
+				     struct stack_step step)
 {
 	struct dsos *dsos = stacks->maps->dsos;
 	const bool is_return = !step.is_exact && !stacks->has_call_sites && step.address;
@@ -42,110 +44,195 @@ static inline uint32_t intern_location(struct stacks *stacks, const struct stack
 
 	if (UNLIKELY(!dso->is_used))
 		dsos_use(dsos, location.dso);
-	if (UNLIKELY(dso->changes_over_time)) {
+	if (UNLIKELY(dso->changes_over_time))
 		location.code_version =
 			object_code_version(dso->object, location.offset - is_return, owner->time);
-		*is_timeless = false;
-	}
-	const struct key key = KEY(location.offset, (uint64_t)location.code_version << 32 |
-							    location.dso << 1 | is_return);
-	uint32_t id = table_get(&stacks->location_index, key);
+	return location;
+}
+
+static inline struct key location_key(const struct location *location)
+{
+	return KEY(location->offset, (uint64_t)location->code_version << 32 | location->dso << 1 |
+					     location->is_return_address);
+}
+
+static inline uint32_t intern_location(struct stacks *stacks, const struct location *location)
+{
+	uint32_t id = table_get(&stacks->location_index, location_key(location));
 
 	if (UNLIKELY(!id)) {
-		vec_push(&stacks->locations, location);
+		vec_push(&stacks->locations, *location);
 		id = (uint32_t)stacks->locations.count;
-		table_put(&stacks->location_index, key, id);
+		table_put(&stacks->location_index, location_key(location), id);
 	}
 	return id;
 }
 
-static inline uint32_t intern_node(struct stacks *stacks, uint32_t parent, uint32_t location)
+static inline uint32_t intern_node(struct stacks *stacks, struct stack_node node)
 {
-	uint32_t id = table_get(&stacks->node_index, KEY(parent, location));
+	uint32_t id = table_get(&stacks->node_index, KEY(node.parent, node.location));
 
 	if (!id) {
-		vec_push(&stacks->nodes, { parent, location });
+		vec_push(&stacks->nodes, node);
 		id = (uint32_t)stacks->nodes.count;
-		table_put(&stacks->node_index, KEY(parent, location), id);
+		table_put(&stacks->node_index, KEY(node.parent, node.location), id);
 	}
 	return id;
 }
 
 uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner, uint64_t address)
 {
-	bool is_timeless;
+	const struct location location = locate(
+		stacks, owner,
+		(struct stack_step){ .address = address, .mode = owner->mode, .is_exact = true });
 
-	return intern_location(stacks, owner, (struct stack_step){ address, owner->mode, true },
-			       &is_timeless);
+	return intern_location(stacks, &location);
 }
 
-uint32_t stacks_leaf(struct stacks *stacks, const struct stack_owner *owner, uint64_t address)
+/* Of words that follow an address in `mode`. */
+static struct key callers_key(const struct stacks *stacks, const struct stack_owner *owner,
+			      enum cpu_mode mode, const uint64_t *words, size_t count)
 {
-	return intern_node(stacks, 0, stacks_location(stacks, owner, address));
+	struct key key = key_of_bytes(words, count * sizeof(*words),
+				      maps_version(stacks->maps, owner->process));
+
+	key.b ^= mode;
+	return key;
 }
 
-static uint32_t walk_callers(struct stacks *stacks, const struct stack_owner *owner,
-			     const struct perf_words *callers, bool *is_timeless)
+static void list_steps(struct stacks *stacks, const struct stack_request *request)
 {
-	struct stack_step step = { .mode = owner->mode };
-	uint32_t node = 0;
+	const uint64_t *words = stacks->requested_words.items + request->callers_at;
+	struct stack_step step = { .mode = request->owner.mode };
 
 	stacks->steps.count = 0;
-	for (uint32_t i = 0; i < callers->count; i++) {
-		step.address = perf_word(callers, i);
-		if (step.address >= CONTEXT_LOWEST) {
-			step.mode = mode_of_marker(step.address);
+	for (uint32_t i = 0; i < request->caller_count; i++) {
+		if (words[i] >= CONTEXT_LOWEST) {
+			step.mode = mode_of_marker(words[i]);
 			step.is_exact = true;
 		} else {
+			step.address = words[i];
+			step.words_left = request->caller_count - i - 1;
 			vec_push(&stacks->steps, step);
 			step.is_exact = false;
 		}
 	}
-	for (size_t i = stacks->steps.count; i--;)
-		node = intern_node(
-			stacks, node,
-			intern_location(stacks, owner, stacks->steps.items[i], is_timeless));
-	return node;
 }
 
-/* Samples differ in their leaf far more often than in their callers, which are found whole. */
-static uint32_t intern_callers(struct stacks *stacks, const struct stack_owner *owner,
-			       const struct perf_words *callers)
+/* New callers mostly differ from known ones in a few inner frames only. */
+static uint32_t intern_new_callers(struct stacks *stacks, const struct stack_request *request)
 {
-	struct key key = key_of_bytes(callers->bytes, callers->count * sizeof(uint64_t),
-				      maps_version(stacks->maps, owner->process));
-	bool is_timeless = true;
+	const uint64_t *end =
+		stacks->requested_words.items + request->callers_at + request->caller_count;
+	struct key keys[MOST_DROPPED_FRAMES + 1] = {
+		request->callers_key
+	}; /* from each step out */
+	uint32_t known = 0;
+	size_t first_known = 1;
 
-	key.b ^= owner->mode << 1 | callers->swap;
-	const uint32_t known = table_get(&stacks->known_callers, key);
+	list_steps(stacks, request);
+	for (; first_known < stacks->steps.count && first_known < COUNT_OF(keys); first_known++) {
+		const struct stack_step *inner = &stacks->steps.items[first_known - 1];
 
-	if (known)
-		return known - 1;
-	const uint32_t node = walk_callers(stacks, owner, callers, &is_timeless);
-
+		keys[first_known] = callers_key(stacks, &request->owner, inner->mode,
+						end - inner->words_left, inner->words_left);
+		known = table_get(&stacks->known_callers, keys[first_known]);
+		if (known)
+			break;
+	}
 	if (stacks->known_callers.count >= MOST_KNOWN_CALLERS)
 		table_free(&stacks->known_callers);
-	if (is_timeless)
-		table_put(&stacks->known_callers, key, node + 1);
+
+	uint32_t node = known ? known - 1 : 0;
+	bool is_timeless = true;
+
+	for (size_t i = known ? first_known : stacks->steps.count; i--;) {
+		const struct location location =
+			locate(stacks, &request->owner, stacks->steps.items[i]);
+
+		node = intern_node(stacks,
+				   (struct stack_node){ node, intern_location(stacks, &location) });
+		is_timeless &= !dso_at(stacks->maps->dsos, location.dso)->changes_over_time;
+		if (is_timeless && i < COUNT_OF(keys))
+			table_put(&stacks->known_callers, keys[i], node + 1);
+	}
 	return node;
 }
 
-uint32_t stacks_intern(struct stacks *stacks, const struct stack_owner *owner,
-		       const struct perf_words *chain)
+static void keep_callers(struct stacks *stacks, struct stack_request *request,
+			 const struct perf_words *chain, uint32_t first)
 {
-	struct stack_owner leaf_owner = *owner;
+	request->callers_at = stacks->requested_words.count;
+	request->caller_count = chain->count - first;
+	stacks->requested_words.count += request->caller_count;
+	vec_reserve(&stacks->requested_words, stacks->requested_words.count);
+
+	uint64_t *words = stacks->requested_words.items + request->callers_at;
+
+	memcpy(words, chain->bytes + first * sizeof(*words),
+	       request->caller_count * sizeof(*words));
+	for (uint32_t i = 0; UNLIKELY(chain->swap) && i < request->caller_count; i++)
+		words[i] = __builtin_bswap64(words[i]);
+	request->callers_key = callers_key(stacks, &request->owner, request->owner.mode, words,
+					   request->caller_count);
+	table_prefetch(&stacks->known_callers, request->callers_key);
+}
+
+void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
+		    const struct perf_words *chain, const uint64_t *ip)
+{
+	struct stack_request *request = &stacks->requests[stacks->request_count++];
+	struct stack_step leaf = { .mode = owner->mode, .is_exact = true };
 	uint32_t at = 0;
 
+	request->owner = *owner;
+	request->caller_count = 0;
 	for (; at < chain->count && perf_word(chain, at) >= CONTEXT_LOWEST; at++)
-		leaf_owner.mode = mode_of_marker(perf_word(chain, at));
-	if (at == chain->count)
-		return 0;
-	const struct perf_words callers = { chain->bytes + (at + 1) * sizeof(uint64_t),
-					    chain->count - at - 1, chain->swap };
-	const uint32_t parent = callers.count ? intern_callers(stacks, &leaf_owner, &callers) : 0;
+		leaf.mode = mode_of_marker(perf_word(chain, at));
+	if (at < chain->count) {
+		leaf.address = perf_word(chain, at);
+		request->owner.mode = leaf.mode;
+		/* Samples differ in their leaf far more often than in their callers. */
+		if (at + 1 < chain->count)
+			keep_callers(stacks, request, chain, at + 1);
+	} else if (ip) {
+		leaf.address = *ip;
+		leaf.mode = owner->mode;
+	} else {
+		request->leaf.dso = 0;
+		return;
+	}
+	request->leaf = locate(stacks, owner, leaf);
+	table_prefetch(&stacks->location_index, location_key(&request->leaf));
+}
 
-	return intern_node(stacks, parent,
-			   stacks_location(stacks, &leaf_owner, perf_word(chain, at)));
+static uint32_t intern_callers(struct stacks *stacks, const struct stack_request *request)
+{
+	if (!request->caller_count)
+		return 0;
+	const uint32_t known = table_get(&stacks->known_callers, request->callers_key);
+
+	return known ? known - 1 : intern_new_callers(stacks, request);
+}
+
+void stacks_resolve(struct stacks *stacks, uint32_t ids[STACK_BATCH])
+{
+	for (size_t i = 0; i < stacks->request_count; i++) {
+		struct stack_request *request = &stacks->requests[i];
+
+		if (UNLIKELY(!request->leaf.dso))
+			continue;
+		request->node.parent = intern_callers(stacks, request);
+		request->node.location = intern_location(stacks, &request->leaf);
+		table_prefetch(&stacks->node_index,
+			       KEY(request->node.parent, request->node.location));
+	}
+	for (size_t i = 0; i < stacks->request_count; i++)
+		ids[i] = stacks->requests[i].leaf.dso
+				 ? intern_node(stacks, stacks->requests[i].node)
+				 : 0;
+	stacks->request_count = 0;
+	stacks->requested_words.count = 0;
 }
 
 void stacks_free_indexes(struct stacks *stacks)
@@ -154,6 +241,7 @@ void stacks_free_indexes(struct stacks *stacks)
 	table_free(&stacks->node_index);
 	table_free(&stacks->known_callers);
 	vec_free(&stacks->steps);
+	vec_free(&stacks->requested_words);
 }
 
 void stacks_free(struct stacks *stacks)

@@ -17,16 +17,6 @@ struct stack_node {
 	uint32_t parent, location;
 };
 
-struct stacks {
-	struct maps *maps;
-	bool has_call_sites; /* the recorder has moved return addresses back already */
-	VEC(struct location) locations;
-	VEC(struct stack_node) nodes;
-	struct table location_index, node_index;
-	struct table known_callers; /* a chain less its leaf, to 1 + its node */
-	VEC(struct stack_step) steps;
-};
-
 /* Whose addresses they are, and when. */
 struct stack_owner {
 	struct process *process; /* or NULL */
@@ -38,14 +28,46 @@ struct stack_step {
 	uint64_t address;
 	enum cpu_mode mode;
 	bool is_exact;
+	uint32_t words_left; /* in its chain */
+};
+
+enum {
+	STACK_BATCH = 64,
+};
+
+struct stack_request {
+	struct stack_owner owner; /* with the leaf's mode */
+	struct location leaf;	  /* no dso for a request without any address */
+	struct key callers_key;
+	size_t callers_at; /* in `requested_words` */
+	uint32_t caller_count;
+	struct stack_node node;
+};
+
+struct stacks {
+	struct maps *maps;
+	bool has_call_sites; /* the recorder has moved return addresses back already */
+	VEC(struct location) locations;
+	VEC(struct stack_node) nodes;
+	struct table location_index, node_index;
+	struct table known_callers; /* the outer part of a chain, to 1 + its node */
+	VEC(struct stack_step) steps;
+	struct stack_request requests[STACK_BATCH];
+	size_t request_count;
+	VEC(uint64_t) requested_words;
 };
 
 uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner, uint64_t address);
-/* The stack of one frame. */
-uint32_t stacks_leaf(struct stacks *stacks, const struct stack_owner *owner, uint64_t address);
-/* `chain` is leaf first; an address is exact if it is first or follows a marker. 0 if empty. */
-uint32_t stacks_intern(struct stacks *stacks, const struct stack_owner *owner,
-		       const struct perf_words *chain);
+
+/*
+ * Interning waits on memory, so it is done in batches of up to STACK_BATCH, during which no map
+ * may change. `chain` is leaf first; an address is exact if it is first or follows a marker.
+ * `ip`, which may be NULL, stands in for a chain without an address.
+ */
+void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
+		    const struct perf_words *chain, const uint64_t *ip);
+/* One stack for each request, in order; 0 for one without any address. */
+void stacks_resolve(struct stacks *stacks, uint32_t ids[STACK_BATCH]);
 
 /* The mode of the addresses after a marker. */
 enum cpu_mode mode_of_marker(uint64_t marker);

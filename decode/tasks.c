@@ -9,9 +9,12 @@ enum {
 
 static uint32_t add_process(struct tasks *tasks, int32_t pid)
 {
-	vec_push(&tasks->processes, { .pid = pid,
-				      .name = pid == IDLE_PID ? "swapper" : NULL,
-				      .space = space_new(&tasks->spaces) });
+	struct process *process = arena_alloc(&tasks->arena, sizeof(*process));
+
+	process->pid = pid;
+	process->name = pid == IDLE_PID ? "swapper" : NULL;
+	process->space = space_new(&tasks->spaces);
+	vec_push(&tasks->processes, process);
 	table_put(&tasks->process_of_pid, KEY(pid, 0), (uint32_t)tasks->processes.count);
 	return (uint32_t)tasks->processes.count;
 }
@@ -127,7 +130,7 @@ void tasks_rename(struct tasks *tasks, const struct perf_comm *comm, bool is_exe
 	struct process *process = process_at(tasks, thread->process);
 
 	if (!thread->name || strcmp(thread->name, comm->name) != 0 || is_exec) {
-		thread->name = arena_strdup(&tasks->names, comm->name);
+		thread->name = arena_strdup(&tasks->arena, comm->name);
 		thread->task = 0;
 	}
 	if (comm->pid == comm->tid)
@@ -156,11 +159,13 @@ void tasks_exit(struct tasks *tasks, const struct perf_task *exit, uint64_t time
 
 void tasks_store(const struct tasks *tasks, struct db_loader *loader)
 {
-	vec_each(process, &tasks->processes)
-		db_insert(loader, "_process", DB_INT(ID_OF(process, &tasks->processes)),
-			  DB_INT(RECORDING_ID), DB_INT(process->pid), DB_ID(process->parent),
-			  DB_BYTES(process->name), DB_TIME(process->start_ts),
-			  DB_TIME(process->end_ts));
+	for (uint32_t id = 1; id <= tasks->processes.count; id++) {
+		const struct process *process = process_at(tasks, id);
+
+		db_insert(loader, "_process", DB_INT(id), DB_INT(RECORDING_ID),
+			  DB_INT(process->pid), DB_ID(process->parent), DB_BYTES(process->name),
+			  DB_TIME(process->start_ts), DB_TIME(process->end_ts));
+	}
 	vec_each(thread, &tasks->threads)
 		db_insert(loader, "_thread", DB_INT(ID_OF(thread, &tasks->threads)),
 			  DB_INT(thread->process), DB_INT(thread->tid), DB_BYTES(thread->name),
@@ -182,5 +187,5 @@ void tasks_free(struct tasks *tasks)
 	table_free(&tasks->process_of_pid);
 	table_free(&tasks->thread_of_ids);
 	arena_free(&tasks->spaces.nodes);
-	arena_free(&tasks->names);
+	arena_free(&tasks->arena);
 }

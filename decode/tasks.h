@@ -34,12 +34,12 @@ struct task {
 
 /* A zeroed one is empty. */
 struct tasks {
-	VEC(struct process) processes;
+	VEC(struct process *) processes; /* which never move */
 	VEC(struct thread) threads;
 	VEC(struct task) tasks;
 	struct table process_of_pid, thread_of_ids;
 	struct space_pool spaces;
-	struct arena names;
+	struct arena arena;
 };
 
 static inline struct thread *thread_at(const struct tasks *tasks, uint32_t id)
@@ -49,7 +49,7 @@ static inline struct thread *thread_at(const struct tasks *tasks, uint32_t id)
 
 static inline struct process *process_at(const struct tasks *tasks, uint32_t id)
 {
-	return &tasks->processes.items[id - 1];
+	return tasks->processes.items[id - 1];
 }
 
 /* The thread that has these ids now, or 0. */

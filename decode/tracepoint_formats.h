@@ -4,9 +4,10 @@
 #include "base/diag.h"
 #include "decode/tracepoint.h"
 #include "formats/perf/info.h"
+#include "formats/perf/tracing_data.h"
 
 /* A zeroed one is empty. */
-struct tracing_data {
+struct tracepoint_formats {
 	const uint8_t *indexed; /* the tracing data that `formats` lists */
 	bool swap;
 	uint8_t long_size;
@@ -16,14 +17,13 @@ struct tracing_data {
 };
 
 struct tracepoint_format {
-	const char *system, *text;
-	size_t size;
+	struct tracing_format source;
 	const struct tracepoint *parsed;
 	bool is_tried;
 };
 
 /* NULL if the recording has no usable format for it. */
-const struct tracepoint *tracing_data_find(struct tracing_data *tracing,
-					   const struct perf_info *info, uint64_t id,
-					   struct diags *diags);
-void tracing_data_free(struct tracing_data *tracing);
+const struct tracepoint *tracepoint_formats_find(struct tracepoint_formats *tracing,
+						 const struct perf_info *info, uint64_t id,
+						 struct diags *diags);
+void tracepoint_formats_free(struct tracepoint_formats *tracing);

@@ -1,11 +1,7 @@
-#include "decode/tracing_data.h"
-
-#include "base/cursor.h"
+#include "decode/tracepoint_formats.h"
 
 #include <event-parse.h>
 #include <pthread.h>
-
-#define MAGIC "\027\010Dtracing"
 
 enum {
 	LARGEST_FORMAT = KIB(256),
@@ -16,58 +12,26 @@ static const struct diag_kind bad_tracing_data = { "bad_tracing_data", SEVERITY_
 /* libtraceevent's parser keeps its state in globals. */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static const char *take_string(struct cursor *c)
+static bool list_formats(struct tracepoint_formats *tracing, const struct perf_info *info)
 {
-	const size_t length = c->left ? strnlen((const char *)c->at, c->left) : 0;
-
-	return (const char *)cursor_bytes(c, length + 1);
-}
-
-static void take_formats(struct tracing_data *tracing, struct cursor *c, const char *system)
-{
-	static const char id_label[] = "\nID: ";
-
-	for (uint32_t left = cursor_u32(c); left && !c->overrun; left--) {
-		const uint64_t size = cursor_u64(c);
-		const char *text = (const char *)cursor_bytes(c, size);
-		const char *label = text ? memmem(text, size, id_label, strlen(id_label)) : NULL;
-
-		if (!label)
-			continue;
-		label += strlen(id_label);
-		AUTO_FREE char *digits = xstrndup(label, MIN((size_t)(text + size - label), 20U));
-
-		vec_push(&tracing->formats, { .system = system, .text = text, .size = size });
-		table_put(&tracing->format_of_id, KEY(strtoull(digits, NULL, 10), 0),
-			  (uint32_t)tracing->formats.count);
-	}
-}
-
-static bool list_formats(struct tracing_data *tracing, const struct perf_info *info)
-{
-	struct cursor c = cursor_over(info->tracing_data, info->tracing_data_size, false);
-	const uint8_t *magic = cursor_bytes(&c, strlen(MAGIC));
+	struct tracing_formats formats;
+	struct tracing_format format;
 
 	tracing->indexed = info->tracing_data;
 	tracing->formats.count = 0;
 	table_free(&tracing->format_of_id);
-	if (!magic || memcmp(magic, MAGIC, strlen(MAGIC)) != 0)
+	if (!tracing_formats_open(&formats, info->tracing_data, info->tracing_data_size))
 		return false;
-	take_string(&c); /* version */
-	c.swap = tracing->swap = (cursor_u8(&c) != 0) != (BYTE_ORDER == BIG_ENDIAN);
-	tracing->long_size = cursor_u8(&c);
-	cursor_u32(&c);		      /* page size */
-	for (int i = 0; i < 2; i++) { /* header_page and header_event */
-		take_string(&c);
-		cursor_bytes(&c, cursor_u64(&c));
+	tracing->swap = formats.rest.swap;
+	tracing->long_size = formats.long_size;
+	while (tracing_formats_next(&formats, &format)) {
+		if (!format.name)
+			continue;
+		vec_push(&tracing->formats, { .source = format });
+		table_put(&tracing->format_of_id, KEY(format.id, 0),
+			  (uint32_t)tracing->formats.count);
 	}
-	take_formats(tracing, &c, "ftrace");
-	for (uint32_t left = cursor_u32(&c); left && !c.overrun; left--) {
-		const char *system = take_string(&c);
-
-		take_formats(tracing, &c, system);
-	}
-	return !c.overrun;
+	return !formats.rest.overrun;
 }
 
 static struct tracepoint_field describe_field(struct arena *arena,
@@ -95,8 +59,8 @@ static struct tracepoint_field describe_field(struct arena *arena,
 	return out;
 }
 
-static const struct tracepoint *describe_event(struct tracing_data *tracing, const char *system,
-					       const struct tep_event *event)
+static const struct tracepoint *describe_event(struct tracepoint_formats *tracing,
+					       const char *system, const struct tep_event *event)
 {
 	struct tracepoint *tracepoint = arena_alloc(&tracing->arena, sizeof(*tracepoint));
 	AUTO_FREE char *name = xasprintf("%s:%s", system, event->name);
@@ -115,8 +79,8 @@ static const struct tracepoint *describe_event(struct tracing_data *tracing, con
 	return tracepoint;
 }
 
-static const struct tracepoint *parse(struct tracing_data *tracing,
-				      const struct tracepoint_format *format)
+static const struct tracepoint *parse(struct tracepoint_formats *tracing,
+				      const struct tracing_format *format)
 {
 	static const char print_label[] = "\nprint fmt:";
 	const char *print = memmem(format->text, format->size, print_label, strlen(print_label));
@@ -144,9 +108,9 @@ static const struct tracepoint *parse(struct tracing_data *tracing,
 	return tracepoint;
 }
 
-const struct tracepoint *tracing_data_find(struct tracing_data *tracing,
-					   const struct perf_info *info, uint64_t id,
-					   struct diags *diags)
+const struct tracepoint *tracepoint_formats_find(struct tracepoint_formats *tracing,
+						 const struct perf_info *info, uint64_t id,
+						 struct diags *diags)
 {
 	if (tracing->indexed != info->tracing_data && !list_formats(tracing, info))
 		diag_note(diags, &bad_tracing_data, DIAG_NO_OFFSET,
@@ -160,16 +124,16 @@ const struct tracepoint *tracing_data_find(struct tracing_data *tracing,
 
 	if (!format->is_tried) {
 		format->is_tried = true;
-		format->parsed = parse(tracing, format);
+		format->parsed = parse(tracing, &format->source);
 		if (!format->parsed)
 			diag_note(diags, &bad_tracing_data, DIAG_NO_OFFSET,
 				  "the format of a tracepoint of %s cannot be parsed",
-				  format->system);
+				  format->source.system);
 	}
 	return format->parsed;
 }
 
-void tracing_data_free(struct tracing_data *tracing)
+void tracepoint_formats_free(struct tracepoint_formats *tracing)
 {
 	vec_free(&tracing->formats);
 	table_free(&tracing->format_of_id);
