@@ -4,7 +4,9 @@
 struct space_node {
 	struct range range;
 	struct space_node *child[2];
-	uint32_t priority, owner;
+	uint32_t priority : 31;
+	uint32_t was_found : 1;
+	uint32_t owner;
 };
 
 struct editor {
@@ -41,7 +43,7 @@ static struct space_node *new_node(const struct editor *editor, struct range ran
 	/* Seeded by an address, so that no recording can foresee the priorities. */
 	pool->random = (pool->random ?: (uintptr_t)node) * 6364136223846793005ULL + 1;
 	node->range = range;
-	node->priority = (uint32_t)(pool->random >> 32);
+	node->priority = (uint32_t)(pool->random >> 33);
 	node->owner = editor->owner;
 	return node;
 }
@@ -104,6 +106,12 @@ static struct space_node *highest(struct space_node *node)
 	return node;
 }
 
+/* Allocators map the same data again and again, which should not cost anyone their cache. */
+static bool may_have_been_found(const struct space_node *tree)
+{
+	return tree && (tree->was_found || tree->child[0] || tree->child[1]);
+}
+
 void space_map(struct space_pool *pool, struct space *space, struct range range)
 {
 	const struct editor editor = { pool, space->owner };
@@ -122,23 +130,28 @@ void space_map(struct space_pool *pool, struct space *space, struct range range)
 
 		tail.offset += range.last + 1 - tail.start;
 		tail.start = range.last + 1;
-		above = join(&editor, new_node(&editor, tail), above);
+		struct space_node *rest = new_node(&editor, tail);
+
+		rest->was_found = last_touched->was_found;
+		above = join(&editor, rest, above);
 	}
 	if (cuts_before)
 		before->range.last = range.start - 1;
 	space->root = join(&editor, join(&editor, below, new_node(&editor, range)), above);
-	if (covered || cuts_before || space->has_missed)
+	if (may_have_been_found(covered) || (cuts_before && before->was_found) || space->has_missed)
 		space_change_version(pool, space);
 }
 
 const struct range *space_find(struct space *space, uint64_t address)
 {
-	const struct space_node *node = space->root;
+	struct space_node *node = space->root;
 
 	while (node && address - node->range.start > node->range.last - node->range.start)
 		node = node->child[address > node->range.last];
-	if (node && node->range.dso)
+	if (node && node->range.dso) {
+		node->was_found = true;
 		return &node->range;
+	}
 	space->has_missed = true;
 	return NULL;
 }
