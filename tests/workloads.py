@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -103,7 +102,8 @@ def frames_at(binary, addresses, directory, *flags):
     database = convert(recording, directory / "frames.db", "--force", *flags)
     stacks = {}
     for time, *frame in query(database, """
-            SELECT s.ts, f.function, f.file, f.line FROM sample s JOIN stack_frame f USING (stack_id)
+            SELECT s.ts, f.function, f.file, f.line
+            FROM sample s JOIN stack_frame f USING (stack_id)
             ORDER BY s.ts, f.level"""):
         stacks.setdefault(time, []).append(tuple(frame))
     return list(stacks.values())

@@ -1,5 +1,6 @@
 """Where binaries and debug information are found, and which files are refused."""
 
+import copy
 import ctypes.util
 import http.server
 import os
@@ -65,9 +66,17 @@ def place(path):
     return path
 
 
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return App(tmp_path_factory.mktemp("original"))
+
+
 @pytest.fixture
-def app(tmp_path):
-    return App(tmp_path)
+def app(original, tmp_path):
+    twin = copy.copy(original)
+    twin.directory, twin.path = tmp_path, place(tmp_path / "bin" / "app")
+    shutil.copy(original.path, twin.path)
+    return twin
 
 
 def test_a_stripped_binary_gets_advice(app):
@@ -228,6 +237,20 @@ def test_a_deleted_file_is_read_through_its_live_process(tmp_path):
             assert app.convert(path=f"{app.path} (deleted)", pid=process.pid) == WHOLE
         finally:
             process.kill()
+    assert app.convert_again() == ["[unknown]"]
+
+
+def test_a_live_containers_own_file(app, tmp_path):
+    require("unshare")
+    if run("unshare", "-rm", "true", status=None).returncode:
+        pytest.skip("mount namespaces are forbidden here")
+    outside = build("inlined.c", tmp_path / "usr" / "app", "-DROUNDS=1")
+    script = 'mount --bind "$0" "$1" && echo ready && read line'
+    with subprocess.Popen(["unshare", "-rm", "sh", "-c", script, app.path.parent, outside.parent],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as container:
+        assert container.stdout.readline() == b"ready\n"
+        assert app.convert(path=outside, pid=container.pid) == WHOLE
+        assert app.dso("source") == f"/proc/{container.pid}/root{outside}"
     assert app.convert_again() == ["[unknown]"]
 
 
