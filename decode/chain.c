@@ -4,7 +4,7 @@
 
 enum {
 	DEFAULT_KERNEL_DEPTH = 127, /* kernel.perf_event_max_stack, for attrs too old to say */
-	DEEPEST_LBR = 32,
+	DEEPEST_LBR = 32,	    /* for recordings too old to say */
 	MOST_UNWOUND_ENTRIES = 8192,
 };
 
@@ -108,7 +108,7 @@ static enum stack_end build_deferred(struct chains *chains, const struct perf_at
 }
 
 static enum stack_end build_unwound(struct chains *chains, const struct stack_owner *owner,
-				    const struct perf_sample *sample)
+				    const struct perf_attr *attr, const struct perf_sample *sample)
 {
 	struct map_search search = { chains->stacks->maps, owner->process };
 	const struct unwind_process process = { &search, find_unwind_map,
@@ -123,9 +123,46 @@ static enum stack_end build_unwound(struct chains *chains, const struct stack_ow
 			      MOST_UNWOUND_ENTRIES, &end);
 
 	chains->built.count += count;
-	if (!count)
-		add_words(chains, &sample->callchain, user_start, sample->callchain.count);
-	return end;
+	if (count || user_start == sample->callchain.count)
+		return end;
+	add_words(chains, &sample->callchain, user_start, sample->callchain.count);
+	return end_of_recorded(attr, &sample->callchain);
+}
+
+/* A function that has not saved its link register is missing its caller from a recorded chain. */
+static bool build_with_leaf_caller(struct chains *chains, const struct stack_owner *owner,
+				   const struct perf_sample *sample)
+{
+	struct map_search search = { chains->stacks->maps, owner->process };
+	const struct unwind_process process = { &search, find_unwind_map,
+						owner->process->space.version };
+	const struct perf_words *chain = &sample->callchain;
+	const uint32_t leaf = user_part_start(chain) + 1, callers = leaf + 1;
+	uint64_t caller;
+
+	if (leaf >= chain->count || !unwind_leaf_caller(chains->unwinder, &process, sample,
+							perf_word(chain, leaf), &caller))
+		return false;
+	/* Rules can lag a few instructions behind a prologue. */
+	if (callers < chain->count && perf_word(chain, callers) == caller)
+		return false;
+	add_words(chains, chain, 0, callers);
+	vec_push(&chains->built, caller);
+	add_words(chains, chain, callers, chain->count);
+	return true;
+}
+
+static uint32_t recorded_lbr_depth(const struct perf_info *info)
+{
+	static const char key_start[] = "pmu_caps.cpu", item[] = "branches=";
+
+	vec_each(entry, &info->metadata) {
+		const char *found = entry->value ? strstr(entry->value, item) : NULL;
+
+		if (found && strncmp(entry->key, key_start, strlen(key_start)) == 0)
+			return (uint32_t)strtoul(found + strlen(item), NULL, 10) ?: DEEPEST_LBR;
+	}
+	return DEEPEST_LBR;
 }
 
 /* Each entry is a call that has not returned: from a call site, to the callee's start. */
@@ -143,7 +180,9 @@ static enum stack_end build_from_lbr(struct chains *chains, const struct stack_o
 		add_exact(chains, MODE_USER, perf_branch(&sample->branches, 0).to);
 	for (uint32_t i = 0; i < sample->branches.count; i++)
 		add_exact(chains, MODE_USER, perf_branch(&sample->branches, i).from);
-	return sample->branches.count >= DEEPEST_LBR ? STACK_DEPTH_LIMIT : STACK_WHOLE;
+	if (!chains->lbr_depth)
+		chains->lbr_depth = recorded_lbr_depth(chains->stacks->maps->dsos->info);
+	return sample->branches.count >= chains->lbr_depth ? STACK_DEPTH_LIMIT : STACK_WHOLE;
 }
 
 /*
@@ -174,12 +213,9 @@ static struct perf_words with_ip_as_leaf(struct chains *chains, const struct sta
 	return built_chain(chains);
 }
 
-static bool can_unwind(const struct chains *chains, const struct stack_owner *owner,
-		       const struct perf_sample *sample)
+static bool can_unwind(const struct chains *chains, const struct stack_owner *owner)
 {
-	/* A kernel thread has no user registers, and nothing is missing. */
-	return chains->unwinder && owner->process && sample->fields & SAMPLE_STACK_USER &&
-	       sample->user_registers.values.count && owner->mode <= MODE_USER;
+	return chains->unwinder && owner->process && owner->mode <= MODE_USER;
 }
 
 enum stack_end chains_request(struct chains *chains, const struct stack_owner *owner,
@@ -193,8 +229,8 @@ enum stack_end chains_request(struct chains *chains, const struct stack_owner *o
 	if (UNLIKELY(chain_is_deferred(&chain))) {
 		end = build_deferred(chains, attr, sample);
 		chain = built_chain(chains);
-	} else if (can_unwind(chains, owner, sample)) {
-		end = build_unwound(chains, owner, sample);
+	} else if (sample->fields & SAMPLE_STACK_USER && can_unwind(chains, owner)) {
+		end = build_unwound(chains, owner, attr, sample);
 		chain = built_chain(chains);
 	} else if (sample->branches.count && chains->unwinder &&
 		   attr->branch_sample_type & BRANCH_CALL_STACK) {
@@ -202,6 +238,9 @@ enum stack_end chains_request(struct chains *chains, const struct stack_owner *o
 		chain = built_chain(chains);
 	} else {
 		end = end_of_recorded(attr, &chain);
+		if (sample->user_registers.values.count && can_unwind(chains, owner) &&
+		    build_with_leaf_caller(chains, owner, sample))
+			chain = built_chain(chains);
 	}
 	if (chain.count && has_ip && chains->unwinder)
 		chain = with_ip_as_leaf(chains, owner, chain, sample->ip);

@@ -11,6 +11,7 @@ struct chains {
 	struct unwinder *unwinder; /* NULL under --no-symbols, when chains stay as recorded */
 	struct diags *diags;
 	VEC(uint64_t) built;
+	uint32_t lbr_depth; /* 0 until it is needed */
 };
 
 /* Requests the sample's stack from chains->stacks, and says how it ends. */

@@ -164,19 +164,27 @@ def test_aarch64_with_signed_addresses_a_signal_and_a_frame_without_rules(tmp_pa
     }
 
 
+def test_aarch64_frame_pointers_get_the_leafs_caller(tmp_path):
+    found = stacks(convert(AARCH64 / "fp.data.gz", tmp_path / "db", "--symfs", AARCH64))
+    assert found[("leaf", "middle", "main", "_start"), None] == 6
+    assert {frames[:2] for frames, _ in found} == {("leaf", "middle")}
+
+
 # Made-up samples in the aarch64 program, whose code is mapped at this address.
 CODE = 0x210000
 SP = 0x7f0000
+KERNEL = 0xffff800000001000
 
 
-def made_up(tmp_path, samples, arch="aarch64", paths=("/opt/demo/shapes",), mask=0xf << 29):
+def made_up(tmp_path, samples, arch="aarch64", paths=("/opt/demo/shapes",), mask=0xf << 29,
+            more="", ip=None):
     """`samples` are (pid, [x29, x30, sp, pc], stack words); pid N maps the Nth path."""
     lines = [f"machine arch={arch}", f"event name=cycles fields=callchain,regs,stack regs={mask}"]
     lines += [f"mmap pid={pid} start={CODE} size=4096 path={path}"
               for pid, path in enumerate(paths, 1)]
     for time, (pid, registers, words) in enumerate(samples, 1):
         stack = b"".join(word.to_bytes(8, "little") for word in words).hex()
-        lines.append(f"sample time={time} pid={pid} ip={registers[-1]} "
+        lines.append(f"sample time={time} pid={pid} ip={ip or registers[-1]} {more} "
                      f"regs={','.join(map(str, registers))}" + (f" stack={stack}" if stack else ""))
     tool("synth", tmp_path / "perf.data", input="\n".join(lines))
     return tmp_path / "perf.data"
@@ -198,6 +206,31 @@ def test_each_end_has_its_reason(tmp_path, end, registers, words, options):
     recording = made_up(tmp_path, [(1, registers, words)], **options)
     database = convert(recording, tmp_path / "db", "--symfs", AARCH64)
     assert query(database, "SELECT dso, stack_end FROM sample") == [("shapes", end)]
+
+
+def test_a_recorded_chain_serves_where_there_is_no_unwinder(tmp_path):
+    recording = made_up(tmp_path, [(1, [0, 0, SP, IN_LEAF], [0])], arch="arm",
+                        more=f"chain=user,{IN_LEAF},{IN_MIDDLE}")
+    assert stacks(convert(recording, tmp_path / "db", "--symfs", AARCH64)) == {
+        (("leaf", "middle"), None): 1}
+
+
+def test_stacks_run_from_the_kernel_into_user_code(tmp_path):
+    recording = made_up(tmp_path, [(1, [0, 0, SP, IN_LEAF], [0])], ip=KERNEL,
+                        more=f"mode=kernel chain=kernel,{KERNEL},{KERNEL + 64}")
+    assert stacks(convert(recording, tmp_path / "db", "--symfs", AARCH64)) == {
+        (("[unknown]", "[unknown]", "leaf"), None): 1}
+
+
+@pytest.mark.parametrize("calls, end", [(2, None), (32, "depth_limit")])
+def test_an_lbr_call_stack_becomes_a_stack(tmp_path, calls, end):
+    branches = ",".join([f"{IN_MIDDLE - 4}@{IN_LEAF}"] * calls)
+    tool("synth", tmp_path / "perf.data", input=f"""
+        event name=cycles fields=callchain,branches branch_type={1 << 11}
+        mmap pid=1 start={CODE} size=4096 path=/opt/demo/shapes
+        sample time=1 pid=1 ip={IN_LEAF} chain=user,{IN_LEAF} branches={branches}""")
+    assert stacks(convert(tmp_path / "perf.data", tmp_path / "db", "--symfs", AARCH64)) == {
+        (("leaf",) + ("middle",) * calls, end): 1}
 
 
 def test_random_stacks_keep_their_leaves(tmp_path):
