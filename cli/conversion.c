@@ -1,5 +1,6 @@
 #include "cli/conversion.h"
 
+#include "analyze/check.h"
 #include "cli/message.h"
 #include "cli/progress.h"
 
@@ -46,6 +47,7 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 	symbols.threads = batch->helpers_each;
 	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
 	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
+	       checks_store(loader, err) &&
 	       summary_read(&conversion->summary, db_loader_connection(loader), err) &&
 	       db_loader_finish(loader, err);
 }

@@ -8,23 +8,42 @@
 static const struct diag_kind counter_backwards = { "counter_backwards", SEVERITY_WARNING };
 static const struct diag_kind count_skipped = { "count_skipped", SEVERITY_WARNING };
 
+/* Totals start again with each run. */
+static struct counter_summary *summary_of(struct counters *counters, const struct count *count,
+					  bool is_stat)
+{
+	uint32_t *id = &stream_at(counters->streams, count->stream)->counter_summary;
+	const uint32_t run = is_stat ? counters->run + 1 : 0;
+
+	if (!*id || counters->summaries.items[*id - 1].run != run) {
+		vec_push(&counters->summaries, { .stream = count->stream,
+						 .source = is_stat ? SOURCE_STAT : SOURCE_READ,
+						 .run = run,
+						 .format = count->format });
+		*id = (uint32_t)counters->summaries.count;
+	}
+	return &counters->summaries.items[*id - 1];
+}
+
 static void append(struct counters *counters, const struct count *count, bool is_stat,
 		   uint64_t time)
 {
-	struct stream *stream = stream_at(counters->streams, count->stream);
-	struct totals *last = &stream->counted;
+	struct counter_summary *summary = summary_of(counters, count, is_stat);
+	struct totals *last = &summary->last;
+	const struct falls fall = { 1, time, last->value, count->now.value };
+	const struct delta delta = delta_advance(&last->value, count->now.value);
 	struct db_row row;
 
-	if (stream->counted_run != counters->run)
-		*last = (struct totals){ 0 };
-	stream->counted_run = counters->run;
-	const struct delta delta = delta_advance(&last->value, count->now.value);
-
-	if (!delta.is_known)
+	summary->readings++;
+	summary->running_above_enabled += count->now.running > count->now.enabled;
+	span_include(&summary->span, time);
+	if (!delta.is_known) {
+		falls_include(&summary->falls, fall);
 		diag_note(counters->diags, &counter_backwards, DIAG_NO_OFFSET,
 			  "the running total of counter %" PRIu64
 			  " fell, so that count has no delta",
-			  stream->kernel_id);
+			  stream_at(counters->streams, count->stream)->kernel_id);
+	}
 	row_start(&row);
 	row_add(&row, count->stream);
 	row_add(&row, is_stat);
@@ -123,9 +142,9 @@ void counters_add_stat(struct counters *counters, const struct perf_record *reco
 	const uint32_t shared = streams->of_id_index.items[index];
 	struct stream *stream = stream_at(streams, shared);
 
-	if (!stream->counted.is_set)
+	if (!stream->has_stat)
 		stream->cpu = cpu_of(streams->info, stream->event, stat->cpu);
-	stream->counted.is_set = true;
+	stream->has_stat = true;
 	vec_push(&counters->awaiting_round,
 		 { streams_of_thread(streams, shared, thread_of(counters, stat->thread_index)),
 		   FORMAT_ENABLED | FORMAT_RUNNING,
@@ -142,4 +161,16 @@ void counters_close_round(struct counters *counters, const struct perf_stat_roun
 		counters->run++;
 		counters->round = 0;
 	}
+}
+
+void counters_store(const struct counters *counters)
+{
+	vec_each(summary, &counters->summaries)
+		counter_summary_store(summary, counters->loader);
+}
+
+void counters_free(struct counters *counters)
+{
+	vec_free(&counters->awaiting_round);
+	vec_free(&counters->summaries);
 }

@@ -1,6 +1,7 @@
 /* Counts without a sample: READ records, and the STAT records of `perf stat record`. */
 #pragma once
 
+#include "decode/counter_summary.h"
 #include "decode/streams.h"
 #include "decode/tasks.h"
 
@@ -16,6 +17,7 @@ struct counters {
 	struct db_loader *loader;
 	struct diags *diags;
 	VEC(struct count) awaiting_round;
+	VEC(struct counter_summary) summaries;
 	uint32_t run, round; /* those finished */
 	uint64_t rows;
 };
@@ -26,3 +28,5 @@ void counters_add_stat(struct counters *counters, const struct perf_record *reco
 		       const struct perf_stat *stat);
 /* `round` is NULL at the end of the recording. */
 void counters_close_round(struct counters *counters, const struct perf_stat_round *round);
+void counters_store(const struct counters *counters);
+void counters_free(struct counters *counters);

@@ -49,7 +49,7 @@ static void free_parts(struct decoder *d)
 	profile_free(&d->profile);
 	vec_free(&d->waiting.shares);
 	off_cpu_free(&d->off_cpu);
-	vec_free(&d->counters.awaiting_round);
+	counters_free(&d->counters);
 	readings_free(&d->readings);
 	throttles_free(&d->throttles);
 	losses_free(&d->losses);
@@ -171,6 +171,8 @@ static void store_small_tables(struct decoder *d)
 	details_store(&d->details);
 	streams_store(&d->streams, d->loader);
 	readings_store(&d->readings);
+	counters_store(&d->counters);
+	throttles_store(&d->throttles);
 	losses_store(&d->losses);
 }
 

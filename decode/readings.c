@@ -117,6 +117,7 @@ static struct interval advance(struct readings *readings, const struct reading_s
 			interval.flags |= READING_SPANS_THROTTLE;
 		if (take_loss(readings, member, read->format))
 			interval.flags |= READING_SPANS_LOSS;
+		member->value_before = stream->sampled.value;
 		member->delta = delta_advance(&stream->sampled.value, member->read.value);
 		member->went_backwards = !member->delta.is_known;
 		stream->sampled.is_set = true;
@@ -149,8 +150,10 @@ static void summarize(struct readings *readings, const struct reading_sample *sa
 	summary->readings++;
 	span_include(&summary->span, sample->time);
 	summary->running_above_enabled += read->running > read->enabled;
-	if (UNLIKELY(member->went_backwards) && !summary->backwards++)
-		summary->first_backwards_ts = sample->time;
+	if (UNLIKELY(member->went_backwards))
+		falls_include(&summary->falls,
+			      (struct falls){ 1, sample->time, member->value_before,
+					      member->read.value });
 	if (!member->delta.is_known)
 		return;
 	summary->delta += member->delta.value;
@@ -231,8 +234,32 @@ uint64_t readings_add(struct readings *readings, struct reading_sample *sample)
 	return first_row;
 }
 
+static void store_counter(const struct readings *readings, const struct stream *stream)
+{
+	struct counter_summary whole = { .source = SOURCE_READING, .last = stream->sampled };
+
+	for (size_t kind = 0; kind < READING_KINDS; kind++) {
+		if (!stream->reading_summaries[kind])
+			continue;
+		const struct reading_summary *part =
+			&readings->summaries.items[stream->reading_summaries[kind] - 1];
+
+		whole.stream = part->stream;
+		whole.format = part->format;
+		whole.readings += part->readings;
+		whole.running_above_enabled += part->running_above_enabled;
+		span_include(&whole.span, part->span.first);
+		span_include(&whole.span, part->span.last);
+		falls_include(&whole.falls, part->falls);
+	}
+	counter_summary_store(&whole, readings->loader);
+}
+
 void readings_store(const struct readings *readings)
 {
+	vec_each(stream, &readings->streams->list)
+		if (stream->sampled.is_set)
+			store_counter(readings, stream);
 	vec_each(summary, &readings->summaries) {
 		const bool has_enabled = summary->format & FORMAT_ENABLED;
 		const bool has_running = summary->format & FORMAT_RUNNING;
@@ -243,7 +270,7 @@ void readings_store(const struct readings *readings)
 			  DB_INT(summary->first_delta), DB_INT_IF(has_enabled, summary->enabled),
 			  DB_INT_IF(has_running, summary->running), DB_INT(summary->period),
 			  DB_TIME(summary->span.first), DB_TIME(summary->span.last),
-			  DB_INT(summary->backwards), DB_TIME(summary->first_backwards_ts),
+			  DB_INT(summary->falls.count), DB_TIME(summary->falls.time),
 			  DB_INT_IF(has_enabled && has_running, summary->running_above_enabled));
 	}
 }

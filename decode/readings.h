@@ -1,6 +1,7 @@
 /* The counter values that a sample carries (PERF_SAMPLE_READ), and their deltas. */
 #pragma once
 
+#include "decode/counter_summary.h"
 #include "decode/events.h"
 #include "decode/losses.h"
 
@@ -10,7 +11,8 @@ struct reading_summary {
 	uint64_t format;
 	uint64_t readings, delta, first_delta, enabled, running, period;
 	struct time_span span;
-	uint64_t backwards, first_backwards_ts, running_above_enabled;
+	struct falls falls;
+	uint64_t running_above_enabled;
 };
 
 /* One value of the reading in hand. */
@@ -19,6 +21,7 @@ struct member {
 	struct perf_read_value read;
 	struct delta delta;
 	bool went_backwards;
+	uint64_t value_before;
 };
 
 struct readings {

@@ -27,8 +27,10 @@ struct stream {
 	uint32_t thread;
 	uint32_t shared; /* the stream of the same id without a thread; itself if it has none */
 
-	struct totals sampled, counted; /* of readings, and of READ and STAT records */
-	uint32_t counted_run;
+	struct totals sampled;
+	bool has_stat;
+	uint32_t counter_summary; /* of its READ or STAT records, in the latest run */
+	uint32_t throttle_summary;
 	uint32_t reading_summaries[READING_KINDS];
 	uint32_t last_sample_summary;
 

@@ -1,10 +1,32 @@
 #include "decode/throttles.h"
 
+static void summarize(struct throttles *throttles, const struct throttle *throttle, uint64_t end)
+{
+	uint32_t *id = &stream_at(throttles->streams, throttle->stream)->throttle_summary;
+	const uint64_t start = throttle->is_open ? throttle->start : 0;
+
+	if (!*id) {
+		vec_push(&throttles->summaries,
+			 { .stream = throttle->stream, .cpu = throttle->cpu });
+		*id = (uint32_t)throttles->summaries.count;
+	}
+	struct throttle_summary *summary = &throttles->summaries.items[*id - 1];
+
+	if (summary->cpu != throttle->cpu)
+		summary->cpu = NO_CPU;
+	summary->throttles++;
+	if (throttle->is_open && end > start)
+		summary->duration += end - start;
+	span_include(&summary->span, start);
+	span_include(&summary->span, end);
+}
+
 static void append(struct throttles *throttles, struct throttle *throttle, bool has_end,
 		   uint64_t end)
 {
 	struct db_row row;
 
+	summarize(throttles, throttle, end);
 	row_start(&row);
 	row_add(&row, throttle->stream);
 	row_add_cpu(&row, throttle->cpu);
@@ -73,8 +95,18 @@ void throttles_finish(struct throttles *throttles)
 			append(throttles, throttle, false, 0);
 }
 
+void throttles_store(const struct throttles *throttles)
+{
+	vec_each(summary, &throttles->summaries)
+		db_insert(throttles->loader, "_throttle_summary", DB_INT(summary->stream),
+			  DB_CPU(summary->cpu), DB_INT(summary->throttles),
+			  DB_INT(summary->duration), DB_TIME(summary->span.first),
+			  DB_TIME(summary->span.last));
+}
+
 void throttles_free(struct throttles *throttles)
 {
+	vec_free(&throttles->summaries);
 	vec_free(&throttles->latest);
 	table_free(&throttles->index);
 }

@@ -11,11 +11,19 @@ struct throttle {
 	uint64_t start;
 };
 
+struct throttle_summary {
+	uint32_t stream;
+	int64_t cpu; /* NO_CPU if there were several */
+	uint64_t throttles, duration;
+	struct time_span span;
+};
+
 struct throttles {
 	struct streams *streams;
 	struct db_loader *loader;
 	VEC(struct throttle) latest; /* of each kernel stream id */
 	struct table index;
+	VEC(struct throttle_summary) summaries;
 	uint64_t rows;
 };
 
@@ -25,6 +33,7 @@ void throttles_add(struct throttles *throttles, const struct perf_record *record
 		   uint32_t thread);
 /* Appends the intervals that never closed. */
 void throttles_finish(struct throttles *throttles);
+void throttles_store(const struct throttles *throttles);
 void throttles_free(struct throttles *throttles);
 
 /* Whether the counter was stopped since its last reading, which `is_sampler`'s overflow took. */

@@ -583,6 +583,49 @@ SELECT e.recording_id, t.event_id, e.name AS event, e.leader_id, e.position, m.s
 FROM _reading_summary m JOIN _stream t ON t.id = m.stream_id
 JOIN _event e ON e.id = t.event_id;
 
+-- Where each counter ended up, in each run: its last reading, STAT or READ.
+-- The twins of one event on a hybrid machine's core types share a family.
+CREATE TABLE _counter_summary (
+  stream_id INTEGER NOT NULL REFERENCES _stream,
+  source INTEGER NOT NULL, run INTEGER, readings INTEGER NOT NULL,
+  value INTEGER NOT NULL, enabled INTEGER, running INTEGER,
+  first_ts INTEGER, last_ts INTEGER,
+  backwards INTEGER NOT NULL, first_backwards_ts INTEGER,
+  backwards_from INTEGER, backwards_to INTEGER, -- the first fall
+  running_above_enabled INTEGER
+);
+CREATE VIEW counter_summary AS
+SELECT e.recording_id, t.event_id, e.name AS event, m.stream_id,
+       CASE m.source WHEN 0 THEN 'reading' WHEN 1 THEN 'stat' ELSE 'read' END AS source,
+       m.run, t.cpu, t.thread_id, t.target_tid,
+       t.cpu IS NOT NULL AND coalesce(t.target_tid = -1, m.source = 1 AND t.thread_id IS NULL)
+         AS is_cpu_wide,
+       e.type < 0xfffe0000 AND NOT (e.type = 1 AND e.config = 9) AS is_counter,
+       CASE WHEN e.name GLOB 'cpu_*/*' OR e.name GLOB 'armv[89]_*/*' OR e.name GLOB 'apple_*/*'
+              THEN substr(e.name, 1, instr(e.name, '/') - 1)
+            WHEN e.type IN (0, 3) AND e.config >> 32 THEN 'pmu ' || (e.config >> 32) END AS core_type,
+       CASE WHEN e.name GLOB 'cpu_*/*' OR e.name GLOB 'armv[89]_*/*' OR e.name GLOB 'apple_*/*'
+              THEN substr(e.name, instr(e.name, '/'))
+            WHEN e.type IN (0, 3) AND e.config >> 32 THEN e.type || ':' || (e.config & 0xffffffff)
+            ELSE 'event ' || e.id END AS family,
+       m.readings, m.value, m.enabled AS enabled_ns, m.running AS running_ns,
+       m.first_ts, m.last_ts, m.backwards, m.first_backwards_ts, m.backwards_from,
+       m.backwards_to, m.running_above_enabled
+FROM _counter_summary m CROSS JOIN _stream t ON t.id = m.stream_id
+CROSS JOIN _event e ON e.id = t.event_id;
+
+-- Rows of `throttle` by counter. Those that lack an end add no duration.
+CREATE TABLE _throttle_summary (
+  stream_id INTEGER NOT NULL REFERENCES _stream, cpu INTEGER,
+  throttles INTEGER NOT NULL, duration INTEGER NOT NULL,
+  first_ts INTEGER, last_ts INTEGER
+);
+CREATE VIEW throttle_summary AS
+SELECT e.recording_id, t.event_id, e.name AS event, e.leader_id, m.stream_id, m.cpu,
+       m.throttles, m.duration AS duration_ns, m.first_ts, m.last_ts
+FROM _throttle_summary m CROSS JOIN _stream t ON t.id = m.stream_id
+CROSS JOIN _event e ON e.id = t.event_id;
+
 -- Samples with readings count once per member whose delta is above zero, and
 -- weigh that delta, as in perf report. A key may repeat: sum().
 CREATE TABLE _profile (

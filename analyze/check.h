@@ -1,0 +1,42 @@
+/* Whether a recording can be trusted. Each check is one query in analyze/checks/. */
+#pragma once
+
+#include "base/diag.h"
+#include "base/error.h"
+#include "formats/db/loader.h"
+
+struct check {
+	const char *id;
+	const char *sql; /* begins with its description, as a comment */
+};
+
+/* Ends with a zeroed one. Findings of equal severity come in this order. */
+extern const struct check all_checks[];
+
+/* In any letter case, or NULL. */
+const struct check *check_named(const char *id);
+
+struct maybe_integer {
+	bool is_known;
+	int64_t value;
+};
+
+struct finding {
+	const struct check *check;
+	enum severity severity;
+	int64_t recording_id;
+	struct maybe_integer event_id, cpu, start_ts, end_ts;
+	char *message;
+	char *spoils, *cause, *advice; /* may be NULL */
+};
+
+struct findings {
+	VEC(struct finding) list; /* worst first */
+};
+
+/* Judges every recording in the database. */
+bool checks_run(sqlite3 *db, struct findings *findings, struct error *err);
+void findings_free(struct findings *findings);
+
+/* Judges a freshly loaded recording, and fills its `finding` view. */
+bool checks_store(struct db_loader *loader, struct error *err);

@@ -1,0 +1,25 @@
+-- Too few samples to rank functions.
+--
+-- With n samples, a share near a half is known to within 100 / sqrt(n) percentage
+-- points, 19 times in 20. Events that sample every occurrence are exact, however
+-- few they are.
+WITH threshold AS (SELECT 100 AS least_samples) -- 10 points either way
+SELECT r.id AS recording_id, CASE WHEN r.samples THEN 'info' ELSE 'warning' END AS severity,
+       NULL AS event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
+       CASE WHEN r.samples
+         THEN printf('With only %d sample%s, a share can be off by %.0f percentage points.', r.samples,
+                     CASE WHEN r.samples = 1 THEN '' ELSE 's' END,
+                     -- 100 / sqrt(n): not every SQLite has sqrt().
+                     (WITH RECURSIVE error(points) AS (
+                        SELECT 10 UNION ALL
+                        SELECT points + 1 FROM error WHERE points * points * r.samples < 10000)
+                      SELECT max(points) FROM error))
+         ELSE 'The recording has no samples.' END AS message,
+       'the order and shares of functions' AS spoils,
+       'the workload was short or mostly asleep, or the period is long' AS cause,
+       'record for longer, or sample more often (a higher -F or a smaller -c)' AS advice
+FROM recording r, threshold
+WHERE r.samples BETWEEN 0 AND least_samples - 1
+  AND r.id IN (SELECT recording_id FROM event
+               WHERE (sample_freq OR sample_period > 1) AND type <> 2
+                 AND NOT (type = 1 AND config IN (9, 10))); -- dummy and bpf-output

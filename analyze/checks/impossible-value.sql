@@ -1,0 +1,72 @@
+-- Values that no working counter can give.
+--
+-- A clock cannot count more nanoseconds than it ran, or, where no running time
+-- was recorded, than passed between its samples. The kernel cannot take a page
+-- fault or switch tasks every few nanoseconds. No event runs for longer than it
+-- is enabled. Each counter is judged alone, so this holds when all members agree.
+WITH threshold AS (
+  SELECT 1.5 AS clock_factor, 20e6 AS clock_slack_ns, -- a preempted virtual CPU adds some ms
+         1.1 AS jump_factor, 2e6 AS jump_slack_ns,    -- for a task-clock that was throttled
+         10 AS least_ns_per_event, 1000 AS least_events),
+timed AS (
+  SELECT event_id, stream_id, cpu, 1.0 * value AS value, running_ns AS limit_ns,
+         'of running time' AS limit_name, source
+  FROM counter_summary
+  WHERE running_ns IS NOT NULL AND NOT backwards
+  UNION ALL
+  SELECT event_id, stream_id, cpu, total(delta * NOT is_first),
+         1.0 * max(last_ts) - min(first_ts), 'between its first and last samples', 'reading'
+  FROM reading_summary
+  WHERE running_delta_ns IS NULL
+  GROUP BY stream_id
+  HAVING NOT total(backwards)),
+excess AS (
+  SELECT e.recording_id, e.id AS event_id, e.name, e.is_clock, e.config, limit_name, source,
+         count(*) AS counters, total(value) AS value, total(limit_ns) AS limit_ns,
+         CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu,
+         e.leader_id IN (SELECT leader_id FROM throttle_summary) AS is_throttled
+  FROM timed t CROSS JOIN event e ON e.id = t.event_id, threshold
+  WHERE e.is_clock AND value > clock_factor * limit_ns + clock_slack_ns
+     OR e.is_clock AND e.config = 1 AND value > jump_factor * limit_ns + jump_slack_ns
+        AND stream_id IN (SELECT stream_id FROM reading_summary WHERE spans_throttle)
+     OR e.type = 1 AND e.config BETWEEN 2 AND 8 -- faults, switches and migrations
+        AND value > 1.0 * limit_ns / least_ns_per_event + least_events
+  GROUP BY e.id)
+SELECT recording_id, 'error' AS severity, event_id, cpu, NULL AS start_ts, NULL AS end_ts,
+       CASE WHEN is_clock THEN printf('%s counted %.1f ms', name, value / 1e6)
+            ELSE printf('%s counted %,d events', name, value) END
+       || printf(' in %.1f ms %s', limit_ns / 1e6, limit_name)
+       || CASE WHEN is_clock AND limit_ns > 0 THEN printf(', %.1f times too much', value / limit_ns)
+               ELSE '' END
+       || CASE WHEN counters > 1 THEN printf(', on %,d counters.', counters) ELSE '.' END AS message,
+       'the event''s total, the weights made from it and every ratio with it' AS spoils,
+       CASE WHEN is_throttled AND is_clock AND config = 1
+         THEN 'task-clock jumps forward when it restarts after a throttle (still so in Linux 7.3)'
+       WHEN source = 'read'
+         THEN 'with -s the kernel can exchange the counts of different events when it switches '
+              || 'between tasks of one family'
+       ELSE 'a fault in the kernel''s accounting, or a damaged file' END AS cause,
+       CASE WHEN is_throttled AND is_clock AND config = 1
+         THEN 'use cpu-clock, or sample less often so that nothing is throttled'
+       WHEN source = 'read' THEN 'record one event at a time with -s, or count with `pconv stat`'
+       ELSE 'record again, and compare with `pconv stat`' END AS advice
+FROM excess
+UNION ALL
+SELECT recording_id, 'error', event_id, CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END, NULL, NULL,
+       printf('%s ran for longer than it was enabled in %,d of %,d readings; it ends at '
+              || '%.3f ms running and %.3f ms enabled.', event, total(running_above_enabled),
+              total(readings), total(running_ns) / 1e6, total(enabled_ns) / 1e6),
+       'counts scaled by enabled / running',
+       'a fault in the kernel''s time accounting, or a damaged file',
+       'use the raw counts, and record again on a newer kernel'
+FROM counter_summary
+WHERE running_above_enabled
+GROUP BY event_id
+UNION ALL
+SELECT recording_id, 'info', min(id), NULL, NULL, NULL,
+       printf('Cannot judge %s against its running time, which was not recorded.', name),
+       NULL, NULL, 'record with --running-time'
+FROM event
+WHERE is_clock AND sample_type & 16 AND NOT read_format & 2 -- SAMPLE_READ, TOTAL_TIME_RUNNING
+  AND position = 0
+GROUP BY recording_id;

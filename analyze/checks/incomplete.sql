@@ -1,0 +1,25 @@
+-- A recording that was killed, cut short or damaged, or of which a part was skipped.
+--
+-- Every whole record is converted. What is missing is unknown, so totals are
+-- lower bounds.
+SELECT r.id AS recording_id, 'error' AS severity, NULL AS event_id, NULL AS cpu,
+       NULL AS start_ts, NULL AS end_ts,
+       CASE WHEN r.is_complete THEN 'Some records could not be used'
+            ELSE 'The recording is not whole' END
+       || printf('; what remains has %,d samples', r.samples)
+       || CASE WHEN r.samples AND r.last_ts IS NOT NULL
+            THEN printf(' over %.3f s.', (1.0 * r.last_ts - r.first_ts) / 1e9) ELSE '.' END AS message,
+       'every total, which is a lower bound, and whatever happened in the missing part' AS spoils,
+       group_concat(d.message || CASE WHEN d.count > 1 THEN printf(' (%,d times)', d.count)
+                                      ELSE '' END, '; ') AS cause,
+       'let the recorder finish, see that the disk has room, and copy the file whole' AS advice
+FROM recording r LEFT JOIN diagnostic d ON d.recording_id = r.id AND d.severity = 'error'
+WHERE NOT r.is_complete OR d.code IS NOT NULL
+GROUP BY r.id
+UNION ALL
+SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
+       'The recording holds a hardware trace, which pconv does not decode.',
+       'everything that only the trace holds', NULL,
+       'turn the trace into samples with `perf inject --itrace`, and convert that'
+FROM diagnostic
+WHERE code = 'aux-trace-skipped';

@@ -1,0 +1,88 @@
+-- Samples and other records that never reached the file.
+--
+-- One loss can be reported three times: by a LOST record, by a counter's own
+-- reading and by the recorder's closing total. loss_summary counts it once. Only
+-- the last two, and discards by the hardware, say which event lost it. Samples
+-- that a filter dropped on purpose are no loss.
+WITH threshold AS (
+  SELECT 0.05 AS error_share,  -- of the recording, or of one event
+         20 AS least_of_event, -- fewer say little about a rare event's share
+         0.01 AS late_share,   -- a timer that is late this seldom is normal on a busy machine
+         4 AS listed),
+whole AS (
+  SELECT recording_id, total(lost) AS lost, total(in_ring) AS in_ring,
+         total(in_hardware) AS in_hardware,
+         CASE WHEN count(*) = 1 THEN min(cpu) END AS cpu,
+         (SELECT samples FROM recording WHERE id = recording_id)
+         + (SELECT total(count) FROM record_count c
+            WHERE c.recording_id = l.recording_id AND type GLOB 'SWITCH*') AS kept
+  FROM loss_summary l
+  WHERE lost > 0
+  GROUP BY recording_id),
+part AS (
+  SELECT recording_id, event_id, NULL AS cpu, lost, 0 AS kept FROM stream WHERE lost > 0
+  UNION ALL
+  SELECT recording_id, event_id, NULL, count, 0 FROM loss WHERE kind = 'hardware'
+  UNION ALL
+  SELECT recording_id, NULL, cpu, lost, 0 FROM loss_summary WHERE cpu IS NOT NULL
+  UNION ALL
+  SELECT recording_id, CASE WHEN by_event THEN event_id END, CASE WHEN NOT by_event THEN cpu END,
+         0, samples
+  FROM sample_summary, (SELECT 0 AS by_event UNION ALL SELECT 1)),
+ranked AS (
+  SELECT p.recording_id, event_id, cpu, total(lost) AS lost, total(kept) AS kept, e.name, e.is_clock,
+         row_number() OVER (PARTITION BY p.recording_id, event_id IS NULL
+                            ORDER BY total(lost) DESC, event_id, cpu) AS place
+  FROM part p LEFT JOIN event e ON e.id = p.event_id
+  GROUP BY p.recording_id, event_id, cpu
+  HAVING total(lost) > 0),
+detail AS (
+  SELECT recording_id,
+         group_concat(CASE WHEN place <= listed AND event_id
+           THEN printf('%s %,d (%.1f%%)', name, lost, 100 * lost / (lost + kept)) END, ', ') AS events,
+         group_concat(CASE WHEN place <= listed AND cpu IS NOT NULL
+           THEN printf('CPU %d %,d (%.1f%%)', cpu, lost, 100 * lost / (lost + kept)) END, ', ') AS cpus,
+         count(event_id) > listed AS more_events, count(cpu) > listed AS more_cpus,
+         CASE WHEN count(event_id) = 1 THEN min(event_id) END AS event_id,
+         min(is_clock) AS only_clocks,
+         max(event_id AND kept AND lost >= least_of_event AND lost > error_share * (lost + kept))
+           AS spoils_event
+  FROM ranked, threshold
+  GROUP BY recording_id),
+span AS (
+  SELECT recording_id, min(ts) AS start_ts, max(ts) AS end_ts
+  FROM loss
+  WHERE kind IN ('ring', 'hardware')
+  GROUP BY recording_id),
+judged AS (
+  SELECT w.*, d.events, d.cpus, d.more_events, d.more_cpus, d.event_id, d.spoils_event,
+         s.start_ts, s.end_ts, lost / (lost + kept) AS share,
+         -- Some kernels from 7.0 on count the periods that a late timer skips as lost.
+         NOT in_ring AND NOT in_hardware AND only_clocks
+           AND (SELECT CAST(kernel AS INTEGER) FROM recording WHERE id = w.recording_id) >= 7
+           AS may_be_late
+  FROM whole w LEFT JOIN detail d USING (recording_id) LEFT JOIN span s USING (recording_id))
+SELECT recording_id,
+       CASE WHEN share > error_share OR spoils_event THEN 'error'
+            WHEN may_be_late AND share < late_share THEN 'info' ELSE 'warning' END AS severity,
+       event_id, cpu, start_ts, end_ts,
+       printf('%,d of %,d records were lost (%.1f%%).', lost, lost + kept, 100 * share)
+       || coalesce(' By event: ' || events || CASE WHEN more_events THEN ' and more.' ELSE '.' END,
+                   ' The file does not say of which events.')
+       || coalesce(' By CPU: ' || cpus || CASE WHEN more_cpus THEN ' and more.' ELSE '.' END, '')
+         AS message,
+       'sample counts, and the share of whatever ran during the loss; counter values read '
+       || 'with :S stay right' AS spoils,
+       CASE WHEN in_hardware >= lost / 2 THEN 'the hardware discarded samples, as PEBS does when '
+                                              || 'precise events overflow together'
+            WHEN may_be_late THEN 'no LOST record reports an overflow: the timer fired late and '
+                                  || 'skipped periods, or the buffer stayed full to the end'
+            WHEN in_ring THEN 'the ring buffer filled faster than the recorder emptied it'
+            ELSE 'the ring buffer was full when the recording ended, so no LOST record says when'
+       END AS cause,
+       CASE WHEN in_hardware >= lost / 2 THEN 'use fewer precise events at a time, or longer periods'
+            WHEN may_be_late THEN 'sample less often, on a quieter machine; if that does not help, '
+                                  || 'enlarge the buffer with -m'
+            ELSE 'enlarge the buffer with -m, sample less often, or record smaller stacks'
+       END AS advice
+FROM judged, threshold;

@@ -1,0 +1,47 @@
+-- Sample periods that cover little of what the counter counted.
+--
+-- Each sample should stand for one period of its event. When the counter moves
+-- much further than that between samples, overflows went by unsampled. Intervals
+-- across a throttle are left to the throttled check.
+WITH threshold AS (
+  SELECT 0.5 AS least_share,  -- a busy virtual machine often covers only 0.6 to 0.8
+         10 AS least_readings,
+         50e3 AS short_period_ns), -- near what a timer interrupt can cost
+covered AS (
+  SELECT event_id, total(period) AS period, total(delta) AS counted, total(readings) AS readings,
+         CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu
+  FROM reading_summary
+  WHERE period > 0 AND NOT is_first AND NOT spans_throttle AND NOT backwards
+  GROUP BY event_id),
+low AS (
+  -- A clock counts in every mode, even those that it does not sample.
+  SELECT c.*, e.recording_id, e.name, e.is_clock,
+         e.is_clock AND period / readings > short_period_ns
+           AND json_extract(e.attr, '$.exclude_user', '$.exclude_kernel', '$.exclude_idle')
+               <> '[0,0,0]' AS skips_modes
+  FROM covered c CROSS JOIN event e ON e.id = c.event_id, threshold
+  WHERE readings >= least_readings AND period < least_share * counted)
+SELECT recording_id, CASE WHEN skips_modes THEN 'info' ELSE 'warning' END AS severity, event_id,
+       cpu, NULL AS start_ts, NULL AS end_ts,
+       printf('The periods of %,d samples of %s cover %.1f%% of what it counted: ', readings, name,
+              100 * period / counted)
+       || CASE WHEN is_clock THEN printf('%.1f of %.1f ms.', period / 1e6, counted / 1e6)
+               ELSE printf('%,d of %,d events.', period, counted) END AS message,
+       'totals made from sample counts or periods, which are low; weights made from readings '
+       || 'charge the unsampled part to the next sample' AS spoils,
+       CASE WHEN skips_modes THEN 'a clock keeps counting in the modes that :u, :k or :I keep it '
+                                  || 'from sampling'
+            WHEN is_clock THEN 'the timer could not keep up, the virtual CPU was preempted, or '
+                               || 'samples were lost'
+            ELSE 'overflow interrupts came late, or samples were lost' END AS cause,
+       CASE WHEN skips_modes THEN 'record without the modifier to see where the rest went'
+            ELSE 'sample less often (a larger -c or a lower -F), on a quieter machine' END AS advice
+FROM low
+UNION ALL
+SELECT recording_id, 'info', id, NULL, NULL, NULL,
+       printf('Cannot judge whether the timer of %s kept up with a period of %.1f us: its samples '
+              || 'do not read the counter.', name, coalesce(sample_period, 1e9 / sample_freq) / 1e3),
+       NULL, NULL, 'add :S to the event'
+FROM event, threshold
+WHERE is_clock AND NOT sample_type & 16 -- PERF_SAMPLE_READ
+  AND coalesce(sample_period, 1e9 / sample_freq) <= short_period_ns;

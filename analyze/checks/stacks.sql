@@ -1,0 +1,34 @@
+-- Many call stacks stop short of their root.
+--
+-- Only stacks that are known to be cut count: a frame-pointer chain that ends
+-- early in code built without frame pointers looks whole.
+WITH threshold AS (
+  SELECT 0.05 AS info_share, 0.25 AS warning_share), -- as for symbols
+cut AS (
+  SELECT recording_id, event_id, event, total(samples) AS samples,
+         total(samples * (stack_end IS NOT NULL)) AS cut_samples,
+         max(samples * (stack_end IS NOT NULL)) AS commonest, stack_end
+  FROM stack_summary
+  GROUP BY event_id)
+SELECT recording_id,
+       CASE WHEN cut_samples >= warning_share * samples THEN 'warning' ELSE 'info' END AS severity,
+       event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
+       printf('%,d of %,d stacks of %s are cut short (%.1f%%), %,d of them by %s.', cut_samples,
+              samples, event, 100 * cut_samples / samples, commonest, stack_end) AS message,
+       'total weights of outer functions, callers and flame graphs; self weights stay right' AS spoils,
+       CASE stack_end
+         WHEN 'depth_limit' THEN 'the stacks are deeper than the limit on a call chain'
+         WHEN 'dump_too_small' THEN 'the stacks are larger than the part that each sample copies'
+         WHEN 'missing_binary' THEN 'a binary on the stack is missing here, or is another build'
+         WHEN 'no_unwind_info' THEN 'some code has no unwind tables'
+         WHEN 'unsupported_arch' THEN 'pconv has no unwinder for this architecture'
+         WHEN 'no_registers' THEN 'the samples lack registers that unwinding needs'
+         WHEN 'deferred_not_found' THEN 'the user part of deferred call chains never arrived'
+         ELSE 'a frame led to no known code, as happens in generated code' END AS cause,
+       CASE stack_end
+         WHEN 'depth_limit' THEN 'raise kernel.perf_event_max_stack; LBR stacks cannot be deepened'
+         WHEN 'dump_too_small' THEN 'copy more, as in --call-graph dwarf,32768'
+         WHEN 'missing_binary' THEN 'convert on the recording machine, or give its files with --symfs'
+         ELSE 'build with -fno-omit-frame-pointer and record with -g' END AS advice
+FROM cut, threshold
+WHERE cut_samples >= info_share * samples AND cut_samples > 0;

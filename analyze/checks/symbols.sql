@@ -1,0 +1,37 @@
+-- Much of an event's weight is in code without a name.
+--
+-- The event with the most samples speaks for its recording. Objects that
+-- --no-symbols left unopened do not count.
+WITH threshold AS (
+  SELECT 0.05 AS info_share,     -- enough to hide one of the top functions
+         0.25 AS warning_share), -- enough to hide the top one
+main AS (
+  SELECT recording_id, event_id, event, max(samples) AS samples, period
+  FROM (SELECT recording_id, event_id, event, total(samples) AS samples, total(period) AS period
+        FROM stack_summary GROUP BY event_id)
+  GROUP BY recording_id),
+-- Samples with readings weigh their deltas, not their periods, so they go by number.
+unnamed AS (
+  SELECT p.event_id, d.name, d.reason, d.advice,
+         CASE WHEN (SELECT sample_type & 16 FROM event WHERE id = p.event_id) OR m.period <= 0
+           THEN total(p.self_samples) / m.samples ELSE total(p.self) / m.period END AS share
+  FROM function_profile p
+  CROSS JOIN function f ON f.id = p.function_id
+  CROSS JOIN dso d ON d.id = f.dso_id
+  CROSS JOIN main m ON m.event_id = p.event_id
+  WHERE p.self_samples AND p.function = '[unknown]' AND d.symbols <> 'skipped'
+    AND d.recording_id NOT IN (SELECT recording_id FROM dso WHERE symbols = 'skipped')
+  GROUP BY p.event_id, d.id),
+whole AS (
+  SELECT event_id, total(share) AS share, max(share) AS largest, name, reason, advice
+  FROM unnamed
+  GROUP BY event_id)
+SELECT e.recording_id, CASE WHEN share >= warning_share THEN 'warning' ELSE 'info' END AS severity,
+       event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
+       printf('%.1f%% of the weight of %s has no function name; the largest part, %.1f%%, is in %s.',
+              100 * share, e.name, 100 * largest, w.name) AS message,
+       'rankings by function and line; totals by object, thread and CPU stay right' AS spoils,
+       coalesce(reason, 'no symbol covers those addresses') AS cause,
+       coalesce(advice, 'install the debug symbols, or give their directory with --symfs') AS advice
+FROM whole w CROSS JOIN event e ON e.id = w.event_id, threshold
+WHERE share >= info_share;

@@ -1,0 +1,49 @@
+-- The kernel stopped an event because it sampled too often.
+--
+-- A throttle lasts until the next tick or, if the task sleeps first, until it
+-- runs again, so its span is an upper bound on what went unsampled. The running
+-- time of the intervals that cross a throttle is another, where it was recorded.
+WITH threshold AS (
+  SELECT 0.01 AS negligible_share), -- of the time and of the samples: below sampling noise
+stopped AS (
+  SELECT recording_id, event_id, event, total(throttles) AS throttles,
+         total(duration_ns) AS duration_ns, total(1.0 * last_ts - first_ts) AS span_ns,
+         min(first_ts) AS start_ts, max(last_ts) AS end_ts,
+         CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu
+  FROM throttle_summary
+  GROUP BY event_id),
+sampled AS (
+  SELECT event_id, total(samples) AS samples, total(1.0 * last_ts - first_ts) AS span_ns
+  FROM sample_summary
+  GROUP BY event_id),
+ran AS (
+  SELECT event_id, total(running_delta_ns) AS running_ns,
+         total(running_delta_ns * spans_throttle) AS crossing_ns
+  FROM reading_summary
+  GROUP BY event_id),
+measured AS (
+  SELECT t.*, coalesce(s.samples, 0) AS samples, r.running_ns > 0 AS is_timed,
+         CASE WHEN r.running_ns > 0 THEN min(t.duration_ns, r.crossing_ns)
+              ELSE t.duration_ns END AS unsampled_ns,
+         CASE WHEN r.running_ns > 0 THEN r.running_ns
+              ELSE max(coalesce(s.span_ns, 0), t.span_ns, t.duration_ns) END AS whole_ns
+  FROM stopped t LEFT JOIN sampled s USING (event_id) LEFT JOIN ran r USING (event_id))
+SELECT recording_id,
+       CASE WHEN unsampled_ns <= negligible_share * whole_ns
+             AND throttles <= max(1, negligible_share * samples) THEN 'info'
+            ELSE 'warning' END AS severity,
+       event_id, cpu, start_ts, end_ts,
+       printf('%s was throttled %,d time%s in %,d samples', event, throttles,
+              CASE WHEN throttles = 1 THEN '' ELSE 's' END, samples)
+       || CASE WHEN duration_ns > 0 AND whole_ns > 0
+            THEN printf('. Up to %.3f ms went unsampled, %.1f%% of %s.', unsampled_ns / 1e6,
+                        100 * unsampled_ns / whole_ns,
+                        CASE WHEN is_timed THEN 'its running time'
+                             ELSE 'the time that its samples span (both can include sleep)' END)
+            ELSE ', for an unknown time.' END AS message,
+       'the event''s total, which is low, and the share of code that runs late in a tick' AS spoils,
+       'samples came faster than kernel.perf_event_max_sample_rate, which the kernel lowers by '
+       || 'itself when they take too long' AS cause,
+       'sample less often (a larger -c or a lower -F), or raise '
+       || 'kernel.perf_event_max_sample_rate' AS advice
+FROM measured, threshold;
