@@ -210,7 +210,7 @@ static void add_modifiers(struct text *text, uint64_t flags)
 			    flags & ATTR_EXCLUDE_USER ? "" : "u",
 			    flags & ATTR_EXCLUDE_HV ? "" : "h");
 	text_add_bytes(&letters, "ppp", precision);
-	/* Whether guests count by default varies with the version of perf, so ":H" tells nothing. */
+	/* The default for guests varies with the version of perf, so ":H" tells nothing. */
 	if (flags & ATTR_EXCLUDE_HOST)
 		text_add_char(&letters, 'G');
 	if (letters.length)

@@ -109,9 +109,8 @@ TEST_BOTH_ORDERS(optional_parts_of_a_sample)
 	RAW_RECORD(&raw, RECORD_SAMPLE, 1, 2, 3, 0, 9, 0, 0, 4);
 	RAW_RECORD(&raw, RECORD_SAMPLE, 1, 2, 3, 0, 9, 6, 0x77, 1, 2, 1, 1, 0, 0, 0, 0, 5);
 	RAW_EXPECT(
-		&raw,
-		"weight=1 weight2=2 weight3=3 running=2 values=[1/lost:3] branches=[] user_abi=0 "
-		"user_regs=[]",
+		&raw, "weight=1 weight2=2 weight3=3 running=2 values=[1/lost:3] branches=[]",
+		"branches=[] user_abi=0 user_regs=[] stack_size=0",
 		"weight=4 weight2=0 weight3=0 running=2 values=[1/lost:3] hw_index=9 branches=[]",
 		"weight=5 ", "user_abi=2 user_regs=[0:0x77] user_vector_bytes=24", "!undecoded");
 }
