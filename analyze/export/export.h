@@ -11,7 +11,8 @@ enum {
 struct export_job {
 	struct selection *selection; /* the export chooses its events */
 	int fd;
-	const char *output_name; /* for messages */
+	const char *output_name;      /* for messages */
+	const char *filters_as_typed; /* for the page to show */
 
 	/* What the caller may want to say afterwards. */
 	bool has_weight;

@@ -265,6 +265,21 @@ static void add_mapping(struct profile *profile, const struct set_binary *binary
 	protobuf_add_bytes(&profile->out, PROFILE_MAPPING, &message);
 }
 
+static bool is_program(const struct set_binary *binary)
+{
+	return binary->name[0] != '[' && !strstr(binary->name, ".so");
+}
+
+/* pprof names the profile after its first mapping. */
+static void add_mappings(struct profile *profile, bool of_programs)
+{
+	const struct set_binary *binaries = profile->set.binaries.items;
+
+	for (size_t i = 0; i < profile->set.binaries.count; i++)
+		if (profile->mappings[i].id && is_program(&binaries[i]) == of_programs)
+			add_mapping(profile, &binaries[i], &profile->mappings[i]);
+}
+
 static bool add_span(struct profile *profile, const struct export_job *job, struct error *err)
 {
 	const struct filters *filters = job->selection->filters;
@@ -343,9 +358,8 @@ bool export_pprof(struct export_job *job, struct error *err)
 	for (size_t i = 0; i < events.count; i++)
 		if (!add_event(&profile, job, &events, i, err))
 			return false;
-	for (size_t i = 0; i < profile.set.binaries.count; i++)
-		if (profile.mappings[i].id)
-			add_mapping(&profile, &profile.set.binaries.items[i], &profile.mappings[i]);
+	add_mappings(&profile, true);
+	add_mappings(&profile, false);
 	job_choose_all(job);
 	return add_span(&profile, job, err) && add_comments(&profile, job->selection, err) &&
 	       finish(&profile, job, err);

@@ -1,5 +1,6 @@
 #include "analyze/export/export.h"
 
+#include "analyze/export/fleet.h"
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/destination.h"
@@ -18,16 +19,21 @@
 enum format {
 	TO_FOLDED,
 	TO_PPROF,
+	TO_HTML,
+	TO_FLEET,
 };
 
 static bool (*const exporters[])(struct export_job *job, struct error *err) = {
 	[TO_FOLDED] = export_folded,
 	[TO_PPROF] = export_pprof,
+	[TO_HTML] = export_page,
 };
 
 static const struct option_spec export_options[] = {
-	{ "to", 0, "folded|pprof", "the format to write" },
+	{ "to", 0, "folded|pprof|html|fleet", "the format to write" },
 	{ "output", 'o', "PATH", "write here (default: standard output)" },
+	{ "event", 'e', "EVENT", "only this event (default: all; for folded, the first)" },
+	{ "label", 0, "KEY=VALUE", "for fleet: label a SOURCE that is a recording; repeatable" },
 	{ 0 },
 };
 
@@ -101,13 +107,28 @@ static bool say_about(const struct export_job *job, const char *source, struct e
 	return say_what_spoils(selection, source, err);
 }
 
+/* "--comm nginx --from 1s" */
+static void add_filters_as_typed(struct text *words, const struct args *args)
+{
+	for (const struct option_spec *spec = filter_options; spec->name; spec++)
+		for (const struct given_option *use = NULL;
+		     (use = args_next(args, spec->name, use));)
+			text_printf(words, "%s--%s %s", words->length ? " " : "", spec->name,
+				    use->value);
+}
+
 static bool export_file(const struct args *args, enum format format, struct error *err)
 {
 	char *source = args->operands.items[0];
 	AUTO(output_free)
 	struct output output = { .name = "standard output", .fd = STDOUT_FILENO, .stream_fd = -1 };
 	AUTO(filters_free) struct filters filters = { 0 };
+	AUTO(text_free) struct text typed = { 0 };
 
+	if (args_has(args, "label"))
+		return fail(err, "--label goes with --to fleet; to pick a recording by its label, "
+				 "use --recording KEY=VALUE");
+	add_filters_as_typed(&typed, args);
 	if (!filters_parse(args, &filters, err) ||
 	    !output_open(&output, args_text(args, "output"), source, err))
 		return false;
@@ -116,13 +137,58 @@ static bool export_file(const struct args *args, enum format format, struct erro
 				 "add -o profile.pb.gz");
 	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, err);
 	AUTO(selection_free) struct selection selection = { 0 };
-	struct export_job job = { &selection, output.fd, .output_name = output.name };
+	struct export_job job = { &selection, output.fd, .output_name = output.name,
+				  .filters_as_typed = text_chars(&typed) };
 
 	if (!db)
 		return false;
 	if (!selection_open(&selection, db, &filters, err) || !exporters[format](&job, err))
 		return !job.has_write_failed && fail_in(err, "%s", source);
 	return output_commit(&output, err) && say_about(&job, source, err);
+}
+
+static bool check_fleet_options(const struct args *args, const char *directory, struct error *err)
+{
+	const char *source = args->operands.items[0];
+	AUTO(text_free) struct text filters = { 0 };
+
+	add_filters_as_typed(&filters, args);
+	if (filters.length || args_has(args, "event"))
+		return fail(err, "--to fleet exports whole recordings; leave out %s",
+			    filters.length ? filters.chars : "--event");
+	if (!directory || !*directory || strcmp(directory, "-") == 0)
+		return fail(err, "--to fleet writes a directory; name it with -o DIR");
+	if (destination_is_input(directory, source))
+		return fail(err, "%s is the input; choose another -o", directory);
+	if (args_has(args, "label") && strcmp(source, "-") != 0 && db_is_sqlite_file(source))
+		return fail(err,
+			    "%s is a database, whose labels were given to 'pconv convert'; leave "
+			    "out --label",
+			    source);
+	return true;
+}
+
+static bool export_directory(const struct args *args, struct error *err)
+{
+	const char *source = args->operands.items[0], *directory = args_text(args, "output");
+	struct fleet_result result = { 0 };
+
+	if (!check_fleet_options(args, directory, err))
+		return false;
+	AUTO_FREE char *inside = xasprintf("%s/tables.sql", directory);
+	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, err);
+
+	if (!db || !export_fleet(db, directory, destination_mode(inside, source), &result, err))
+		return false;
+	say("%s -> %s: %zu recording%s, %zu files written, %zu already there", source, directory,
+	    result.recordings, result.recordings == 1 ? "" : "s", result.files_written,
+	    result.files_already_there);
+	if (result.differing)
+		say_warning(
+			"%zu of them went out before with other labels or symbols, and that "
+			"stands; to replace one, delete %s/recording/UID.csv.gz and export again",
+			result.differing, directory);
+	return true;
 }
 
 static int run(const struct args *args)
@@ -134,7 +200,10 @@ static int run(const struct args *args)
 		return say_error("export needs a format: --to %s", export_options[0].argument);
 	if (!args_choice(args, "to", &format, &err))
 		return say_failure(&err);
-	return export_file(args, format, &err) ? EXIT_DONE : say_failure(&err);
+	const bool is_done =
+		format == TO_FLEET ? export_directory(args, &err) : export_file(args, format, &err);
+
+	return is_done ? EXIT_DONE : say_failure(&err);
 }
 
 const struct command export_command = {
@@ -142,11 +211,16 @@ const struct command export_command = {
 	.topic = TOPIC_SHARE,
 	.summary = "write a page to look at, or a profile for another tool",
 	.operands = "SOURCE",
-	.description = "folded  one event's stacks, for flamegraph.pl, inferno and speedscope\n"
-		       "pprof   all events, with lines and inlined calls, for pprof\n",
-	.examples = "pconv export perf.db --to folded | flamegraph.pl > flame.svg\n"
-		    "pconv export perf.db --to pprof --comm nginx -o nginx.pb.gz\n",
-	.options = OPTION_LISTS(export_options, event_options, filter_options, conversion_options),
+	.description = "html    one page with the verdict, a timeline, a flame graph and the top\n"
+		       "        functions, which needs no network\n"
+		       "folded  one event's stacks, for flamegraph.pl, inferno and speedscope\n"
+		       "pprof   all events, with lines and inlined calls, for pprof\n"
+		       "fleet   a directory of tables that many hosts share, for a SQL engine\n",
+	.examples = "pconv export perf.data --to html -o report.html\n"
+		    "pconv export perf.db --to folded | flamegraph.pl > flame.svg\n"
+		    "pconv export perf.db --to pprof --comm nginx -o nginx.pb.gz\n"
+		    "pconv export perf.data --to fleet -o /srv/profiles --label service=web\n",
+	.options = OPTION_LISTS(export_options, filter_options, conversion_options),
 	.least_operands = 1,
 	.most_operands = 1,
 	.run = run,

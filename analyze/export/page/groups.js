@@ -1,0 +1,149 @@
+/* Each group's members as running totals, which stay together unless one missed something. */
+
+/**
+ * @typedef {object} Curve
+ * @property {Member} member
+ * @property {number} total
+ * @property {number} unthrottled
+ * @property {{x: number, y: number}[]} points
+ */
+
+const GROUP_HEIGHT = 220;
+const MOST_GROUPS = 12;
+const SERIES_COLOURS = 6;
+
+/**
+ * @template T
+ * @param {T[]} items @param {(item: T) => number} keyOf
+ */
+function groupedBy(items, keyOf) {
+  /** @type {Map<number, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) || [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
+}
+
+/** @param {Member} member @param {Reading[]} readings @param {boolean} isTimed @returns {Curve} */
+function curveOf(member, readings, isTimed) {
+  let [count, total, unthrottled] = [0, 0, 0];
+  const points = readings.map((reading) => {
+    count += reading.readings;
+    total += reading.delta;
+    unthrottled += reading.unthrottled;
+    return { x: isTimed ? reading.time_ns || 0 : count, y: total };
+  });
+  return { member, total, unthrottled, points };
+}
+
+/**
+ * Whether two members should read the same.
+ * @param {Curve} a @param {Curve} b
+ */
+function areAlike({ member: a }, { member: b }) {
+  return a.name === b.name || Boolean(a.is_clock && b.is_clock);
+}
+
+/**
+ * What brings a member to its leader's unit. Between throttles both count, so that is where their
+ * true rate shows. 0 when there is no such rate.
+ * @param {Curve} curve @param {Curve} leader
+ */
+function scaleOf(curve, leader) {
+  if (areAlike(curve, leader)) return 1;
+  return curve.unthrottled > 0 ? leader.unthrottled / curve.unthrottled : 0;
+}
+
+/** @param {Curve} curve @param {Curve} leader */
+function comparison(curve, leader) {
+  if (curve === leader) return "leader";
+  if (!leader.total || !scaleOf(curve, leader)) return "not drawn: no rate to scale it by";
+  const ratio = curve.total / leader.total;
+  if (areAlike(curve, leader)) {
+    const gap = Math.abs(ratio - 1);
+    if (gap >= 0.1) return `${ratio.toFixed(2)} times the leader`;
+    return gap ? `${formatShare(gap)} from the leader` : "equal to the leader";
+  }
+  const overall = ratio.toPrecision(3);
+  const between = (1 / scaleOf(curve, leader)).toPrecision(3);
+  return overall === between ? `${overall} times the leader`
+    : `${overall} times the leader, but ${between} between throttles`;
+}
+
+/** @param {Curve} curve @param {number} [value] */
+function formatCount(curve, value = curve.total) {
+  return formatWeight(value, Boolean(curve.member.is_clock));
+}
+
+/** @param {number} position */
+function seriesStyle(position) {
+  return `--colour: var(--series-${position % SERIES_COLOURS})`;
+}
+
+/** @param {Curve[]} curves @param {boolean} isTimed @param {number} width */
+function groupPlot(curves, isTimed, width) {
+  const [leader] = curves;
+  const xs = leader.points.map((point) => point.x);
+  const peak = Math.max(...curves.map((curve) => curve.total * scaleOf(curve, leader)));
+  const plot = new Plot(width, GROUP_HEIGHT,
+    {
+      from: xs[0] < xs[xs.length - 1] / 10 ? 0 : xs[0],
+      to: xs[xs.length - 1],
+      isTime: isTimed,
+      title: isTimed ? TIME_TITLE : "Readings so far",
+    },
+    { from: 0, to: peak, isTime: Boolean(leader.member.is_clock), title: "Counted so far" });
+  curves.forEach((curve, position) => {
+    const scale = scaleOf(curve, leader);
+    const d = curve.points.map(({ x, y }) => `${plot.x(x)} ${plot.y(y * scale)}`).join("L");
+    // Dashes let the leader show through a member that lies on it.
+    const kind = position ? "line dashed" : "line";
+    if (scale && d) plot.add("path", { class: kind, style: seriesStyle(position), d: `M${d}` });
+  });
+  plot.onHover((x) => [
+    isTimed ? `Up to ${formatTime(x)}` : `Up to reading ${WHOLE.format(x)}`,
+    ...curves.map((curve) => {
+      const point = curve.points.filter((each) => each.x <= x).pop();
+      return `${curve.member.label}: ${formatCount(curve, point ? point.y : 0)}`;
+    }),
+  ]);
+  return plot.element;
+}
+
+/** @param {Report} report @param {Curve[]} curves @param {number} width */
+function groupFigure(report, curves, width) {
+  const [leader] = curves;
+  const name = `{${curves.map((curve) => curve.member.name).join(",")}}`;
+  const legend = curves.map((curve, position) =>
+    legendItem({ style: seriesStyle(position) }, `${curve.member.label}: ${formatCount(curve)} `,
+      html("span", { class: "quiet" }, `(${comparison(curve, leader)})`)));
+  const figure = html("figure", {},
+    html("h3", {}, `${name} ${recordingName(report, leader.member.recording_id)}`),
+    html("div", { class: "legend" }, ...legend),
+    groupPlot(curves, report.bucket_ns > 0, width));
+  if (!curves.every((curve) => areAlike(curve, leader))) {
+    figure.append(caption(`Other events are scaled to ${leader.member.label} by their rate ` +
+      "between throttles. Lines that end apart mean that one member counted while another was " +
+      "stopped; lines that part and meet again are the program's own phases."));
+  }
+  return figure;
+}
+
+/** @param {Report} report */
+function showGroups(report) {
+  const isTimed = report.bucket_ns > 0;
+  const readings = groupedBy(report.readings, (reading) => reading.event_id);
+  const groups = [...groupedBy(report.members, (member) => member.leader_id).values()]
+    .filter(([leader]) => readings.has(leader.id));
+  const body = byId("groups-body");
+  byId("groups").hidden = !groups.length;
+  const width = body.clientWidth;
+  body.replaceChildren(...groups.slice(0, MOST_GROUPS).map((members) => groupFigure(report,
+    members.map((member) => curveOf(member, readings.get(member.id) || [], isTimed)), width)));
+  if (groups.length > MOST_GROUPS) {
+    body.append(caption(`Not drawn: ${counted(groups.length - MOST_GROUPS, "more group")}.`));
+  }
+}
