@@ -130,8 +130,7 @@ TEST(a_map_reads_the_same_however_it_was_saved)
 		"1a00 20 JS:*f a.js\n1a10 8 g\n",
 		"1a00 20 JS:*f a.js\r\n\r\n1a10 8 g",
 		"1a00 20 JS:*f a.js\r1a10 8 g\r",
-		"\xef\xbb\xbf"
-		"0x1A00\t0X20  JS:*f a.js \n \n  0000000000001A10 08 g\n\n",
+		"\357\273\2770x1A00\t0X20  JS:*f a.js \n \n  0000000000001A10 08 g\n\n",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++) {

@@ -1,0 +1,7 @@
+# `make stack-agreement` prints the tables of docs/stacks.md.
+
+.PHONY: stack-agreement
+
+stack-agreement: $(BUILD)/pconv
+	rm -rf $(BUILD)/stack-agreement
+	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/stack_agreement.py $< $(BUILD)/stack-agreement

@@ -1,0 +1,160 @@
+"""The reasons for which a stack may differ from perf's. docs/stacks.md describes each.
+
+A reason counts only when a second source bears pconv out: perf without --inline, or binutils.
+"""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+UNEXPLAINED = "unexplained"
+UNKNOWN = "[unknown]"
+ROOTS = {"_start", "__clone3", "clone3", "__clone"}
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One real frame."""
+
+    path: str
+    offset: int
+    names: tuple[str, ...]  # innermost first; all but the last are inlined
+    symbol: str = ""  # perf's name for it without --inline
+    linkage_names: tuple[str, ...] = ()  # pconv's
+
+
+Stack = list[Frame]
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, text=True, capture_output=True, check=False).stdout
+
+
+@cache
+def segments(path: str) -> list[list[int]]:
+    rows = re.findall(r"LOAD +(0x\w+) (0x\w+) 0x\w+ (0x\w+)", output("readelf", "-lW", path))
+    return [[int(field, 16) for field in row] for row in rows]
+
+
+def address_of(path: str, offset: int) -> int:
+    return next((offset - first + address for first, address, size in segments(path)
+                 if first <= offset < first + size), -1)
+
+
+@cache
+def addr2line_process(path: str) -> "subprocess.Popen[str]":
+    return subprocess.Popen(["addr2line", "-afie", path], text=True, bufsize=1,
+                            stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+@cache
+def addr2line(path: str, offset: int) -> tuple[str, ...]:
+    """The linkage names at an offset, innermost first, without glibc's internal prefix."""
+    address = address_of(path, offset)
+    if address <= 0:
+        return ()
+    process = addr2line_process(path)
+    assert process.stdin and process.stdout
+    process.stdin.write(f"{address:x}\n0\n")  # the answer to the second ends that to the first
+    lines = list(iter(process.stdout.readline, f"0x{0:016x}\n"))
+    process.stdout.readline()
+    process.stdout.readline()
+    return tuple(line.strip().removeprefix("__GI_") for line in lines[1::2])
+
+
+@cache
+def symbols(path: str) -> list[tuple[int, int]]:
+    rows = map(str.split, (output("nm", "-S", path) + output("nm", "-DS", path)).splitlines())
+    return [(int(row[0], 16), int(row[1], 16)) for row in rows if len(row) == 4]
+
+
+def is_in_a_symbol(path: str, offset: int) -> bool:
+    address = address_of(path, offset)
+    return any(start <= address < start + size for start, size in symbols(path))
+
+
+@cache
+def stubs(path: str) -> dict[int, str]:
+    listing = output("objdump", "-d", "-j", ".plt", "-j", ".plt.got", "-j", ".plt.sec", path)
+    return {int(start, 16): name for start, name in re.findall(r"(\w+) <(.*@plt)>:", listing)}
+
+
+def stub_at(path: str, offset: int) -> str | None:
+    address = address_of(path, offset)
+    return stubs(path).get(address & ~7) or stubs(path).get(address & ~15)
+
+
+@cache
+def is_outside_its_frame(path: str, offset: int) -> bool:
+    """Whether the instruction there runs while the frame pointer is the caller's."""
+    address = address_of(path, offset)
+    listing = output("objdump", "-d", "--no-show-raw-insn", f"--start-address={address}",
+                     f"--stop-address={address + 3}", path)
+    return bool(re.search(rf"{address:x}:\s+(push +%rbp|mov +%rsp,%rbp|ret)", listing))
+
+
+def explain_function(ours: Frame, theirs: Frame, site: int) -> str | None:
+    name = ours.names[-1]
+    if name == theirs.names[-1]:
+        return None
+    if name == theirs.symbol:
+        return "symbol_name"
+    if Path(theirs.path).name.startswith("jitted-"):
+        return "jit_builtin" if name.startswith("Builtins_") else UNEXPLAINED
+    if site != ours.offset and addr2line(ours.path, site)[-1:] == (name,) != addr2line(
+            ours.path, ours.offset)[-1:]:
+        return "call_site"
+    stub = stub_at(ours.path, site) if name.endswith("@plt") else None
+    if stub and (stub == ours.linkage_names[-1] or stub.startswith("*ABS*")):
+        return "stub_name"
+    if name == UNKNOWN and segments(ours.path) and not is_in_a_symbol(ours.path, site):
+        return "no_symbol"
+    return UNEXPLAINED
+
+
+def is_inlining_confirmed(ours: Frame, site: int) -> bool:
+    """A function inlined into itself has its symbol's name, where binutils gives DWARF's."""
+    mine, reference = ours.linkage_names, addr2line(ours.path, site)
+    return len(mine) == max(len(reference), 1) and all(
+        pair[0] == pair[1] or pair == (mine[-1], reference[-1])
+        for pair in zip(mine[:-1], reference))
+
+
+def explain_inlining(ours: Frame, theirs: Frame, site: int, is_unwound: bool) -> str | None:
+    if ours.names[:-1] == theirs.names[:-1]:
+        if is_unwound or is_inlining_confirmed(ours, site):
+            return None
+    elif is_inlining_confirmed(ours, site):
+        if not is_unwound and len(theirs.names) == 1:
+            return "not_expanded"
+        if len(ours.names) == len(theirs.names):
+            return "inline_spelling"
+    return UNEXPLAINED
+
+
+def is_same_place(ours: Frame, theirs: Frame) -> bool:
+    """perf subtracts 1 from unwound callers. It shows kernel and injected code differently."""
+    return (ours.offset - theirs.offset in (0, 1) or ours.path.startswith("[")
+            or Path(theirs.path).name.startswith("jitted-"))
+
+
+def reasons(ours: Stack, theirs: Stack, end: str | None, is_unwound: bool) -> set[str]:
+    """Empty when the stacks are equal, name for name."""
+    found: set[str | None] = set()
+    if (is_unwound and len(ours) > 2 and len(theirs) > 1 and not is_same_place(ours[1], theirs[1])
+            and is_outside_its_frame(ours[0].path, ours[0].offset)):
+        found.add("prologue")
+        ours = [ours[0], *ours[2:]]
+    for level, (our_frame, their_frame) in enumerate(zip(ours, theirs)):
+        if not is_same_place(our_frame, their_frame):
+            return {UNEXPLAINED}
+        is_caller = level > 0 and "kernel" not in ours[level - 1].path
+        site = our_frame.offset - is_caller
+        found.add(explain_function(our_frame, their_frame, site))
+        found.add(explain_inlining(our_frame, their_frame, site, is_unwound))
+    if len(ours) != len(theirs):
+        is_whole = end is None and ours[-1].names[-1] in ROOTS
+        found.add("perf_stops_early" if len(ours) > len(theirs) and is_whole else UNEXPLAINED)
+    return {reason for reason in found if reason}
