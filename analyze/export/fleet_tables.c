@@ -246,7 +246,9 @@ bool fleet_tables_declare(const struct fleet_tables *tables, const char *directo
 	AUTO_FREE char *heading = template_fill(fleet_heading_sql, { "count", number });
 
 	text_add(&text, heading);
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++)
+	/* Spark lists files as it declares a table, so a recording that it sees first is whole. */
+	add_declaration(&text, &tables->items[FLEET_TABLE_COUNT - 1]);
+	for (size_t i = 0; i < FLEET_TABLE_COUNT - 1; i++)
 		add_declaration(&text, &tables->items[i]);
 	return staged_file_open(&file, path, DEFFILEMODE, err) &&
 	       (file_write(file.fd, text.chars, text.length) ||
