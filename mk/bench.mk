@@ -10,7 +10,7 @@ $(BENCH_DIR)/recorded: tests/bench/make-recordings.sh tests/bench/workload.c
 	sh tests/bench/make-recordings.sh $(BENCH_DIR)
 	@touch $@
 
-BENCH_PROGRAMS := $(BUILD)/pconv $(BUILD)/tests/tools/walk $(BUILD)/tests/tools/repeat
+BENCH_PROGRAMS := $(BUILD)/pconv $(BUILD)/tests/tools/walk
 
 bench-convert bench-ask bench-scale: bench-%: $(BENCH_PROGRAMS) $(BENCH_DIR)/recorded
 	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/$*.py $(BUILD) $(BENCH_DIR)

@@ -7,7 +7,7 @@ TEST_PACKAGES := libcmocka-dev python3-pytest sqlite3 zstd xxhash g++ binutils
 # Tests that need one of these skip without it. perf's package differs by distribution.
 CI_PACKAGES := clang lld libclang-rt-dev clang-format clang-tidy shellcheck flake8 mypy git \
 	linux-perf dwz xz-utils debuginfod libc6-dbg nodejs rustc
-BENCH_PACKAGES := linux-perf python3-pyside2.qtsql libqt5sql5-sqlite
+BENCH_PACKAGES := linux-perf time python3-pyside2.qtsql libqt5sql5-sqlite
 
 .PHONY: deps deps-ci deps-bench demo
 
