@@ -57,3 +57,9 @@ def one(database, sql, *parameters):
     """The single value that a query gives."""
     [[value]] = query(database, sql, *parameters)
     return value
+
+
+def synthesize(directory, script, *flags, form=()):
+    """The database of a recording made from a script (see tools/synth.c)."""
+    tool("synth", *form, directory / "made.data", input=script)
+    return convert(directory / "made.data", directory / "made.db", "--force", *flags)
