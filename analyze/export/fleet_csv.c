@@ -27,7 +27,7 @@ bool fleet_csv_create(struct fleet_csv *csv, const char *path, mode_t mode, stru
 	return true;
 }
 
-/* By hand, because printf() would take most of an export's time. */
+/* By hand: most fields are integers, and formatted output is slow. */
 void fleet_csv_add_integer(struct fleet_csv *csv, int64_t value)
 {
 	char field[NUMBER_SIZE];
