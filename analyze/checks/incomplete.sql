@@ -22,4 +22,4 @@ SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
        'everything that only the trace holds', NULL,
        'turn the trace into samples with `perf inject --itrace`, and convert that'
 FROM diagnostic
-WHERE code = 'aux-trace-skipped';
+WHERE code = 'aux_trace_skipped';

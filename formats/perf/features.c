@@ -6,8 +6,8 @@
 
 #include <inttypes.h>
 
-static const struct diag_kind bad_feature = { "bad-feature", SEVERITY_WARNING };
-static const struct diag_kind skipped_feature = { "skipped-feature", SEVERITY_INFO };
+static const struct diag_kind bad_feature = { "bad_feature", SEVERITY_WARNING };
+static const struct diag_kind skipped_feature = { "skipped_feature", SEVERITY_INFO };
 
 enum {
 	CLOCK_DATA_VERSION = 1,

@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-static const struct diag_kind features_lost = { "features-lost", SEVERITY_WARNING };
-static const struct diag_kind ids_lost = { "ids-lost", SEVERITY_WARNING };
+static const struct diag_kind features_lost = { "features_lost", SEVERITY_WARNING };
+static const struct diag_kind ids_lost = { "ids_lost", SEVERITY_WARNING };
 
 enum {
 	MAGIC_SIZE = 8,

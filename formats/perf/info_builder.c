@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-static const struct diag_kind unknown_attr = { "unknown-attr-field", SEVERITY_INFO };
-static const struct diag_kind duplicate_id = { "duplicate-id", SEVERITY_WARNING };
+static const struct diag_kind unknown_attr = { "unknown_attr_field", SEVERITY_INFO };
+static const struct diag_kind duplicate_id = { "duplicate_id", SEVERITY_WARNING };
 
 enum {
 	KNOWN_SAMPLE_FIELDS = (SAMPLE_WEIGHT_STRUCT << 1) - 1,

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-static const struct diag_kind unknown_id = { "unknown-id", SEVERITY_WARNING };
-static const struct diag_kind ambiguous_event = { "ambiguous-event", SEVERITY_WARNING };
+static const struct diag_kind unknown_id = { "unknown_id", SEVERITY_WARNING };
+static const struct diag_kind ambiguous_event = { "ambiguous_event", SEVERITY_WARNING };
 
 enum {
 	LAST_SAMPLE_ID_PLACE = 4 * WORD_SIZE,

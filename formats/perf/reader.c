@@ -15,9 +15,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct diag_kind unknown_record = { "unknown-record", SEVERITY_WARNING };
-static const struct diag_kind bad_header_record = { "bad-header-record", SEVERITY_WARNING };
-static const struct diag_kind aux_skipped = { "aux-trace-skipped", SEVERITY_WARNING };
+static const struct diag_kind unknown_record = { "unknown_record", SEVERITY_WARNING };
+static const struct diag_kind bad_header_record = { "bad_header_record", SEVERITY_WARNING };
+static const struct diag_kind aux_skipped = { "aux_trace_skipped", SEVERITY_WARNING };
 
 enum {
 	COMMON_TYPES = 128,

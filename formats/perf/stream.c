@@ -13,9 +13,9 @@
 static const struct diag_kind unfinished = { "unfinished", SEVERITY_ERROR };
 static const struct diag_kind truncated = { "truncated", SEVERITY_ERROR };
 static const struct diag_kind damaged = { "damaged", SEVERITY_ERROR };
-static const struct diag_kind wrapper_cut = { "wrapper-cut", SEVERITY_WARNING };
-static const struct diag_kind wrapper_tail = { "wrapper-tail", SEVERITY_WARNING };
-static const struct diag_kind stray_text = { "stray-text", SEVERITY_WARNING };
+static const struct diag_kind wrapper_cut = { "wrapper_cut", SEVERITY_WARNING };
+static const struct diag_kind wrapper_tail = { "wrapper_tail", SEVERITY_WARNING };
+static const struct diag_kind stray_text = { "stray_text", SEVERITY_WARNING };
 
 enum {
 	WINDOW_SIZE = KIB(256), /* stays in the L2 cache */

@@ -93,8 +93,8 @@ def test_a_cut_wrapper_gives_all_that_it_holds(recording):
 
 
 @pytest.mark.parametrize("change, code, is_complete", [
-    (lambda packed: packed[:-4], "wrapper-cut", 1),
-    (lambda packed: packed + b"signed off\n", "wrapper-tail", 1),
+    (lambda packed: packed[:-4], "wrapper_cut", 1),
+    (lambda packed: packed + b"signed off\n", "wrapper_tail", 1),
     (lambda packed: packed[:-8] + bytes(8), "damaged", 0),
 ])
 def test_a_fault_at_the_end_of_a_wrapper(change, code, is_complete):
