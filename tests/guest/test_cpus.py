@@ -1,0 +1,52 @@
+"""What jobs/cpus.sh recorded on four CPUs, some of them offline."""
+
+import signal
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "name, busy",
+    [
+        ("subset", [2, 3]),
+        ("offline", [0, 2, 3]),
+        ("offline-task", [0, 2, 3]),
+        ("offline-listed", [2, 3]),
+        ("unplugged", [0, 1, 2, 3]),
+    ],
+)
+def test_every_sample_has_the_right_cpu(cpus, name, busy):
+    attempt = cpus(name)
+    assert attempt.status == 0
+    assert attempt.ask(
+        "SELECT DISTINCT comm, cpu FROM sample WHERE comm GLOB 'on?' ORDER BY 1"
+    ) == [(f"on{cpu}", cpu) for cpu in busy]
+    assert attempt.ask(
+        """SELECT DISTINCT s.cpu, t.cpu FROM sample s JOIN stream t ON t.id = s.stream_id
+           ORDER BY 1"""
+    ) == [(cpu, cpu) for cpu in busy]
+
+
+def test_stat_keeps_the_numbers_of_a_subset(cpus):
+    assert cpus("subset-stat").ask("SELECT cpu FROM counter WHERE value > 0") == [(2,), (3,)]
+
+
+def test_missing_cpus_are_named(cpus):
+    assert "those online are 0,2-3" in cpus("offline-listed").said
+    assert "CPUs went offline" in cpus("unplugged").said
+    assert cpus("offline-only").status == 2
+    assert "choose from 0,2-3" in cpus("offline-only").said
+
+
+@pytest.mark.parametrize("round", [1, 2, 3])
+@pytest.mark.parametrize("end", ["exit", "INT", "TERM"])
+def test_a_threaded_system_wide_session_ends_whole(cpus, end, round):
+    attempt = cpus(f"{end}-{round}")
+    assert attempt.status == (0 if end == "exit" else 128 + signal.SIGTERM)
+    [[samples, is_complete]] = attempt.ask("SELECT samples, is_complete FROM recording")
+    assert is_complete and f": {samples} samples" in attempt.said
+
+
+def test_no_descriptor_or_process_outlives_the_sessions(cpus):
+    assert int(cpus("files-after").stem.read_text()) == int(cpus("files-before").stem.read_text())
+    assert cpus("survivors").printed.split() == []
