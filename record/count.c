@@ -155,9 +155,15 @@ static struct count_round read_round(struct session *s, bool is_interval)
 						      now.enabled - before.enabled,
 						      now.running - before.running, 0 });
 	}
-	for (size_t i = 0; i < s->events->count; i++)
-		if (s->events->items[i].is_absent)
+	for (size_t i = 0; i < s->events->count; i++) {
+		const struct event *event = &s->events->items[i];
+		/* Once its task has gone, that is the only sign of an eviction. */
+		const bool has_never_run =
+			event->attr.flags & ATTR_PINNED && !is_interval && !round.counts[i].running;
+
+		if (event->is_absent || has_never_run)
 			round.counts[i].estimate = NAN;
+	}
 	return round;
 }
 

@@ -217,6 +217,7 @@ bool counter_read(const struct counters *counters, const struct counter *counter
 	const uint64_t count_or_value = cursor_u64(&c);
 
 	errno = size < 0 ? errno : ENODATA;
+	*reading = (struct counter_reading){ 0 };
 	reading->enabled = format & FORMAT_ENABLED ? cursor_u64(&c) : 0;
 	reading->running = format & FORMAT_RUNNING ? cursor_u64(&c) : 0;
 	for (bool is_found = false; !is_found && !c.overrun;) {
@@ -230,20 +231,18 @@ bool counter_read(const struct counters *counters, const struct counter *counter
 void counter_release(struct counters *counters, struct counter *counter, bool has_hung_up)
 {
 	const struct perf_attr *attr = &counters->events->items[counter->event].attr;
-	struct counter_reading reading = { 0 };
 
 	pthread_mutex_lock(&counters->lock);
 	if (counter->fd >= 0) {
-		const bool is_read = counter_read(counters, counter, &reading);
+		const bool is_read = counter_read(counters, counter, &counter->last);
 		/* While a child lives, a read of a group gives the child's count, which is 0. */
-		const bool may_be_hidden = !has_hung_up && !reading.lost && counter->tid != -1 &&
-					   attr->flags & ATTR_INHERIT &&
+		const bool may_be_hidden = !has_hung_up && !counter->last.lost &&
+					   counter->tid != -1 && attr->flags & ATTR_INHERIT &&
 					   attr->read_format & FORMAT_GROUP;
 
-		counter->was_evicted = !is_read && errno == ENODATA;
+		counter->was_evicted = !is_read && errno == ENODATA && attr->flags & ATTR_PINNED;
 		counter->is_lost_known =
 			is_read && attr->read_format & FORMAT_LOST && !may_be_hidden;
-		counter->lost = counter->is_lost_known ? reading.lost : 0;
 		close(counter->fd);
 		counter->fd = -1;
 	}

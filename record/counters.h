@@ -17,9 +17,9 @@ struct counter {
 	uint32_t event, thread_index;
 	uint32_t ring; /* the position of its CPU among those online */
 	int32_t cpu, tid;
-	bool is_lost_known; /* these are set on release */
-	bool was_evicted;   /* pinned, and the PMU had no room for it */
-	uint64_t lost;
+	struct counter_reading last; /* these are set on release */
+	bool is_lost_known;
+	bool was_evicted; /* pinned, and the PMU had no room for it */
 };
 
 struct counters {

@@ -158,7 +158,7 @@ static void write_loss_totals(struct session *s)
 		};
 
 		if (counter->is_lost_known)
-			perf_put_lost_samples(&records, 0, counter->lost, &trailer);
+			perf_put_lost_samples(&records, 0, counter->last.lost, &trailer);
 	}
 	output_write(&s->output, records.chars, records.length);
 }
@@ -168,37 +168,49 @@ static void summarize(const struct session *s, struct record_summary *summary)
 	AUTO_FREE uint64_t *counted = xcalloc(s->rings.count, sizeof(*counted));
 
 	vec_each(counter, &s->counters)
-		counted[counter->ring] += counter->lost;
+		counted[counter->ring] += counter->last.lost;
 	for (size_t i = 0; i < s->rings.count; i++) {
 		const struct ring_totals *totals = &s->rings.items[i].totals;
 
 		summary->samples += totals->samples;
 		summary->throttles += totals->throttles;
-		summary->overflowed += totals->overflowed;
 		/* The events' totals and the LOST records are two counts of the same thing. */
 		summary->lost += MAX(totals->overflowed, counted[i]) + totals->discarded;
 	}
 	summary->bytes = s->output.writer.size;
-	summary->has_recorded = true;
 }
 
-static void warn_of_gaps(const struct session *s)
+static void warn_of_idle_events(const struct session *s)
 {
-	AUTO(number_set_free) struct number_set online = { 0 };
-	const struct event *warned = NULL;
-	struct error unused;
+	AUTO_FREE struct counter *sums = xcalloc(s->events->count, sizeof(*sums));
 
 	vec_each(counter, &s->counters) {
-		const struct event *event = &s->events->items[counter->event];
-
-		if (counter->was_evicted && event->attr.flags & ATTR_PINNED && event != warned) {
-			notify(s->options->notice, SEVERITY_WARNING,
-			       "the PMU had no room for the pinned %s, so it stopped; pin fewer "
-			       "events",
-			       event->name);
-			warned = event;
-		}
+		sums[counter->event].last.enabled += counter->last.enabled;
+		sums[counter->event].last.running += counter->last.running;
+		sums[counter->event].was_evicted |= counter->was_evicted;
 	}
+	for (size_t i = 0; i < s->events->count; i++) {
+		const struct event *event = &s->events->items[i];
+		const bool was_due = sums[i].last.enabled || (event->attr.flags & ATTR_PINNED &&
+							      !s->options->sampling.may_pause);
+		/* A task may simply never have been on the event's CPUs. */
+		const bool is_everywhere = !event->is_per_core_type && !s->target.is_cpu_subset;
+
+		if (sums[i].was_evicted ||
+		    (was_due && is_everywhere && !event->is_member && !sums[i].last.running))
+			notify(s->options->notice, SEVERITY_WARNING,
+			       "the PMU had no room for %s, so its samples are missing; pin or "
+			       "group fewer events, "
+			       "or free a counter with 'sysctl kernel.nmi_watchdog=0'",
+			       event->name);
+	}
+}
+
+static void warn_of_changed_cpus(const struct session *s)
+{
+	AUTO(number_set_free) struct number_set online = { 0 };
+	struct error unused;
+
 	if (target_online_cpus(&online, &unused) &&
 	    (online.count != s->target.online.count ||
 	     memcmp(online.items, s->target.online.items, online.count * sizeof(*online.items)) !=
@@ -222,7 +234,8 @@ bool record_run(const struct record_options *options, struct event_list *events,
 		write_loss_totals(&s);
 		is_good = output_finish(&s.output, err);
 		summarize(&s, summary);
-		warn_of_gaps(&s);
+		warn_of_idle_events(&s);
+		warn_of_changed_cpus(&s);
 	}
 	output_close(&s.output);
 	rings_close(&s.rings);

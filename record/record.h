@@ -17,10 +17,8 @@ struct record_options {
 };
 
 struct record_summary {
-	bool has_recorded; /* true also when a failure came later */
 	uint64_t samples, lost, throttles, bytes;
-	uint64_t overflowed; /* those of the lost for which a ring had no room */
-	int status;	     /* the command's, or 0 */
+	int status; /* the command's, or 0 */
 };
 
 /* Takes over the process's signals for good. An empty list of events gets the default. */

@@ -116,7 +116,8 @@ static void set_basics(const struct plan *plan, struct event *event)
 	struct perf_attr *attr = &event->attr;
 
 	attr->sample_type |= SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_CPU;
-	attr->read_format |= FORMAT_ID | (plan->kernel.counts_lost ? FORMAT_LOST : 0);
+	attr->read_format |= FORMAT_ID | FORMAT_ENABLED | FORMAT_RUNNING |
+			     (plan->kernel.counts_lost ? FORMAT_LOST : 0);
 	attr->clockid = plan->options->clock;
 	attr->flags |= ATTR_SAMPLE_ID_ALL | ATTR_USE_CLOCKID;
 	if (!plan->options->skips_children)
@@ -125,13 +126,6 @@ static void set_basics(const struct plan *plan, struct event *event)
 		attr->flags |= ATTR_DISABLED;
 	if (!event->is_member && starts_on && plan->target->kind == TARGET_COMMAND)
 		attr->flags |= ATTR_ENABLE_ON_EXEC;
-}
-
-static void set_group_read(struct event *event, size_t group_size)
-{
-	event->attr.sample_type |= SAMPLE_READ;
-	event->attr.read_format |=
-		FORMAT_ENABLED | FORMAT_RUNNING | (group_size > 1 ? FORMAT_GROUP : 0);
 }
 
 static void stop_inheriting(const struct plan *plan, struct event *group, size_t size)
@@ -153,7 +147,8 @@ static bool configure_group(const struct plan *plan, struct event *group, size_t
 	for (struct event *event = group; event < group + size; event++) {
 		set_basics(plan, event);
 		if (event->reads_group || group->reads_group) {
-			set_group_read(event, size);
+			event->attr.sample_type |= SAMPLE_READ;
+			event->attr.read_format |= size > 1 ? FORMAT_GROUP : 0;
 			is_any_read = true;
 		}
 		if (event->is_member && group->reads_group && !event->has_own_rate) {

@@ -101,9 +101,8 @@ static bool parse_options(const struct args *args, struct record_options *out, s
 static void say_summary(const struct args *args, const struct record_summary *summary,
 			const char *output)
 {
-	if (summary->overflowed)
-		say_warning(
-			"the ring buffers overflowed; use a larger -m, --threads, or a lower rate");
+	if (summary->lost)
+		say_warning("some samples were lost; use a larger -m, --threads, or a lower rate");
 	if (summary->throttles)
 		say_warning("the kernel throttled sampling, so counts may be off; use a lower "
 			    "rate, and see 'pconv check'");
@@ -125,12 +124,10 @@ static int run(const struct args *args)
 	if (!parse_options(args, &chosen, &err) ||
 	    !measure_options_parse(args, &events, &chosen.target, &err))
 		return say_failure(&err);
-
-	const bool is_good = record_run(&chosen, &events, &summary, &err);
-
-	if (summary.has_recorded)
-		say_summary(args, &summary, chosen.output);
-	return is_good ? summary.status : say_failure(&err);
+	if (!record_run(&chosen, &events, &summary, &err))
+		return say_failure(&err);
+	say_summary(args, &summary, chosen.output);
+	return summary.status;
 }
 
 const struct command record_command = {
