@@ -114,6 +114,16 @@ static bool check_window(const struct selection *selection, struct error *err)
 	       selection_has_times(selection, err);
 }
 
+bool selection_has_row(const struct selection *selection, const char *view, const char *condition)
+{
+	AUTO_FREE char *sql = xasprintf("SELECT 1 FROM %s WHERE recording_id IN (%s) AND (%s)",
+					view, selection->recording_ids.chars, condition);
+	int64_t has_row = 0;
+	struct error ignored;
+
+	return db_integer(selection->db, sql, &has_row, &ignored) && has_row;
+}
+
 bool selection_has_times(const struct selection *selection, struct error *err)
 {
 	AUTO_FREE char *sql = xasprintf("SELECT count(*) > 0 AND count(first_ts) = 0 FROM "

@@ -69,6 +69,9 @@ struct selection {
 bool selection_open(struct selection *selection, sqlite3 *db, const struct filters *filters,
 		    struct error *err);
 void selection_free(struct selection *selection);
+/* Whether a view has such a row for the recordings. False on an error, which the report meets too.
+ */
+bool selection_has_row(const struct selection *selection, const char *view, const char *condition);
 /* Fails if there are samples, and none has a timestamp. */
 bool selection_has_times(const struct selection *selection, struct error *err);
 /* For a message: the first few distinct labels, of all events if `is_listed` is NULL. */

@@ -107,15 +107,18 @@ static char *fill_offcpu(const struct selection *selection)
 
 char *offcpu_sql(const struct selection *selection, struct error *err)
 {
-	AUTO_FREE char *any = xasprintf("SELECT 1 FROM off_cpu WHERE recording_id IN (%s)",
-					selection->recording_ids.chars);
+	AUTO_FREE char *any = xasprintf(
+		"SELECT 1 FROM off_cpu WHERE duration_ns IS NOT NULL AND recording_id IN (%s)",
+		selection->recording_ids.chars);
 	int64_t has_waits = 0;
 
 	if (!db_integer(selection->db, any, &has_waits, err))
 		return NULL;
 	if (has_waits)
 		return fill_offcpu(selection);
-	error_set(err, "no thread was recorded leaving the CPU; record with --switch-events, and "
-		       "add -e sched:sched_switch -g for stacks");
+	error_set(
+		err,
+		"no thread was seen to leave the CPU and return; record with --switch-events, and "
+		"add -e sched:sched_switch -g for stacks");
 	return NULL;
 }

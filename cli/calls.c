@@ -1,18 +1,5 @@
 #include "cli/calls.h"
 
-#include "formats/db/statement.h"
-
-static void say_if_there_are_no_stacks(const struct report *report)
-{
-	AUTO_FREE char *sql = xasprintf("SELECT 1 FROM call_profile WHERE event_id IN (%s)",
-					report->selection.event_ids.chars);
-	int64_t has_calls = 0;
-	struct error ignored; /* the report's own query meets it too */
-
-	if (db_integer(report->db, sql, &has_calls, &ignored) && !has_calls)
-		say_note("%s: the samples have no call stacks; record with -g", report->source);
-}
-
 int run_calls_report(const struct args *args, enum call_direction direction)
 {
 	AUTO(report_close) struct report report = { 0 };
@@ -33,6 +20,7 @@ int run_calls_report(const struct args *args, enum call_direction direction)
 		{ 0 },
 	};
 
-	say_if_there_are_no_stacks(&report);
+	if (!selection_has_row(&report.selection, "call_profile", "true"))
+		say_note("%s: the samples have no call stacks; record with -g", report.source);
 	return report_finish(&report, sql, styles);
 }

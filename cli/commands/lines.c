@@ -1,18 +1,4 @@
 #include "cli/report.h"
-#include "formats/db/statement.h"
-
-static void say_if_there_are_no_lines(const struct report *report)
-{
-	AUTO_FREE char *sql = xasprintf(
-		"SELECT 1 FROM dso WHERE symbols IN ('dwarf', 'jit') AND recording_id IN (%s)",
-		report->selection.recording_ids.chars);
-	int64_t has_lines = 0;
-	struct error ignored; /* the report's own query meets it too */
-
-	if (db_integer(report->db, sql, &has_lines, &ignored) && !has_lines)
-		say_note("%s: no binary had line information; build with -g, or see 'pconv check'",
-			 report->source);
-}
 
 static int run(const struct args *args)
 {
@@ -36,7 +22,9 @@ static int run(const struct args *args)
 		{ 0 },
 	};
 
-	say_if_there_are_no_lines(&report);
+	if (!selection_has_row(&report.selection, "dso", "symbols IN ('dwarf', 'jit')"))
+		say_note("%s: no binary had line information; build with -g, or see 'pconv check'",
+			 report.source);
 	return report_finish(&report, sql, styles);
 }
 

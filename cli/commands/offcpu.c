@@ -7,6 +7,15 @@ static const struct column_style styles[] = {
 	HIDDEN_STYLE("stack"),	 { 0 },
 };
 
+static void say_if_window_hides_sums(const struct report *report)
+{
+	if ((report->filters.from.is_given || report->filters.to.is_given) &&
+	    selection_has_row(&report->selection, "off_cpu", "source = 'bpf_total'"))
+		say_warning("%s: BPF summed some waits without their times, so the window leaves "
+			    "them out",
+			    report->source);
+}
+
 static int run(const struct args *args)
 {
 	AUTO(report_close) struct report report = { 0 };
@@ -17,6 +26,7 @@ static int run(const struct args *args)
 		return say_failure(&err);
 	AUTO_FREE char *sql = offcpu_sql(&report.selection, &err);
 
+	say_if_window_hides_sums(&report);
 	return sql ? report_finish(&report, sql, styles) : report_fail(&report, &err);
 }
 

@@ -1,0 +1,120 @@
+"""Stored totals, walked stacks and --show-sql all give what a plain model of the samples gives."""
+
+import json
+import random
+from collections import Counter, namedtuple
+
+import pytest
+
+from harness import pconv, pconv_json, run
+from profiles import Kernel
+from workloads import require
+
+NAMES = ["a", "b", "c", "d", "mod_e", "mod_f"]
+THREADS = {10: (10, "one"), 11: (10, "two"), 20: (20, "two")}
+START = 5_000_000
+Sample = namedtuple("Sample", "time tid cpu stack weight")
+
+FILTERS = {
+    "": lambda s: True,
+    "--pid 10,20": lambda s: True,
+    "--from 0": lambda s: True,
+    "--comm two": lambda s: THREADS[s.tid][1] == "two",
+    "--pid 10 --tid 11-20": lambda s: s.tid == 11,
+    "--cpu 1 --cpu 3-9": lambda s: s.cpu in (1, 3),
+    "--from 20us --to @0.00515 --comm one":
+        lambda s: START + 20_000 <= s.time < 5_150_000 and s.tid == 10,
+}
+
+
+def make_recording(database, seed, is_group):
+    """Plain samples carry their CPU. A group's leave it to the stream, and weigh the member."""
+    rng, kernel = random.Random(seed), Kernel(*NAMES)
+    ids = [",".join(f"{first + cpu}@{cpu}" for cpu in range(4)) for first in (100, 200)]
+    shape = "fields=callchain,-cpu read=id,group" if is_group else "fields=callchain"
+    events = [f"event name=other ids={ids[0]} {shape}",
+              f"event name=wanted config=1 ids={ids[1]} {shape} {'member' * is_group}"]
+    records = [f"comm pid={pid} tid={tid} name={comm}" for tid, (pid, comm) in THREADS.items()]
+    samples, counts = [], Counter()
+    for i in range(200):
+        s = Sample(START + 1000 * i, rng.choice([*THREADS]), rng.randrange(4),
+                   rng.choices(NAMES, k=rng.randint(1, 7)), rng.randrange(not is_group, 9))
+        line = (f"sample time={s.time} pid={THREADS[s.tid][0]} tid={s.tid} cpu={s.cpu} "
+                + kernel.stack(*s.stack))
+        counts[s.cpu] += s.weight
+        if is_group:
+            records.append(f"{line} id={100 + s.cpu} "
+                           f"values={i + 1}@{100 + s.cpu},{counts[s.cpu]}@{200 + s.cpu}")
+        else:
+            records += [f"{line} id={first + s.cpu} period={s.weight}" for first in (100, 200)]
+        samples += [s] * bool(s.weight)
+    kernel.convert(database, events, records, "--append")
+    return samples
+
+
+@pytest.fixture(scope="module", params=[[False], [True], [True, False]],
+                ids=["plain", "group", "both"])
+def profile(request, tmp_path_factory):
+    database = tmp_path_factory.mktemp("routes") / "profile.db"
+    return database, [sample for seed, is_group in enumerate(request.param)
+                      for sample in make_recording(database, seed, is_group)]
+
+
+def dso_of(name):
+    return "[mod]" if name.startswith("mod_") else "[kernel.kallsyms]"
+
+
+def calls(s):
+    return zip(s.stack[1:], s.stack)
+
+
+# A command, its key and weight columns, and the keys that a sample adds its weight to.
+QUESTIONS = [
+    (["top"], "function", "self", lambda s: s.stack[:1]),
+    (["top"], "function", "total", lambda s: s.stack),
+    (["top", "--by", "dso"], "dso", "self", lambda s: [dso_of(s.stack[0])]),
+    (["top", "--by", "dso"], "dso", "total", lambda s: map(dso_of, s.stack)),
+    (["top", "--by", "comm"], "comm", "self", lambda s: [THREADS[s.tid][1]]),
+    (["top", "--by", "thread"], "tid", "self", lambda s: [s.tid]),
+    (["top", "--by", "cpu"], "cpu", "self", lambda s: [s.cpu]),
+    (["lines"], "function", "self", lambda s: s.stack[:1]),
+    (["callers", "a"], "function", "total", lambda s: [up for up, down in calls(s) if down == "a"]),
+    (["callees", "a"], "function", "total", lambda s: [down for up, down in calls(s) if up == "a"]),
+    (["timeline", "--bucket", "30us"], "start_ns", "weight",
+     lambda s: [(s.time - START) // 30_000 * 30_000]),
+]
+
+
+@pytest.mark.parametrize("flags", FILTERS)
+def test_reports_match_the_model(profile, flags):
+    database, samples = profile
+    chosen = [*filter(FILTERS[flags], samples)]
+    for (command, *words), key, column, keys_of in QUESTIONS:
+        expected, got = Counter(), Counter()
+        for sample in chosen:
+            expected.update(dict.fromkeys(keys_of(sample), sample.weight))
+        for row in pconv_json(command, database, *words, "-e", "wanted", *flags.split()):
+            got[row[key]] += row[column]
+            if command != "timeline":
+                assert row[f"{column}_percent"] == pytest.approx(
+                    100 * row[column] / sum(sample.weight for sample in chosen))
+        assert expected and +got == expected, (command, words, column)
+
+
+@pytest.mark.parametrize("flags", ["", "--comm two --limit 3", "--cpu 1 --from 20us"])
+def test_the_shown_sql_gives_the_same_rows_in_the_shell(profile, flags):
+    require("sqlite3")
+    database = profile[0]
+    commands = {tuple(words) for words, *_ in QUESTIONS} | {("diff", database)}
+    for command, *words in commands:
+        line = [command, database, *words, "-e", "wanted", *flags.split()]
+        shell = run("sqlite3", "-bail", "-json", database, pconv(*line, "--show-sql").stdout)
+        assert json.loads(shell.stdout) == [pytest.approx(row) for row in pconv_json(*line)], line
+
+
+@pytest.mark.parametrize("words", [["top"], ["callers", "a"], ["callees", "a"], ["diff"]])
+def test_unfiltered_reports_read_only_stored_totals(profile, words):
+    database = profile[0]
+    sql = pconv(words[0], database, *(words[1:] or [database] * (words == ["diff"])),
+                "--show-sql").stdout
+    assert "function_profile" in sql and "stack_id" not in sql
