@@ -57,7 +57,7 @@ static bool add_event_condition(struct text *sql, const struct selection *select
 	vec_each(event, &selection->events)
 		if (event_matches(event, &match))
 			sql_list_add(&ids, event->id);
-	text_printf(sql, "AND c.event_id IN (%s)", text_chars(&ids));
+	text_printf(sql, "WHERE e.id IN (%s)", text_chars(&ids));
 	return true;
 }
 

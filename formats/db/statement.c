@@ -4,10 +4,18 @@
 
 #include <string.h>
 
+/* After a failed commit, only the file remembers why. */
+static const char *system_cause(sqlite3 *db)
+{
+	int number = sqlite3_system_errno(db);
+
+	if (!number && sqlite3_errcode(db) == SQLITE_IOERR)
+		sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+	return number ? strerror(number) : sqlite3_errmsg(db);
+}
+
 void db_set_error(sqlite3 *db, struct error *err)
 {
-	const int system_error = sqlite3_system_errno(db);
-
 	switch (sqlite3_errcode(db)) {
 	case SQLITE_BUSY:
 		error_set(err, "another program is using the database; try again when it is done");
@@ -19,7 +27,7 @@ void db_set_error(sqlite3 *db, struct error *err)
 		break;
 	case SQLITE_CANTOPEN:
 	case SQLITE_IOERR:
-		error_set(err, "%s", system_error ? strerror(system_error) : sqlite3_errmsg(db));
+		error_set(err, "%s", system_cause(db));
 		break;
 	default:
 		error_set(err, "%s", sqlite3_errmsg(db));

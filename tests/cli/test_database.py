@@ -40,7 +40,7 @@ def made_up(path, script):
     return path
 
 
-def big_recording(path, samples=60000):
+def big_recording(path, samples=30000):
     return made_up(path, "event name=cycles\n" + "".join(
         f"sample pid=1 time={i + 1} ip={i % 100}\n" for i in range(samples)))
 
@@ -129,10 +129,10 @@ def test_a_killed_append_leaves_the_old_database_or_the_new(tmp_path, database):
         append = append_in_background(recording, database)
         while append.poll() is None and not journal.exists():
             time.sleep(0.001)
-        time.sleep(rng.uniform(0, 0.05))
+        time.sleep(rng.uniform(0, 0.03))
         append.kill()
         append.wait()
-        assert pconv_json("sql", database, COUNT) in ([{"n": 135}], [{"n": 60135}])
+        assert pconv_json("sql", database, COUNT) in ([{"n": 135}], [{"n": 30135}])
         assert_sound(database)
 
 
@@ -153,7 +153,7 @@ def test_a_full_disk_leaves_the_old_database(tmp_path, database):
     recording = big_recording(tmp_path / "big.data")
     # The fresh part fits, but not the two together.
     most = convert(recording, tmp_path / "alone.db").stat().st_size
-    convert(big_recording(tmp_path / "first.data", 20000), database, "--append")
+    convert(big_recording(tmp_path / "first.data", 10000), database, "--append")
     original = database.read_bytes()
     done = pconv("convert", recording, "-o", database, "--append", status=2,
                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)))

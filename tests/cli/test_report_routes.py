@@ -13,15 +13,15 @@ from workloads import require
 NAMES = ["a", "b", "c", "d", "mod_e", "mod_f"]
 THREADS = {10: (10, "one"), 11: (10, "two"), 20: (20, "two")}
 START = 5_000_000
-Sample = namedtuple("Sample", "time tid cpu stack weight")
+Sample = namedtuple("Sample", "is_group time tid cpu stack weight")
 
 FILTERS = {
     "": lambda s: True,
-    "--pid 10,20": lambda s: True,
-    "--from 0": lambda s: True,
     "--comm two": lambda s: THREADS[s.tid][1] == "two",
     "--pid 10 --tid 11-20": lambda s: s.tid == 11,
     "--cpu 1 --cpu 3-9": lambda s: s.cpu in (1, 3),
+    "--recording 1 --cpu 0,2": lambda s: s.is_group and s.cpu in (0, 2),
+    "--recording 2 --from 50us": lambda s: not s.is_group and s.time >= START + 50_000,
     "--from 20us --to @0.00515 --comm one":
         lambda s: START + 20_000 <= s.time < 5_150_000 and s.tid == 10,
 }
@@ -37,7 +37,7 @@ def make_recording(database, seed, is_group):
     records = [f"comm pid={pid} tid={tid} name={comm}" for tid, (pid, comm) in THREADS.items()]
     samples, counts = [], Counter()
     for i in range(200):
-        s = Sample(START + 1000 * i, rng.choice([*THREADS]), rng.randrange(4),
+        s = Sample(is_group, START + 1000 * i, rng.choice([*THREADS]), rng.randrange(4),
                    rng.choices(NAMES, k=rng.randint(1, 7)), rng.randrange(not is_group, 9))
         line = (f"sample time={s.time} pid={THREADS[s.tid][0]} tid={s.tid} cpu={s.cpu} "
                 + kernel.stack(*s.stack))
@@ -52,12 +52,11 @@ def make_recording(database, seed, is_group):
     return samples
 
 
-@pytest.fixture(scope="module", params=[[False], [True], [True, False]],
-                ids=["plain", "group", "both"])
-def profile(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def profile(tmp_path_factory):
+    """A database of a group's recording and a plain one, and the samples of each."""
     database = tmp_path_factory.mktemp("routes") / "profile.db"
-    return database, [sample for seed, is_group in enumerate(request.param)
-                      for sample in make_recording(database, seed, is_group)]
+    return database, [make_recording(database, seed, seed == 1) for seed in (1, 2)]
 
 
 def dso_of(name):
@@ -87,8 +86,8 @@ QUESTIONS = [
 
 @pytest.mark.parametrize("flags", FILTERS)
 def test_reports_match_the_model(profile, flags):
-    database, samples = profile
-    chosen = [*filter(FILTERS[flags], samples)]
+    database, recordings = profile
+    chosen = [sample for samples in recordings for sample in samples if FILTERS[flags](sample)]
     for (command, *words), key, column, keys_of in QUESTIONS:
         expected, got = Counter(), Counter()
         for sample in chosen:

@@ -11,7 +11,7 @@ import pytest
 
 from harness import SAMPLES, convert, pconv, pconv_json, run, tool
 from profiles import Kernel, pick
-from workloads import build, functions, file_offsets, perf, record, require
+from workloads import build, build_id, file_offsets, functions, perf, record, require
 
 KERNEL = Kernel("main", "parse", "lex", "emit", "__schedule", "schedule_timeout", "pipe_read")
 MS = 1_000_000
@@ -157,14 +157,13 @@ def test_overloads_are_not_counted_twice(tmp_path):
     starts = [functions(program)[name][0] + 4 for name in ("_ZN2ns1fEl", "_ZN2ns1fEi", "main")]
     chain = [str(0x400000 + offset) for offset in file_offsets(program, starts)]
     tool("synth", tmp_path / "data", input=f"""event name=cycles fields=callchain
-        mmap pid=1 start=0x400000 size=0x100000 path={program}
+        mmap pid=1 start=0x400000 size=0x100000 path={program} build_id={build_id(program)}
         sample pid=1 time=1 mode=user ip={chain[0]} chain=user,{",".join(chain)}""")
     database = convert(tmp_path / "data", tmp_path / "db")
     assert pick(pconv_json("top", database), "total") == [(1000,)] * 3
     assert pick(pconv_json("diff", database, database), "after") == [(1000,)] * 3
     assert pick(pconv_json("callers", database, "_ZN2ns1fEi"), "function") == [("main",)]
-    assert "taking 'ns::f" in pconv("callers", database, "main").stderr + pconv(
-        "callers", database, "f").stderr
+    assert "taking 'ns::f" in pconv("callers", database, "f").stderr
 
 
 def test_timeline_marks_throttles_and_losses(tmp_path):
