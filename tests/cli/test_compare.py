@@ -42,7 +42,8 @@ def test_multiplexed_counts_are_scaled():
 def test_intervals_and_cpus_add_up_to_one_run():
     rows = pconv_json("compare", *runs("interval"), "--vs", *runs("interval"))
     assert pick(rows, "base", "base_runs") == [(53969605, 1), (27, 1), (59, 1)]
-    rows = pconv_json("compare", *runs("cpu-subset"), "--vs", *runs("cpu-subset"), "-e", "PAGE-faults")
+    rows = pconv_json("compare", *runs("cpu-subset"), "--vs", *runs("cpu-subset"),
+                      "-e", "PAGE-faults")
     assert pick(rows, "event", "new") == [("page-faults", 34)]
 
 

@@ -16,6 +16,7 @@ from harness import PCONV, SAMPLES, convert, one, pconv, pconv_json, query, tool
 
 PLAIN, OTHER = SAMPLES / "plain-6.1.data", SAMPLES / "zstd-6.1.data"
 COUNT = "SELECT count(*) AS n FROM sample"
+OUTER_IDS = ("build_id", "kernel_id", "kernel_stream_id")
 
 RARE_FIELDS = """
 event name=rare fields=raw,branches,regs,addr,weight,data_src,cgroup regs=0x3ff
@@ -51,10 +52,11 @@ def rows_without_ids(database):
     with closing(sqlite3.connect(database)) as db:
         for view, in db.execute("SELECT name FROM sqlite_master WHERE type = 'view'").fetchall():
             rows = db.execute(f"SELECT * FROM {view}")
-            is_id = [name == "id" or name.endswith("_id") and name not in ("build_id", "kernel_id")
+            is_id = [name in ("id", "family") or name.endswith("_id") and name not in OUTER_IDS
                      for name, *_ in rows.description]
-            views[view] = [repr([value is None if hide else value for hide, value in zip(is_id, row)])
-                           for row in rows]
+            views[view] = [
+                repr([value is None if hide else value for hide, value in zip(is_id, row)])
+                for row in rows]
     del views["pconv"]
     return views
 

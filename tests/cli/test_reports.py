@@ -137,7 +137,8 @@ def test_command_names_stay_text_and_may_be_typed_in_full(tmp_path):
         f'comm pid={pid} name="{name}"', f"sample pid={pid} time={pid} {KERNEL.stack('main')}")]
     database = KERNEL.convert(tmp_path / "p.db", ["event name=cycles"], records)
     for typed, name in zip([names[0], "fifteen-letters-and-more"], names):
-        assert pick(pconv_json("top", database, "--by", "comm", "--comm", typed), "comm") == [(name,)]
+        [row] = pconv_json("top", database, "--by", "comm", "--comm", typed)
+        assert row["comm"] == name
     assert "did you mean 'fifteen-letters'?" in pconv("top", database, "--comm", "fifteen").stderr
 
 
@@ -151,8 +152,9 @@ def test_a_function_is_found_or_near_names_are_offered(tmp_path):
 
 def test_overloads_are_not_counted_twice(tmp_path):
     source = tmp_path / "overloads.cc"
-    source.write_text("namespace ns { int f(long x) { return x; } int f(int x) { return f(1L); } }\n"
-                      "int main() { return ns::f(1); }\n")
+    source.write_text("""
+        namespace ns { int f(long x) { return x; } int f(int x) { return f(1L); } }
+        int main() { return ns::f(1); }""")
     program = build(source, tmp_path / "program", "-O0")
     starts = [functions(program)[name][0] + 4 for name in ("_ZN2ns1fEl", "_ZN2ns1fEi", "main")]
     chain = [str(0x400000 + offset) for offset in file_offsets(program, starts)]
@@ -234,7 +236,7 @@ def test_offcpu_names_the_waiter_and_clips_to_the_window(tmp_path):
     stack = ["__schedule", "schedule_timeout", "pipe_read", "main"]
     database = KERNEL.convert(
         tmp_path / "p.db",
-        ["event name=context-switches type=1 config=3 period=1 fields=callchain flags=context_switch"],
+        ["event name=context-switches type=1 config=3 fields=callchain flags=context_switch"],
         [f"sample pid=1 time=1000 {KERNEL.stack(*stack)}", "switch pid=1 time=1000 out",
          "switch pid=1 time=1500", "switch pid=1 time=1600 out preempted", "switch pid=1 time=1700",
          "switch pid=1 time=1800 out"])
@@ -285,7 +287,8 @@ def test_diff_follows_a_renamed_binary(tmp_path):
     after = shutil.copy(before, tmp_path / "b.db")
     with closing(sqlite3.connect(after)) as db, db:
         db.execute("UPDATE _dso SET name = 'demo-v2' WHERE name = 'demo'")
-    assert ("hot", "demo-v2", 0) in pick(pconv_json("diff", before, after), "function", "dso", "change")
+    changes = pconv_json("diff", before, after)
+    assert ("hot", "demo-v2", 0) in pick(changes, "function", "dso", "change")
 
 
 @pytest.mark.parametrize("words", [

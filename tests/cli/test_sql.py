@@ -100,7 +100,8 @@ def test_random_reals_and_bytes_survive_each_format(tmp_path):
     with closing(sqlite3.connect(database)) as db, db:
         db.execute("CREATE TABLE t (r, s)")
         db.executemany("INSERT INTO t VALUES (?, CAST(? AS TEXT))", rows)
-    outputs = {name: printed(database, "SELECT * FROM t", name) for name in ("json", "csv", "table")}
+    outputs = {name: printed(database, "SELECT * FROM t", name)
+               for name in ("json", "csv", "table")}
     cells = [*csv.reader(io.StringIO(outputs["csv"], newline=""), strict=True)][1:]
     for (real, data), item, (number, text) in zip(rows, json.loads(outputs["json"]), cells):
         assert item["r"] == float(number) == real
