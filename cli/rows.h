@@ -56,8 +56,8 @@ enum wording {
 struct column_style {
 	const char *column;
 	enum wording wording;
-	const char *heading; /* NULL: the column's name */
 	bool is_change;	     /* positive numbers get a + */
+	const char *heading; /* NULL: the column's name */
 };
 
 /* Steps through the query. `styles` may be NULL. */

@@ -17,9 +17,9 @@ static const struct option_spec compare_options[] = {
 static const struct column_style styles[] = {
 	COUNT_STYLE("base"),
 	COUNT_STYLE("new"),
-	{ "change_percent", WORD_PERCENT, "change", .is_change = true },
-	{ "low_percent", WORD_PERCENT, "95% from", .is_change = true },
-	{ "high_percent", WORD_PERCENT, "to", .is_change = true },
+	{ "change_percent", WORD_PERCENT, .heading = "change", .is_change = true },
+	{ "low_percent", WORD_PERCENT, .heading = "95% from", .is_change = true },
+	{ "high_percent", WORD_PERCENT, .heading = "to", .is_change = true },
 	PERCENT_STYLE("base_spread_percent", "base sd"),
 	PERCENT_STYLE("new_spread_percent", "new sd"),
 	{ "base_runs", .heading = "runs" },
