@@ -7,5 +7,5 @@ DEBIAN_NODE_MODULES := /usr/share/nodejs
 .PHONY: lint-js
 
 lint-js:
-	NODE_PATH=$(DEBIAN_NODE_MODULES) eslint $(PAGE_DIR)
+	NODE_PATH=$(DEBIAN_NODE_MODULES) eslint --format unix $(PAGE_DIR)
 	tsc --project $(PAGE_DIR)

@@ -47,7 +47,7 @@ class Plot {
     this.drawXAxis();
   }
 
-  /** @param {string} tag @param {Record<string, string | number>} attributes @param {Child[]} rest */
+  /** @param {string} tag @param {Attributes} attributes @param {Child[]} rest */
   add(tag, attributes, ...rest) {
     return this.element.appendChild(svg(tag, attributes, ...rest));
   }

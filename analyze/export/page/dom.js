@@ -1,6 +1,7 @@
 /* Making elements. A string always becomes a text node, so no name is ever read as markup. */
 
 /** @typedef {Node | string} Child */
+/** @typedef {Record<string, string | number>} Attributes */
 
 const TOOLTIP_GAP = 14;
 
@@ -11,7 +12,7 @@ function byId(id) {
 
 /**
  * @template {Element} E
- * @param {E} element @param {Record<string, string | number>} attributes @param {Child[]} children
+ * @param {E} element @param {Attributes} attributes @param {Child[]} children
  */
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
@@ -19,12 +20,12 @@ function filled(element, attributes, children) {
   return element;
 }
 
-/** @param {string} tag @param {Record<string, string | number>} attributes @param {Child[]} rest */
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} rest */
 function html(tag, attributes, ...rest) {
   return filled(document.createElement(tag), attributes, rest);
 }
 
-/** @param {string} tag @param {Record<string, string | number>} attributes @param {Child[]} rest */
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} rest */
 function svg(tag, attributes, ...rest) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, rest);
 }
@@ -41,7 +42,7 @@ function caption(text) {
   return html("p", { class: "caption" }, text);
 }
 
-/** @param {Record<string, string>} swatch its attributes @param {Child[]} words */
+/** @param {Attributes} swatch its attributes @param {Child[]} words */
 function legendItem(swatch, ...words) {
   const mark = html("i", swatch);
   mark.classList.add("swatch");

@@ -15,23 +15,35 @@ function hashOf(text) {
 }
 
 /**
- * By label: a hue for each binary, and a shade for each name.
+ * The heaviest binary in user space gets the first hue, and so on.
  * @param {FlameTree} tree
  */
-function labelColours(tree) {
-  const lightness = Number(styleValue("--box-lightness"));
-  const plain = styleValue("--box-plain");
+function binaryHues(tree) {
   /** @type {Map<string, number>} */
-  const hues = new Map();
+  const weights = new Map();
+  tree.label.forEach((label, box) => {
+    const binary = tree.binaries[label];
+    weights.set(binary, (weights.get(binary) || 0) + tree.self[box]);
+  });
+  return new Map([...weights]
+    .filter(([binary]) => binary && !/^\[(?!vdso|JIT)/.test(binary))
+    .sort((a, b) => b[1] - a[1])
+    .map(([binary], rank) => [binary, BINARY_HUES[rank % BINARY_HUES.length]]));
+}
+
+/**
+ * By label: its binary's hue, in a shade of its own.
+ * @param {FlameTree} tree @param {Map<string, number>} hues
+ */
+function labelColours(tree, hues) {
+  const lightness = Number(styleValue("--box-lightness"));
+  const saturation = styleValue("--box-saturation");
+  const plain = styleValue("--box-plain");
   return tree.binaries.map((binary, label) => {
     if (!binary || binary === "[unknown]") return plain;
-    const isKernel = /^\[(?!vdso)/.test(binary);
-    if (!isKernel && !hues.has(binary)) {
-      hues.set(binary, BINARY_HUES[hues.size % BINARY_HUES.length]);
-    }
     const hash = hashOf(tree.names[label]);
     const hue = (hues.get(binary) || KERNEL_HUE) + (hash % 17) - 8;
-    return `hsl(${hue} ${20 + lightness * 0.65}% ${lightness + (hash % 7) - 3}%)`;
+    return `hsl(${hue} ${saturation} ${lightness + (hash % 7) - 3}%)`;
   });
 }
 
@@ -48,6 +60,7 @@ class FlameView {
     this.scroller = byId("flame-scroller");
     this.event = event;
     this.tree = new FlameTree(event.flame);
+    this.hues = binaryHues(this.tree);
     this.focus = 0;
     /** @type {number[]} */
     this.visible = [];
@@ -64,6 +77,7 @@ class FlameView {
     document.onkeydown = ({ key, target }) => {
       if (key === "Escape" && target !== this.search) this.zoom(0);
     };
+    this.scroller.scrollTop = 0;
     this.showNote();
     this.zoom(0);
   }
@@ -109,7 +123,7 @@ class FlameView {
     this.visible = tree.visibleBoxes(this.focus, least);
     const rows = this.visible.reduce((most, box) => Math.max(most, tree.depth[box] + 1), 0);
     byId("flame-extent").style.height = `${rows * ROW_HEIGHT}px`;
-    this.colours = labelColours(tree);
+    this.colours = labelColours(tree, this.hues);
     byId("matched").textContent = "";
     if (this.search.value) this.highlight(tree.matches(this.search.value));
     this.draw();

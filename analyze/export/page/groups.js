@@ -3,8 +3,9 @@
 /**
  * @typedef {object} Curve
  * @property {Member} member
+ * @property {boolean} isTimed else x counts readings
  * @property {number} total
- * @property {number} unthrottled
+ * @property {number} undisturbed
  * @property {{x: number, y: number}[]} points
  */
 
@@ -27,16 +28,17 @@ function groupedBy(items, keyOf) {
   return groups;
 }
 
-/** @param {Member} member @param {Reading[]} readings @param {boolean} isTimed @returns {Curve} */
-function curveOf(member, readings, isTimed) {
-  let [count, total, unthrottled] = [0, 0, 0];
+/** @param {Member} member @param {Reading[]} readings @returns {Curve} */
+function curveOf(member, readings) {
+  const isTimed = readings.every((reading) => reading.time_ns !== null);
+  let [count, total, undisturbed] = [0, 0, 0];
   const points = readings.map((reading) => {
     count += reading.readings;
     total += reading.delta;
-    unthrottled += reading.unthrottled;
+    undisturbed += reading.undisturbed;
     return { x: isTimed ? reading.time_ns || 0 : count, y: total };
   });
-  return { member, total, unthrottled, points };
+  return { member, isTimed, total, undisturbed, points };
 }
 
 /**
@@ -48,13 +50,13 @@ function areAlike({ member: a }, { member: b }) {
 }
 
 /**
- * What brings a member to its leader's unit. Between throttles both count, so that is where their
- * true rate shows. 0 when there is no such rate.
+ * What brings a member to its leader's unit. Both count all through an undisturbed interval, so
+ * that is where their true rate shows. 0 when there is no such rate.
  * @param {Curve} curve @param {Curve} leader
  */
 function scaleOf(curve, leader) {
   if (areAlike(curve, leader)) return 1;
-  return curve.unthrottled > 0 ? leader.unthrottled / curve.unthrottled : 0;
+  return curve.undisturbed > 0 ? leader.undisturbed / curve.undisturbed : 0;
 }
 
 /** @param {Curve} curve @param {Curve} leader */
@@ -68,9 +70,9 @@ function comparison(curve, leader) {
     return gap ? `${formatShare(gap)} from the leader` : "equal to the leader";
   }
   const overall = ratio.toPrecision(3);
-  const between = (1 / scaleOf(curve, leader)).toPrecision(3);
-  return overall === between ? `${overall} times the leader`
-    : `${overall} times the leader, but ${between} between throttles`;
+  const clean = (1 / scaleOf(curve, leader)).toPrecision(3);
+  return overall === clean ? `${overall} times the leader`
+    : `${overall} times the leader, but ${clean} in undisturbed intervals`;
 }
 
 /** @param {Curve} curve @param {number} [value] */
@@ -83,11 +85,14 @@ function seriesStyle(position) {
   return `--colour: var(--series-${position % SERIES_COLOURS})`;
 }
 
-/** @param {Curve[]} curves @param {boolean} isTimed @param {number} width */
-function groupPlot(curves, isTimed, width) {
+/** @param {Curve[]} curves @param {number} width */
+function groupPlot(curves, width) {
   const [leader] = curves;
+  const { isTimed } = leader;
   const xs = leader.points.map((point) => point.x);
   const peak = Math.max(...curves.map((curve) => curve.total * scaleOf(curve, leader)));
+  const isScaled = !curves.every((curve) => areAlike(curve, leader));
+  const title = isScaled ? `Counted so far, scaled to ${leader.member.label}` : "Counted so far";
   const plot = new Plot(width, GROUP_HEIGHT,
     {
       from: xs[0] < xs[xs.length - 1] / 10 ? 0 : xs[0],
@@ -95,7 +100,7 @@ function groupPlot(curves, isTimed, width) {
       isTime: isTimed,
       title: isTimed ? TIME_TITLE : "Readings so far",
     },
-    { from: 0, to: peak, isTime: Boolean(leader.member.is_clock), title: "Counted so far" });
+    { from: 0, to: peak, isTime: Boolean(leader.member.is_clock), title });
   curves.forEach((curve, position) => {
     const scale = scaleOf(curve, leader);
     const d = curve.points.map(({ x, y }) => `${plot.x(x)} ${plot.y(y * scale)}`).join("L");
@@ -123,18 +128,17 @@ function groupFigure(report, curves, width) {
   const figure = html("figure", {},
     html("h3", {}, `${name} ${recordingName(report, leader.member.recording_id)}`),
     html("div", { class: "legend" }, ...legend),
-    groupPlot(curves, report.bucket_ns > 0, width));
+    groupPlot(curves, width));
   if (!curves.every((curve) => areAlike(curve, leader))) {
     figure.append(caption(`Other events are scaled to ${leader.member.label} by their rate ` +
-      "between throttles. Lines that end apart mean that one member counted while another was " +
-      "stopped; lines that part and meet again are the program's own phases."));
+      "in intervals without a throttle or a loss. Lines that end apart suggest that one member " +
+      "counted while another was stopped; lines that meet again show the program's own phases."));
   }
   return figure;
 }
 
 /** @param {Report} report */
 function showGroups(report) {
-  const isTimed = report.bucket_ns > 0;
   const readings = groupedBy(report.readings, (reading) => reading.event_id);
   const groups = [...groupedBy(report.members, (member) => member.leader_id).values()]
     .filter(([leader]) => readings.has(leader.id));
@@ -142,7 +146,7 @@ function showGroups(report) {
   byId("groups").hidden = !groups.length;
   const width = body.clientWidth;
   body.replaceChildren(...groups.slice(0, MOST_GROUPS).map((members) => groupFigure(report,
-    members.map((member) => curveOf(member, readings.get(member.id) || [], isTimed)), width)));
+    members.map((member) => curveOf(member, readings.get(member.id) || [])), width)));
   if (groups.length > MOST_GROUPS) {
     body.append(caption(`Not drawn: ${counted(groups.length - MOST_GROUPS, "more group")}.`));
   }

@@ -16,8 +16,8 @@ const NOT_KNOWN = "–";
 function table(rows, columns) {
   const headings = columns.map(({ heading, kind = "", isSorted }) =>
     html("th", { class: kind, ...(isSorted ? { "aria-sort": "descending" } : {}) }, heading));
-  const lines = rows.map((row) =>
-    html("tr", {}, ...columns.map(({ kind = "", cell }) => html("td", { class: kind }, cell(row)))));
+  const lines = rows.map((row) => html("tr", {},
+    ...columns.map(({ kind = "", cell }) => html("td", { class: kind }, cell(row)))));
   return html("table", {},
     html("thead", {}, html("tr", {}, ...headings)), filled(html("tbody", {}), {}, lines));
 }
@@ -56,7 +56,7 @@ function showFunctions(event, find, order = "self", limit = FIRST_FUNCTIONS) {
       isSorted: key === order,
       cell: (row) => formatWeight(row[key], event.is_ns),
     },
-    { heading: `${title} %`, kind: "number", cell: (row) => meter(row[key] / event.flame.total) },
+    { heading: "Share", kind: "number", cell: (row) => meter(row[key] / event.flame.total) },
   ];
   body.replaceChildren(table(rows.slice(0, limit), [
     {

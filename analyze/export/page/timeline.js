@@ -13,6 +13,20 @@ function throttlesWithin(event, from = 0, to = Infinity) {
     .map((each) => [each.from_ns, each.to_ns]);
 }
 
+/**
+ * A loss is reported once there is room again, so it lies in the silence before the report.
+ * Under a filter, silence means nothing.
+ * @param {Report} report @param {SampledEvent} event
+ */
+function lossSpans(report, { buckets = [] }) {
+  return buckets.flatMap(({ start_ns, lost }, position) => {
+    if (!lost) return [];
+    let first = position;
+    while (!report.filters && first > 0 && !buckets[first - 1].samples) first--;
+    return [[buckets[first].start_ns, start_ns + report.bucket_ns]];
+  });
+}
+
 /** @param {Report} report @param {SampledEvent} event @param {number} width */
 function timelinePlot(report, event, width) {
   const buckets = event.buckets || [];
@@ -20,9 +34,10 @@ function timelinePlot(report, event, width) {
   const from = buckets[0].start_ns;
   const to = from + buckets.length * step;
   const peak = Math.max(...buckets.map((each) => each.weight));
+  const title = `${event.label} in each ${formatTime(step)} bucket`;
   const plot = new Plot(width, TIMELINE_HEIGHT,
     { from, to, isTime: true, title: TIME_TITLE },
-    { from: 0, to: peak, isTime: event.is_ns, title: `${event.label} per ${formatTime(step)}` });
+    { from: 0, to: peak, isTime: event.is_ns, title });
 
   // Narrow bars, so that the bands show between them.
   const pitch = plot.x(from + step) - plot.x(from);
@@ -31,8 +46,7 @@ function timelinePlot(report, event, width) {
     `M${plot.x(start_ns) + (pitch - barWidth) / 2} ${plot.bottom}` +
     `V${plot.y(weight)}h${barWidth}V${plot.bottom}z`);
   plot.addBands("throttle", throttlesWithin(event, from, to));
-  plot.addBands("loss",
-    buckets.filter((each) => each.lost).map((each) => [each.start_ns, each.start_ns + step]));
+  plot.addBands("loss", lossSpans(report, event));
   plot.add("path", { class: "bars", d: bars.join("") });
   plot.onHover((ns) => {
     const { start_ns, weight, samples, lost } =
@@ -62,11 +76,11 @@ function showTimeline(report, event) {
     legend.append(legendItem({ class: "throttle" }, "Throttled"));
   }
   if (body.querySelector(".loss")) {
-    legend.append(legendItem({ class: "loss" }, "Loss reported"));
+    legend.append(legendItem({ class: "loss" }, "Records lost"));
   }
   const lost = report.recordings.reduce((sum, each) => sum + each.lost, 0);
   const unmarked = event.buckets.reduce((left, each) => left - each.lost, lost);
   if (unmarked > 0 && !report.filters) {
-    body.append(caption(`Not marked, since no time is known: ${counted(unmarked, "lost record")}.`));
+    body.append(caption(`Not marked, for want of a time: ${counted(unmarked, "lost record")}.`));
   }
 }

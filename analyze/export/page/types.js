@@ -65,11 +65,11 @@
 /**
  * @typedef {object} Reading
  * @property {number} event_id
- * @property {?number} step
+ * @property {number} step
  * @property {?number} time_ns
  * @property {number} readings
  * @property {number} delta
- * @property {number} unthrottled the part of delta from intervals that span no throttle
+ * @property {number} undisturbed the part of delta from intervals without a throttle or a loss
  */
 
 /**
