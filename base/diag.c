@@ -23,6 +23,15 @@ void diag_note(struct diags *diags, const struct diag_kind *kind, uint64_t offse
 	va_end(args);
 }
 
+void diags_move(struct diags *to, struct diags *from)
+{
+	vec_each(entry, &from->entries) {
+		diag_note(to, entry->kind, entry->first_offset, "%s", entry->message);
+		find(to, entry->kind->code)->count += entry->count - 1;
+	}
+	diags_free(from);
+}
+
 uint64_t diag_count(const struct diags *diags, const char *code)
 {
 	const struct diag_entry *entry = find(diags, code);

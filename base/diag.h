@@ -31,6 +31,8 @@ struct diags {
 
 void diag_note(struct diags *diags, const struct diag_kind *kind, uint64_t offset,
 	       const char *format, ...) PRINTF_LIKE(4, 5);
+/* Adds all of `from` to `to`, and leaves it empty. */
+void diags_move(struct diags *to, struct diags *from);
 /* How often `code` was noted. */
 uint64_t diag_count(const struct diags *diags, const char *code);
 const char *severity_name(enum severity severity);

@@ -39,12 +39,12 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 		.symbols = settings->wants_symbols ? &symbols : NULL,
 		.labels = settings->labels.items,
 		.label_count = settings->labels.count,
+		.threads = batch->helpers_each,
 		.on_progress = progress_update,
 		.progress_context = &progress,
 	};
 	struct error *err = &conversion->err;
 
-	symbols.threads = batch->helpers_each;
 	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
 	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
 	       checks_store(loader, err) &&

@@ -1,6 +1,6 @@
 #include "decode/decode.h"
 
-#include "decode/order.h"
+#include "decode/read_ahead.h"
 #include "decode/recording.h"
 #include "formats/perf/names.h"
 
@@ -14,8 +14,9 @@ static void connect_parts(struct decoder *d, const struct symbol_options *symbol
 {
 	const struct perf_info *info = d->info;
 	struct db_loader *loader = d->loader;
-	struct diags *diags = d->diags;
-	struct symbolizer *symbolizer = symbols ? symbolizer_new(symbols, info, diags) : NULL;
+	struct diags *diags = &d->diags;
+	struct symbolizer *symbolizer =
+		symbols ? symbolizer_new(symbols, info, d->workers, diags) : NULL;
 
 	d->events = (struct events){ .info = info, .diags = diags };
 	d->streams = (struct streams){ .info = info };
@@ -61,6 +62,8 @@ static void free_parts(struct decoder *d)
 		unwinder_free(d->chains.unwinder);
 		symbolizer_free(d->dsos.symbolizer);
 	}
+	workers_free(d->workers);
+	diags_free(&d->diags);
 	dsos_free(&d->dsos);
 	tasks_free(&d->tasks);
 	streams_free(&d->streams);
@@ -80,7 +83,7 @@ static void note_malformed(struct decoder *d, const struct perf_record *record)
 	AUTO(text_free) struct text name = { 0 };
 
 	perf_add_record_name(&name, record->type);
-	diag_note(d->diags, &malformed_record, record->offset,
+	diag_note(&d->diags, &malformed_record, record->offset,
 		  "a %s record of %u bytes does not hold its fields, and was skipped", name.chars,
 		  record->size);
 }
@@ -103,24 +106,25 @@ static void decode_deferred(struct decoder *d, bool is_last_call)
 		decode_record(d, &record);
 }
 
-static void report_progress(const struct perf_reader *reader, const struct decode_options *options)
+static void report_progress(const struct read_ahead *ahead, const struct decode_options *options)
 {
 	uint64_t done, total;
 
 	if (!options->on_progress)
 		return;
-	perf_reader_progress(reader, &done, &total);
+	read_ahead_progress(ahead, &done, &total);
 	options->on_progress(options->progress_context, done, total);
 }
 
 static bool decode_records(struct decoder *d, struct perf_reader *reader,
 			   const struct decode_options *options, struct error *err)
 {
-	struct order *order = order_new(reader);
+	struct read_ahead *ahead = read_ahead_new(reader, options->threads ? d->workers : NULL);
 	struct perf_record record;
 	enum perf_next next;
 
-	for (uint64_t n = 1; (next = order_next(order, &record, err)) == PERF_NEXT_RECORD; n++) {
+	for (uint64_t n = 1; (next = read_ahead_next(ahead, &record, err)) == PERF_NEXT_RECORD;
+	     n++) {
 		if (UNLIKELY(d->events.list.count != d->info->events.count ||
 			     d->streams.of_id_index.count != d->info->ids.count))
 			catch_up(d);
@@ -131,18 +135,18 @@ static bool decode_records(struct decoder *d, struct perf_reader *reader,
 			decode_deferred(d, false);
 		}
 		if (UNLIKELY(n % RECORDS_BETWEEN_CHECKS == 0)) {
-			report_progress(reader, options);
+			report_progress(ahead, options);
 			if (!db_loader_is_sound(d->loader, err))
 				break;
 		}
 	}
-	order_free(order);
+	report_progress(ahead, options);
+	read_ahead_free(ahead);
 	if (next != PERF_NEXT_END)
 		return false;
 	catch_up(d);
 	decode_deferred(d, true);
 	decode_waiting_samples(d);
-	report_progress(reader, options);
 	return true;
 }
 
@@ -181,7 +185,9 @@ bool decode_recording(struct perf_reader *reader, struct diags *diags,
 		      struct error *err)
 {
 	AUTO(free_parts)
-	struct decoder d = { .info = perf_reader_info(reader), .loader = loader, .diags = diags };
+	struct decoder d = { .info = perf_reader_info(reader),
+			     .loader = loader,
+			     .workers = workers_new(options->threads) };
 
 	connect_parts(&d, options->symbols);
 	if (!decode_records(&d, reader, options, err))
@@ -190,6 +196,7 @@ bool decode_recording(struct perf_reader *reader, struct diags *diags,
 	if (!db_loader_end_bulk(loader, err))
 		return false;
 	store_small_tables(&d);
-	recording_store(&d, reader, options);
+	diags_move(diags, &d.diags);
+	recording_store(&d, reader, diags, options);
 	return db_loader_is_sound(loader, err);
 }

@@ -14,6 +14,7 @@ struct decode_options {
 	const struct symbol_options *symbols; /* NULL: open no binary */
 	const struct label *labels;	      /* with distinct keys */
 	size_t label_count;
+	unsigned threads; /* besides the caller's */
 	/* Called now and then with bytes read, and in all (0 if unknown). May be NULL. */
 	void (*on_progress)(void *context, uint64_t done, uint64_t total);
 	void *progress_context;

@@ -18,7 +18,8 @@ struct waiting_samples {
 struct decoder {
 	const struct perf_info *info;
 	struct db_loader *loader;
-	struct diags *diags;
+	struct workers *workers;
+	struct diags diags; /* apart from the reader's, which may be on another thread */
 
 	struct events events;
 	struct streams streams;

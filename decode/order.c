@@ -141,7 +141,7 @@ enum perf_next order_next(struct order *order, struct perf_record *record, struc
 		}
 		const enum perf_next next = perf_reader_next(order->reader, record, err);
 
-		if (next == PERF_NEXT_ERROR)
+		if (next == PERF_NEXT_ERROR || next == PERF_NEXT_PAUSED)
 			return next;
 		if (next == PERF_NEXT_END) {
 			if (order->lost.body && !place_lost(order, UINT64_MAX, err))

@@ -2,6 +2,10 @@
 
 #include "decode/rows.h"
 
+enum {
+	WORD_BITS = 64,
+};
+
 /* Sums that remember which were touched, so that an event costs only what it sampled. */
 struct tally {
 	struct weight *sums; /* by id */
@@ -11,7 +15,9 @@ struct tally {
 struct rollup {
 	const struct call_tree *tree;
 	struct db_loader *loader;
-	struct tally nodes, self, total, calls;
+	struct weight *node_sums;
+	uint64_t *weighted; /* a bit for each node that has a sum */
+	struct tally self, total, calls;
 	uint64_t function_rows, call_rows;
 };
 
@@ -71,23 +77,10 @@ static void tally_free(struct tally *tally)
 	vec_free(&tally->touched);
 }
 
-/* Lists the nodes on the way up that are not listed yet, parents before children. */
-static void list_path(struct rollup *rollup, bool *is_listed, uint32_t id)
+static void add_to_node(struct rollup *rollup, uint32_t id, struct weight weight)
 {
-	const size_t start = rollup->nodes.touched.count;
-
-	for (; id && !is_listed[id]; id = rollup->tree->nodes[id].parent) {
-		is_listed[id] = true;
-		vec_push(&rollup->nodes.touched, id);
-	}
-	uint32_t *ids = rollup->nodes.touched.items;
-
-	for (size_t low = start, high = rollup->nodes.touched.count; low + 1 < high; low++) {
-		const uint32_t swapped = ids[--high];
-
-		ids[high] = ids[low];
-		ids[low] = swapped;
-	}
+	add_weight(&rollup->node_sums[id], weight);
+	rollup->weighted[id / WORD_BITS] |= BIT(id % WORD_BITS);
 }
 
 static void sum_levels(struct rollup *rollup, const struct call_node *node, struct weight weight)
@@ -107,8 +100,7 @@ static void sum_levels(struct rollup *rollup, const struct call_node *node, stru
 	}
 }
 
-static void sum_event(struct rollup *rollup, bool *is_listed, const struct profile *profile,
-		      uint32_t newest)
+static void sum_event(struct rollup *rollup, const struct profile *profile, uint32_t newest)
 {
 	const struct call_tree *tree = rollup->tree;
 
@@ -117,21 +109,24 @@ static void sum_event(struct rollup *rollup, bool *is_listed, const struct profi
 
 		if (!entry->stack)
 			continue;
-		list_path(rollup, is_listed, entry->stack);
-		add_weight(&rollup->nodes.sums[entry->stack], entry->weight);
+		add_to_node(rollup, entry->stack, entry->weight);
 		tally_add(&rollup->self, tree->sites[tree->nodes[entry->stack].location].function,
 			  entry->weight);
 	}
-	for (size_t i = rollup->nodes.touched.count; i--;) {
-		const uint32_t id = rollup->nodes.touched.items[i];
-		struct weight *weight = &rollup->nodes.sums[id];
+	/* Downwards, since a child's id is above its parent's. Node 0 stands above the roots. */
+	for (size_t word = tree->node_count / WORD_BITS + 1; word--;) {
+		while (rollup->weighted[word] > (word ? 0U : 1U)) {
+			const unsigned bit =
+				WORD_BITS - 1 - __builtin_clzll(rollup->weighted[word]);
+			const size_t id = word * WORD_BITS + bit;
+			struct weight *weight = &rollup->node_sums[id];
 
-		add_weight(&rollup->nodes.sums[tree->nodes[id].parent], *weight);
-		sum_levels(rollup, &tree->nodes[id], *weight);
-		*weight = (struct weight){ 0 };
-		is_listed[id] = false;
+			add_to_node(rollup, tree->nodes[id].parent, *weight);
+			sum_levels(rollup, &tree->nodes[id], *weight);
+			*weight = (struct weight){ 0 };
+			rollup->weighted[word] &= ~BIT(bit);
+		}
 	}
-	rollup->nodes.touched.count = 0;
 }
 
 static void append_event(struct rollup *rollup, uint32_t event_id)
@@ -180,11 +175,11 @@ static void append_entries(const struct profile *profile, struct db_loader *load
 void profile_append(const struct profile *profile, const struct call_tree *tree,
 		    struct db_loader *loader)
 {
-	AUTO_FREE bool *is_listed = xcalloc(tree->node_count + 1, sizeof(*is_listed));
 	struct rollup rollup = {
 		.tree = tree,
 		.loader = loader,
-		.nodes.sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
+		.weighted = xcalloc(tree->node_count / WORD_BITS + 1, sizeof(uint64_t)),
+		.node_sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
 		.self.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
 		.total.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
 		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
@@ -192,10 +187,11 @@ void profile_append(const struct profile *profile, const struct call_tree *tree,
 
 	append_entries(profile, loader);
 	vec_each(newest, &profile->newest_of_event) {
-		sum_event(&rollup, is_listed, profile, *newest);
+		sum_event(&rollup, profile, *newest);
 		append_event(&rollup, ID_OF(newest, &profile->newest_of_event));
 	}
-	tally_free(&rollup.nodes);
+	free(rollup.node_sums);
+	free(rollup.weighted);
 	tally_free(&rollup.self);
 	tally_free(&rollup.total);
 	tally_free(&rollup.calls);

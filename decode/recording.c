@@ -47,12 +47,12 @@ static void store_record_counts(struct db_loader *loader, const struct perf_read
 }
 
 void recording_store(const struct decoder *decoder, const struct perf_reader *reader,
-		     const struct decode_options *options)
+		     const struct diags *diags, const struct decode_options *options)
 {
 	store_row(decoder, reader, options->path);
 	store_metadata(decoder, options);
 	store_record_counts(decoder->loader, reader);
-	vec_each(entry, &decoder->diags->entries)
+	vec_each(entry, &diags->entries)
 		db_insert(decoder->loader, "_diagnostic", DB_INT(RECORDING_ID),
 			  DB_TEXT(entry->kind->code), DB_TEXT(severity_name(entry->kind->severity)),
 			  DB_INT(entry->count),

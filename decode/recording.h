@@ -6,4 +6,4 @@
 
 /* Last of all, so that no diagnostic is missed. */
 void recording_store(const struct decoder *decoder, const struct perf_reader *reader,
-		     const struct decode_options *options);
+		     const struct diags *diags, const struct decode_options *options);

@@ -90,7 +90,7 @@ uint32_t decode_waiting_samples(struct decoder *decoder)
 static void note_time(struct decoder *decoder, const struct perf_record *record, uint64_t time)
 {
 	if (UNLIKELY(time && time < decoder->sample_span.last))
-		diag_note(decoder->diags, &out_of_order, record->offset,
+		diag_note(&decoder->diags, &out_of_order, record->offset,
 			  "a sample is %" PRIu64
 			  " ns earlier than one before it, so sample ids are "
 			  "not in time order",
@@ -109,7 +109,7 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 	if (UNLIKELY(!event->is_examined))
 		events_examine(&decoder->events, record->event);
 	if (UNLIKELY(event->role == EVENT_BPF_OFF_CPU) && sample.raw_size &&
-	    !off_cpu_unpack_bpf(&decoder->tasks, &sample, decoder->info->swap, decoder->diags))
+	    !off_cpu_unpack_bpf(&decoder->tasks, &sample, decoder->info->swap, &decoder->diags))
 		return false;
 
 	struct moment moment = { .time = is_real_time(record->time) ? record->time : 0 };

@@ -156,7 +156,7 @@ static bool on_unstored(const struct sideband *s)
 	AUTO(text_free) struct text name = { 0 };
 
 	perf_add_record_name(&name, s->record->type);
-	diag_note(s->decoder->diags, &not_stored, s->record->offset,
+	diag_note(&s->decoder->diags, &not_stored, s->record->offset,
 		  "records such as %s are counted in record_count, and have no view of their own; "
 		  "pconv dump shows them",
 		  name.chars);

@@ -3,8 +3,6 @@
 enum {
 	/* It is only a cache, and each change of a process's maps strands its entries. */
 	MOST_KNOWN_CALLERS = 600000,
-	/* How many inner frames of new callers are dropped in search of a known outer part. */
-	MOST_DROPPED_FRAMES = 24,
 };
 
 enum cpu_mode mode_of_marker(uint64_t marker)
@@ -89,15 +87,21 @@ uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner,
 	return intern_location(stacks, &location);
 }
 
-/* Of words that follow an address in `mode`. */
-static struct key callers_key(const struct stacks *stacks, const struct stack_owner *owner,
-			      enum cpu_mode mode, const uint64_t *words, size_t count)
+/*
+ * Most callers are an only child, made right after its parent. That one is found by position,
+ * and costs the index nothing.
+ */
+static inline uint32_t intern_calling_node(struct stacks *stacks, struct stack_node node)
 {
-	struct key key = key_of_bytes(words, count * sizeof(*words),
-				      maps_version(stacks->maps, owner->process));
+	if (node.parent == stacks->nodes.count) {
+		vec_push(&stacks->nodes, node);
+		return node.parent + 1;
+	}
+	const struct stack_node *next = &stacks->nodes.items[node.parent];
 
-	key.b ^= mode;
-	return key;
+	return next->parent == node.parent && next->location == node.location
+		       ? node.parent + 1
+		       : intern_node(stacks, node);
 }
 
 static void list_steps(struct stacks *stacks, const struct stack_request *request)
@@ -112,51 +116,33 @@ static void list_steps(struct stacks *stacks, const struct stack_request *reques
 			step.is_exact = true;
 		} else {
 			step.address = words[i];
-			step.words_left = request->caller_count - i - 1;
 			vec_push(&stacks->steps, step);
 			step.is_exact = false;
 		}
 	}
 }
 
-/* New callers mostly differ from known ones in a few inner frames only. */
 static uint32_t intern_new_callers(struct stacks *stacks, const struct stack_request *request)
 {
-	const uint64_t *end =
-		stacks->requested_words.items + request->callers_at + request->caller_count;
-	struct key keys[MOST_DROPPED_FRAMES + 1] = {
-		request->callers_key
-	}; /* from each step out */
-	uint32_t known = 0;
-	size_t first_known = 1;
-
-	list_steps(stacks, request);
-	for (; first_known < stacks->steps.count && first_known < COUNT_OF(keys); first_known++) {
-		const struct stack_step *inner = &stacks->steps.items[first_known - 1];
-
-		keys[first_known] = callers_key(stacks, &request->owner, inner->mode,
-						end - inner->words_left, inner->words_left);
-		known = table_get(&stacks->known_callers, keys[first_known]);
-		if (known)
-			break;
-	}
-	if (stacks->known_callers.count >= MOST_KNOWN_CALLERS)
-		table_free(&stacks->known_callers);
-
-	uint32_t node = known ? known - 1 : 0;
+	struct stack_node node = { 0 };
 	bool is_timeless = true;
 
-	for (size_t i = known ? first_known : stacks->steps.count; i--;) {
+	list_steps(stacks, request);
+	for (size_t i = stacks->steps.count; i--;) {
 		const struct location location =
 			locate(stacks, &request->owner, stacks->steps.items[i]);
 
-		node = intern_node(stacks,
-				   (struct stack_node){ node, intern_location(stacks, &location) });
+		node.location = intern_location(stacks, &location);
+		/* An exact address can be a leaf too, and leaves look in the index only. */
+		node.parent = location.is_return_address ? intern_calling_node(stacks, node)
+							 : intern_node(stacks, node);
 		is_timeless &= !dso_at(stacks->maps->dsos, location.dso)->changes_over_time;
-		if (is_timeless && i < COUNT_OF(keys))
-			table_put(&stacks->known_callers, keys[i], node + 1);
 	}
-	return node;
+	if (stacks->known_callers.count >= MOST_KNOWN_CALLERS)
+		table_free(&stacks->known_callers);
+	if (is_timeless)
+		table_put(&stacks->known_callers, request->callers_key, node.parent + 1);
+	return node.parent;
 }
 
 static void keep_callers(struct stacks *stacks, struct stack_request *request,
@@ -173,8 +159,9 @@ static void keep_callers(struct stacks *stacks, struct stack_request *request,
 	       request->caller_count * sizeof(*words));
 	for (uint32_t i = 0; UNLIKELY(chain->swap) && i < request->caller_count; i++)
 		words[i] = __builtin_bswap64(words[i]);
-	request->callers_key = callers_key(stacks, &request->owner, request->owner.mode, words,
-					   request->caller_count);
+	request->callers_key = key_of_bytes(words, request->caller_count * sizeof(*words),
+					    maps_version(stacks->maps, request->owner.process));
+	request->callers_key.b ^= request->owner.mode;
 	table_prefetch(&stacks->known_callers, request->callers_key);
 }
 

@@ -28,7 +28,6 @@ struct stack_step {
 	uint64_t address;
 	enum cpu_mode mode;
 	bool is_exact;
-	uint32_t words_left; /* in its chain */
 };
 
 enum {
@@ -50,7 +49,7 @@ struct stacks {
 	VEC(struct location) locations;
 	VEC(struct stack_node) nodes;
 	struct table location_index, node_index;
-	struct table known_callers; /* the outer part of a chain, to 1 + its node */
+	struct table known_callers; /* a chain less its leaf, to 1 + its node */
 	VEC(struct stack_step) steps;
 	struct stack_request requests[STACK_BATCH];
 	size_t request_count;

@@ -1,6 +1,6 @@
 # Formatting and static analysis of all code, tests included.
 
-C_FILES = $(call find,$(LIBRARY_DIRS) cli tests samples,*.[ch])
+C_FILES = $(call find,$(LIBRARY_DIRS) cli tests samples packaging,*.[ch])
 SHELL_FILES = $(wildcard .ci/run) $(call find,mk tests packaging samples,*.sh)
 TYPED_PYTHON = $(call find,tests/bench packaging,*.py)
 

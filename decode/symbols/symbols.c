@@ -1,11 +1,11 @@
 #include "decode/symbols/symbols.h"
 
+#include "base/workers.h"
 #include "decode/symbols/debuginfod.h"
 #include "decode/symbols/dwarf_file.h"
 #include "decode/symbols/findings.h"
 #include "decode/symbols/jit.h"
 #include "decode/symbols/object.h"
-#include "decode/symbols/workers.h"
 
 /* Debug files beyond this total are not opened ahead of their queries, to bound memory. */
 #define EARLY_DWARF_BUDGET MIB(32)
@@ -79,7 +79,8 @@ static void start_libelf(void)
 }
 
 struct symbolizer *symbolizer_new(const struct symbol_options *options,
-				  const struct perf_info *info, struct diags *diags)
+				  const struct perf_info *info, struct workers *workers,
+				  struct diags *diags)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
@@ -88,7 +89,7 @@ struct symbolizer *symbolizer_new(const struct symbol_options *options,
 	symbolizer->options = options;
 	symbolizer->info = info;
 	symbolizer->diags = diags;
-	symbolizer->workers = workers_new(options->threads);
+	symbolizer->workers = workers;
 	atomic_init(&symbolizer->highest_kernel_offset, UINT64_MAX);
 	for (size_t i = 0; i < KALLSYMS_PLACES; i++)
 		pthread_mutex_init(&symbolizer->kallsyms[i].lock, NULL);
@@ -117,7 +118,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	if (!symbolizer)
 		return;
 	atomic_store(&symbolizer->highest_kernel_offset, 0);
-	workers_free(symbolizer->workers);
+	workers_stop(symbolizer->workers);
 	vec_each(object, &symbolizer->objects)
 		object_free(*object);
 	for (size_t i = 0; i < KALLSYMS_PLACES; i++) {

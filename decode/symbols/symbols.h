@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "base/workers.h"
 #include "formats/perf/info.h"
 
 struct symbolizer;
@@ -18,7 +19,6 @@ struct symbol_options {
 	size_t debug_dir_count;
 	bool use_debuginfod;
 	bool skip_debug_info; /* no inlined frames, files or lines */
-	unsigned threads;     /* besides the caller's; may be 0 */
 	/*
 	 * A Unix time by which the recording was over, such as its file's modification time; 0 if
 	 * unknown. Where there is no build id, a binary that was written later lends no names.
@@ -74,9 +74,13 @@ struct object_report {
 	const char *advice;  /* what would fix that, or NULL */
 };
 
-/* All three outlive it. `info` may still grow, so only the calling thread may read it. */
+/*
+ * All four outlive it. `info` may still grow, so only the calling thread may read it. Freeing it
+ * stops the workers.
+ */
 struct symbolizer *symbolizer_new(const struct symbol_options *options,
-				  const struct perf_info *info, struct diags *diags);
+				  const struct perf_info *info, struct workers *workers,
+				  struct diags *diags);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /* Returns at once. */

@@ -39,6 +39,8 @@ struct perf_reader {
 
 	struct text pieces; /* of a record that simpleperf split */
 	bool has_joined_record, is_over;
+	bool is_info_frozen, is_paused;
+	struct perf_record paused_at;
 	char uid[STREAM_DIGEST_SIZE];
 };
 
@@ -327,18 +329,32 @@ static enum perf_next next_in_any_file(struct perf_reader *reader, struct perf_r
 	return PERF_NEXT_END;
 }
 
+static bool may_change_info(uint32_t type)
+{
+	return type >= RECORD_FIRST_USER_TYPE && type != RECORD_FINISHED_ROUND &&
+	       type != RECORD_COMPRESSED && type != RECORD_COMPRESSED2 && type != RECORD_STAT;
+}
+
 static __attribute__((noinline)) enum perf_next
 next_of_any_type(struct perf_reader *reader, struct perf_record *record, struct error *err)
 {
 	enum perf_next next = PERF_NEXT_RECORD;
 
-	if (reader->has_joined_record) {
+	if (reader->is_paused) {
+		*record = reader->paused_at;
+	} else if (reader->has_joined_record) {
 		reader->has_joined_record = false;
 		take_joined_record(reader, record);
 	} else {
 		next = next_in_any_file(reader, record, err);
 		if (next == PERF_NEXT_RECORD && is_piece(record->type))
 			collect_piece(reader, record);
+	}
+	reader->is_paused =
+		next == PERF_NEXT_RECORD && reader->is_info_frozen && may_change_info(record->type);
+	if (reader->is_paused) {
+		reader->paused_at = *record;
+		return PERF_NEXT_PAUSED;
 	}
 	if (next == PERF_NEXT_RECORD)
 		examine(reader, record);
@@ -354,7 +370,7 @@ enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *
 	/* Built in registers and stored once: a load that follows a store can stall. */
 	struct perf_record sample;
 
-	if (UNLIKELY(reader->has_joined_record || reader->builder.info.swap ||
+	if (UNLIKELY(reader->has_joined_record || reader->is_paused || reader->builder.info.swap ||
 		     !stream_peek_sample(&reader->stream, false, &sample) ||
 		     !owners_place_usual_sample(&reader->owners, false, &sample)))
 		return next_of_any_type(reader, record, err);
@@ -362,6 +378,11 @@ enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *
 	stream_pass_sample(&reader->stream, &sample);
 	*record = sample;
 	return PERF_NEXT_RECORD;
+}
+
+void perf_reader_allow_info_change(struct perf_reader *reader, bool is_allowed)
+{
+	reader->is_info_frozen = !is_allowed;
 }
 
 void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint64_t *total)

@@ -20,8 +20,9 @@ struct perf_record {
 
 enum perf_next {
 	PERF_NEXT_RECORD,
-	PERF_NEXT_END,	 /* damage ends here too, with a diagnostic */
-	PERF_NEXT_ERROR, /* an I/O error or a limit passed */
+	PERF_NEXT_END,	  /* damage ends here too, with a diagnostic */
+	PERF_NEXT_ERROR,  /* an I/O error or a limit passed */
+	PERF_NEXT_PAUSED, /* see perf_reader_allow_info_change() */
 };
 
 struct perf_record_count {
@@ -47,6 +48,12 @@ const struct perf_info *perf_reader_info(const struct perf_reader *reader);
  */
 enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *record,
 				struct error *err);
+
+/*
+ * While this is off, another thread may read the info: at a record that would change it,
+ * perf_reader_next() gives PERF_NEXT_PAUSED until this is on again.
+ */
+void perf_reader_allow_info_change(struct perf_reader *reader, bool is_allowed);
 
 /* Bytes consumed, and in all (0 when unknown). */
 void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint64_t *total);

@@ -211,7 +211,9 @@ int main(int argc, char **argv)
 
 	struct oracle oracle = { .dwfl = dwfl_begin(&files) };
 
-	oracle.symbolizer = symbolizer_new(&options, perf_reader_info(maps), &diags);
+	struct workers *workers = workers_new(0);
+
+	oracle.symbolizer = symbolizer_new(&options, perf_reader_info(maps), workers, &diags);
 	oracle.unwinder = unwinder_new(oracle.symbolizer, perf_reader_info(maps));
 	read_records(&oracle, maps, RECORD_MMAP2);
 	dwfl_report_end(oracle.dwfl, NULL, NULL);
@@ -224,6 +226,7 @@ int main(int argc, char **argv)
 	dwfl_end(oracle.dwfl);
 	unwinder_free(oracle.unwinder);
 	symbolizer_free(oracle.symbolizer);
+	workers_free(workers);
 	vec_free(&oracle.maps);
 	perf_reader_close(samples);
 	perf_reader_close(maps);

@@ -74,7 +74,7 @@ TEST_BOTH_ORDERS(a_bad_feature_costs_only_itself)
 
 	start_file(&file, is_big);
 	RAW32(&file.features[FEATURE_CMDLINE], 2, 9999);
-	EXPECT_FILE(&file, "diagnostic bad-feature: the header's CMDLINE", "!cmdline");
+	EXPECT_FILE(&file, "diagnostic bad_feature: the header's CMDLINE", "!cmdline");
 }
 
 TEST_BOTH_ORDERS(build_ids_with_and_without_a_size)
@@ -158,7 +158,7 @@ TEST_BOTH_ORDERS(a_trace_payload_is_stepped_over)
 	for (size_t i = 0; i < MIB(1) / 16; i++)
 		RAW_RECORD(&raw, RECORD_SAMPLE, 0xbad);
 	RAW_RECORD(&raw, RECORD_SAMPLE, 0xabc);
-	RAW_EXPECT(&raw, "ip=0xabc", "SAMPLE=1 ", "diagnostic aux-trace-skipped", "complete=1");
+	RAW_EXPECT(&raw, "ip=0xabc", "SAMPLE=1 ", "diagnostic aux_trace_skipped", "complete=1");
 }
 
 TEST_BOTH_ORDERS(text_between_the_records_of_a_pipe)
@@ -168,7 +168,7 @@ TEST_BOTH_ORDERS(text_between_the_records_of_a_pipe)
 	text_add(&raw.bytes, "[ perf record: Woken up ]\n");
 	RAW_RECORD(&raw, RECORD_SAMPLE, 0xabc); /* its type is a tab */
 	text_add(&raw.bytes, "k\n");
-	RAW_EXPECT(&raw, "ip=0xabc", "stray-text: skipped 26 bytes", "complete=1");
+	RAW_EXPECT(&raw, "ip=0xabc", "stray_text: skipped 26 bytes", "complete=1");
 }
 
 TEST(simpleperf_records)

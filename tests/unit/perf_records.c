@@ -177,8 +177,8 @@ TEST_BOTH_ORDERS(attr_tails_and_unknown_records_are_noted)
 	RAW_RECORD(&raw, 1000, 0);
 	RAW_RECORD(&raw, RECORD_FEATURE, 99, 1);
 	RAW_EXPECT(&raw, "UNKNOWN_50=1 ATTR=1 FEATURE=1 UNKNOWN_1000=2",
-		   "diagnostic unknown-attr-field", "diagnostic unknown-record",
-		   "diagnostic skipped-feature", "complete=1");
+		   "diagnostic unknown_attr_field", "diagnostic unknown_record",
+		   "diagnostic skipped_feature", "complete=1");
 }
 
 TEST_BOTH_ORDERS(maps_and_tasks)
@@ -256,7 +256,7 @@ TEST_BOTH_ORDERS(owners_without_trailers)
 	RAW_RECORD(&raw, RECORD_SAMPLE, 0xa);
 	RAW_EXPECT(&raw, "event=1 time=100 id=8 stream_id=20\n", "event=1 id=8 lost=5\n",
 		   "event=1 pid=0 tid=0 values=[42/id:8]\n", "EXIT misc=0x0 event=0", "!@",
-		   "event=0 ip=0xa", "diagnostic ambiguous-event");
+		   "event=0 ip=0xa", "diagnostic ambiguous_event");
 }
 
 TEST_BOTH_ORDERS(a_lone_event_owns_everything)

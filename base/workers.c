@@ -1,9 +1,8 @@
-#include "decode/symbols/workers.h"
+#include "base/workers.h"
 
 #include "base/vec.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 
 struct task {
 	void (*run)(void *);
@@ -62,6 +61,8 @@ void workers_submit(struct workers *workers, void (*run)(void *), void *argument
 	pthread_t thread;
 
 	pthread_mutex_lock(&workers->lock);
+	if (workers->finished == workers->tasks.count)
+		workers->tasks.count = workers->started = workers->finished = 0;
 	vec_push(&workers->tasks, { run, argument });
 	const size_t useful = MIN(workers->tasks.count - workers->finished, workers->most_threads);
 
@@ -72,6 +73,21 @@ void workers_submit(struct workers *workers, void (*run)(void *), void *argument
 	pthread_mutex_unlock(&workers->lock);
 }
 
+bool workers_withdraw(struct workers *workers, const void *argument)
+{
+	pthread_mutex_lock(&workers->lock);
+	size_t i = workers->started;
+
+	while (i < workers->tasks.count && workers->tasks.items[i].argument != argument)
+		i++;
+	const bool is_waiting = i < workers->tasks.count;
+
+	if (is_waiting)
+		workers->tasks.items[i] = workers->tasks.items[--workers->tasks.count];
+	pthread_mutex_unlock(&workers->lock);
+	return is_waiting;
+}
+
 void workers_finish(struct workers *workers)
 {
 	pthread_mutex_lock(&workers->lock);
@@ -80,7 +96,7 @@ void workers_finish(struct workers *workers)
 	pthread_mutex_unlock(&workers->lock);
 }
 
-void workers_free(struct workers *workers)
+void workers_stop(struct workers *workers)
 {
 	pthread_mutex_lock(&workers->lock);
 	workers->is_closing = true;
@@ -89,6 +105,11 @@ void workers_free(struct workers *workers)
 	vec_each(thread, &workers->threads)
 		pthread_join(*thread, NULL);
 	vec_free(&workers->threads);
+}
+
+void workers_free(struct workers *workers)
+{
+	workers_stop(workers);
 	vec_free(&workers->tasks);
 	pthread_cond_destroy(&workers->changed);
 	pthread_mutex_destroy(&workers->lock);

@@ -1,13 +1,19 @@
 /* A queue of tasks, and threads that take them in order. */
 #pragma once
 
+#include <stdbool.h>
+
 struct workers;
 
 /* Threads start as tasks arrive. With none, tasks wait for workers_finish(). */
 struct workers *workers_new(unsigned most_threads);
 /* From any thread. */
 void workers_submit(struct workers *workers, void (*run)(void *), void *argument);
+/* False if no task with this argument is still waiting. */
+bool workers_withdraw(struct workers *workers, const void *argument);
 /* Takes tasks too, until none is waiting or running. */
 void workers_finish(struct workers *workers);
-/* Waits for the tasks that are running, and drops the rest. */
+/* Waits for the tasks that are running, and drops the rest, for good. */
+void workers_stop(struct workers *workers);
+/* Stops them first. */
 void workers_free(struct workers *workers);
