@@ -9,47 +9,53 @@ WITH threshold AS (
          50e6 AS least_gap_ns, -- CPUs are started and stopped in turn, by a recorder that can stall
          10 AS least_periods),
 -- An event that is limited to a cgroup is silent whenever the cgroup is.
-wide AS MATERIALIZED (
-  SELECT s.id AS stream_id, s.recording_id, s.event_id, s.event, s.cpu,
+judged AS (
+  SELECT id, first_ts, last_ts FROM recording
+  WHERE is_complete AND coalesce(command, '') NOT GLOB '* -G*'
+    AND coalesce(command, '') NOT GLOB '* --*cgroup[ =]*'),
+-- Without an id index, samples of the idle task show that whole CPUs were recorded.
+part AS (
+  SELECT recording_id, event_id, cpu, 0 AS samples, NULL AS last_ts, 0 AS lost
+  FROM stream
+  WHERE target_tid = -1 AND cpu IS NOT NULL
+  UNION ALL
+  SELECT m.recording_id, m.event_id, coalesce(s.cpu, m.cpu), m.samples, m.last_ts, 0
+  FROM sample_summary m CROSS JOIN stream s ON s.id = m.stream_id
+  WHERE s.target_tid = -1 AND s.cpu IS NOT NULL
+     OR s.target_tid IS NULL AND m.cpu IS NOT NULL
+        AND m.recording_id IN (SELECT recording_id FROM thread WHERE tid = 0 AND samples)
+  UNION ALL
+  SELECT recording_id, NULL, cpu, 0, NULL, lost FROM loss_summary),
+seen AS (
+  SELECT recording_id, event_id, cpu, total(samples) AS samples, max(last_ts) AS last_ts,
+         total(total(samples)) OVER (PARTITION BY event_id) AS samples_of_event,
+         total(total(samples)) OVER on_cpu AS samples_on_cpu,
+         total(total(lost)) OVER on_cpu
+           + total(total(lost) * (cpu IS NULL)) OVER (PARTITION BY recording_id) AS lost
+  FROM part
+  GROUP BY recording_id, event_id, cpu
+  WINDOW on_cpu AS (PARTITION BY recording_id, cpu)),
+gap AS MATERIALIZED (
+  SELECT n.*, e.name AS event, coalesce(n.last_ts, r.first_ts) AS start_ts, r.last_ts AS end_ts,
+         1.0 * r.last_ts - r.first_ts AS span_ns,
+         1.0 * r.last_ts - CASE WHEN n.samples THEN n.last_ts ELSE r.first_ts END AS gap_ns,
          CASE WHEN e.is_clock AND json_extract(e.attr, '$.exclude_user', '$.exclude_kernel',
                                                '$.exclude_idle') = '[0,0,0]'
-           THEN coalesce(e.sample_period, 1e9 / e.sample_freq) END AS period_ns,
-         e.is_clock OR e.type = 0 AS is_steady
-  FROM stream s CROSS JOIN event e ON e.id = s.event_id
-  WHERE s.target_tid = -1 AND s.cpu IS NOT NULL AND s.thread_id IS NULL AND e.position = 0
-    AND coalesce(e.sample_period, e.sample_freq)
-    AND s.recording_id IN (SELECT id FROM recording WHERE is_complete AND samples)),
-seen AS (
-  SELECT m.event_id, s.cpu, min(m.first_ts) AS first_ts, max(m.last_ts) AS last_ts,
-         total(m.samples) AS samples
-  FROM sample_summary m CROSS JOIN stream s ON s.id = m.stream_id
-  WHERE m.cpu IS s.cpu OR m.cpu IS NULL
-  GROUP BY m.event_id, s.cpu),
-dropped AS (
-  SELECT recording_id, cpu, total(lost) AS lost FROM loss_summary GROUP BY recording_id, cpu),
-gap AS MATERIALIZED (
-  SELECT w.*, n.samples, n.first_ts, n.last_ts, r.first_ts AS start_ts, r.last_ts AS end_ts,
-         1.0 * r.last_ts - r.first_ts AS span_ns, coalesce(d.lost, 0) AS lost,
-         1.0 * r.last_ts - coalesce(n.last_ts, r.first_ts) AS gap_ns,
-         total(n.samples) OVER (PARTITION BY w.recording_id, w.cpu) AS samples_on_cpu
-  FROM wide w CROSS JOIN recording r ON r.id = w.recording_id
-  LEFT JOIN seen n USING (event_id, cpu)
-  LEFT JOIN dropped d ON d.recording_id = w.recording_id AND d.cpu = w.cpu
-  WHERE coalesce(r.command, '') NOT GLOB '* -G*' AND coalesce(r.command, '') NOT GLOB '*-cgroup[ =]*'
-    AND w.event_id IN (SELECT event_id FROM seen)),
+           THEN coalesce(e.sample_period, 1e9 / e.sample_freq) END AS period_ns
+  FROM seen n CROSS JOIN event e ON e.id = n.event_id CROSS JOIN judged r ON r.id = n.recording_id
+  WHERE samples_of_event AND (e.is_clock OR e.type = 0)),
 counted AS (
   SELECT recording_id, event_id, event, cpu, enabled_ns,
          max(enabled_ns) OVER (PARTITION BY event_id, run) AS longest_ns
   FROM counter_summary
-  WHERE source = 'stat' AND is_cpu_wide AND is_counter AND recording_id IN (
-    SELECT id FROM recording
-    WHERE coalesce(command, '') NOT GLOB '* -G*' AND coalesce(command, '') NOT GLOB '*-cgroup[ =]*')),
+  WHERE source = 'stat' AND is_cpu_wide AND is_counter AND recording_id IN (SELECT id FROM judged)),
 short AS (
-  SELECT recording_id, min(event_id) AS event_id, cpu, coalesce(last_ts, start_ts) AS start_ts, end_ts,
-         CASE WHEN samples IS NULL
-           THEN printf('CPU %d has no samples of %s in all %.3f s.', cpu, event, span_ns / 1e9)
-           ELSE printf('%s stops on CPU %d after %.3f s of %.3f s.', event, cpu,
-                       (span_ns - gap_ns) / 1e9, span_ns / 1e9) END AS message
+  SELECT recording_id, min(event_id) AS event_id, cpu, start_ts, end_ts,
+         CASE WHEN samples
+           THEN printf('%s stops on CPU %d after %.3f s of %.3f s.', event, cpu,
+                       (span_ns - gap_ns) / 1e9, span_ns / 1e9)
+           ELSE printf('CPU %d has no samples of %s in all %.3f s.', cpu, event, span_ns / 1e9)
+         END AS message
   FROM gap, threshold
   WHERE gap_ns > max(min(gap_share * span_ns, long_gap_ns), least_gap_ns, least_periods * period_ns)
     AND lost * period_ns < gap_ns / 2 -- else the lost check explains it
@@ -75,7 +81,8 @@ SELECT m.recording_id, 'warning', min(m.event_id), s.cpu, min(m.first_ts), max(m
        'the recorder mixed up CPU numbers and positions in its CPU list',
        'trust only sample.cpu, and record with --sample-cpu and a newer recorder'
 FROM sample_summary m CROSS JOIN stream s ON s.id = m.stream_id
-WHERE m.cpu <> s.cpu AND s.event_id IN (SELECT event_id FROM wide WHERE is_steady)
+WHERE m.cpu <> s.cpu AND s.target_tid = -1
+  AND s.event_id IN (SELECT id FROM event WHERE is_clock OR type = 0)
 GROUP BY m.recording_id, s.cpu
 UNION ALL
 SELECT recording_id, 'info', NULL, NULL, NULL, NULL,
@@ -83,6 +90,6 @@ SELECT recording_id, 'info', NULL, NULL, NULL, NULL,
               || 'or offline.', count(DISTINCT cpu), min(cpu)),
        NULL, NULL, 'add -e cpu-clock, which also samples idle CPUs'
 FROM gap
-WHERE is_steady AND period_ns IS NULL AND NOT samples_on_cpu
-  AND recording_id NOT IN (SELECT recording_id FROM wide WHERE period_ns)
-GROUP BY recording_id;
+WHERE NOT samples_on_cpu
+GROUP BY recording_id
+HAVING NOT count(period_ns);

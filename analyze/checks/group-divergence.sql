@@ -77,12 +77,12 @@ judged AS MATERIALIZED (
         > deviations * deviations * member
           * CASE WHEN is_like THEN 1 ELSE 1 + crossing_leader / clean_leader END)
 SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
-       printf('%s (member %d) reads %.3g per %s, its leader, where the corrected ratio is %.3g: '
+       printf('%s (member %d) reads %#.3g per %s, its leader, where the corrected ratio is %#.3g: '
               || '%,d against %,d.', name, position, ratio, leader_name, true_ratio, member, leader)
        || CASE WHEN NOT coalesce(is_by_throttle, 0) THEN ' The two count the same thing.'
-          ELSE printf(' Intervals across a throttle (%,d) give %.3g', crossings, crossing_ratio)
+          ELSE printf(' Intervals across a throttle (%,d) give %#.3g', crossings, crossing_ratio)
                || CASE WHEN clean_ratio IS NULL THEN '.'
-                  ELSE printf('; the others (%,d) give %.3g.', clean_intervals, clean_ratio) END
+                  ELSE printf('; the others (%,d) give %#.3g.', clean_intervals, clean_ratio) END
           END AS message,
        'every ratio between members of the group, and the weight of each sample that '
        || 'follows a throttle' AS spoils,

@@ -4,7 +4,8 @@
 -- much further than that between samples, overflows went by unsampled. Intervals
 -- across a throttle are left to the throttled check.
 WITH threshold AS (
-  SELECT 0.5 AS least_share,  -- a busy virtual machine often covers only 0.6 to 0.8
+  SELECT 0.5 AS info_share,
+         0.3 AS warning_share, -- a preempted virtual CPU can bring it down to 0.35
          10 AS least_readings,
          50e3 AS short_period_ns), -- near what a timer interrupt can cost
 covered AS (
@@ -20,9 +21,11 @@ low AS (
            AND json_extract(e.attr, '$.exclude_user', '$.exclude_kernel', '$.exclude_idle')
                <> '[0,0,0]' AS skips_modes
   FROM covered c CROSS JOIN event e ON e.id = c.event_id, threshold
-  WHERE readings >= least_readings AND period < least_share * counted)
-SELECT recording_id, CASE WHEN skips_modes THEN 'info' ELSE 'warning' END AS severity, event_id,
-       cpu, NULL AS start_ts, NULL AS end_ts,
+  WHERE readings >= least_readings AND period < info_share * counted)
+SELECT recording_id,
+       CASE WHEN period < warning_share * counted AND NOT skips_modes THEN 'warning'
+            ELSE 'info' END AS severity,
+       event_id, cpu, NULL AS start_ts, NULL AS end_ts,
        printf('The periods of %,d samples of %s cover %.1f%% of what it counted: ', readings, name,
               100 * period / counted)
        || CASE WHEN is_clock THEN printf('%.1f of %.1f ms.', period / 1e6, counted / 1e6)
@@ -36,7 +39,7 @@ SELECT recording_id, CASE WHEN skips_modes THEN 'info' ELSE 'warning' END AS sev
             ELSE 'overflow interrupts came late, or samples were lost' END AS cause,
        CASE WHEN skips_modes THEN 'record without the modifier to see where the rest went'
             ELSE 'sample less often (a larger -c or a lower -F), on a quieter machine' END AS advice
-FROM low
+FROM low, threshold
 UNION ALL
 SELECT recording_id, 'info', id, NULL, NULL, NULL,
        printf('Cannot judge whether the timer of %s kept up with a period of %.1f us: its samples '

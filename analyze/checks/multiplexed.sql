@@ -7,7 +7,8 @@
 WITH threshold AS (
   SELECT 0.95 AS stat_share,  -- totals are exact: 13 events on 12 counters give 0.92
          0.90 AS reading_share,
-         0.60 AS read_share), -- the kernel moves times between tasks in READ records
+         0.60 AS read_share,  -- the kernel moves times between tasks in READ records
+         2 AS always_fit),    -- events that any PMU can count at once
 opened AS (
   SELECT event_id, 1.0 * count(*) / max(count(DISTINCT target_tid), 1) AS per_task
   FROM stream
@@ -15,17 +16,18 @@ opened AS (
   GROUP BY event_id),
 core AS (
   SELECT c.recording_id, c.source, c.run, c.family, min(c.event_id) AS event_id, c.core_type,
-         CASE WHEN c.is_cpu_wide THEN 'cpu ' || c.cpu
-              ELSE coalesce(c.thread_id, -c.target_tid) END AS task,
+         CASE WHEN c.is_cpu_wide THEN c.cpu ELSE coalesce(c.thread_id, -c.target_tid) END AS task,
          c.is_cpu_wide, max(c.enabled_ns) AS enabled_ns, total(c.readings) AS readings,
          total(c.running_ns) / count(DISTINCT c.event_id) AS running_ns
   FROM counter_summary c CROSS JOIN event e ON e.id = c.event_id
   WHERE c.enabled_ns > 0 AND c.running_ns IS NOT NULL AND c.is_counter
-    AND (e.type NOT IN (1, 2) OR c.source = 'stat') -- software events need no counter
+    -- Software events need no counter, and members that are read together share their times.
+    AND (c.source = 'stat'
+         OR c.event_id IN (SELECT min(id) FROM event WHERE type NOT IN (1, 2) GROUP BY leader_id))
     -- Outside a group read, a thread's times take in those of its exited children.
     AND NOT (c.source = 'reading' AND e.is_inherited AND NOT e.read_format & 8
              AND NOT c.is_cpu_wide)
-  GROUP BY c.recording_id, c.source, c.run, c.family, task, c.core_type),
+  GROUP BY c.recording_id, c.source, c.run, c.family, c.is_cpu_wide, task, c.core_type),
 task AS (
   SELECT recording_id, source, family, min(event_id) AS event_id,
          max(CASE WHEN NOT is_cpu_wide THEN core_type END) AS core_type,
@@ -33,7 +35,7 @@ task AS (
          CASE WHEN source = 'reading' AND NOT is_cpu_wide
            THEN (total(per_task) - 1) * total(running_ns) / total(readings) ELSE 0 END AS unseen_ns
   FROM core LEFT JOIN opened USING (event_id)
-  GROUP BY recording_id, source, run, family, task),
+  GROUP BY recording_id, source, run, family, is_cpu_wide, task),
 whole AS (
   SELECT recording_id, source, min(event_id) AS event_id,
          max(core_type) IS NOT NULL AND max(core_types) = 1 AS is_one_core_type,
@@ -44,7 +46,8 @@ whole AS (
 SELECT w.recording_id, 'warning' AS severity, w.event_id, NULL AS cpu, NULL AS start_ts,
        NULL AS end_ts,
        printf('%s%s ran for %.1f%% of the time that it was enabled: %.1f of %.1f ms.',
-              CASE WHEN count(*) > 1 THEN 'The group of ' ELSE '' END, e.name,
+              CASE WHEN e.leader_id IN (SELECT leader_id FROM event WHERE position > 0)
+                THEN 'The group of ' ELSE '' END, e.name,
               100 * running_ns / enabled_ns, running_ns / 1e6, enabled_ns / 1e6) AS message,
        'raw counts, which are low; scaled counts and ratios between groups are estimates' AS spoils,
        CASE WHEN is_one_core_type
@@ -53,19 +56,19 @@ SELECT w.recording_id, 'warning' AS severity, w.event_id, NULL AS cpu, NULL AS s
        ELSE 'there were more events than hardware counters, so they took turns' END AS cause,
        'count fewer events at a time, keep the events of a ratio in one {group}, and free a '
        || 'counter with kernel.nmi_watchdog=0' AS advice
-FROM (SELECT * FROM whole ORDER BY event_id) w CROSS JOIN event e ON e.id = w.event_id, threshold
+FROM whole w CROSS JOIN event e ON e.id = w.event_id, threshold
 WHERE running_ns > 0 -- see not-counted
   AND best_share < CASE source WHEN 'stat' THEN stat_share WHEN 'read' THEN read_share
                                ELSE reading_share END
 GROUP BY e.leader_id
-HAVING min(w.event_id)
+HAVING min(w.event_id) -- its first member speaks for a group
 UNION ALL
 SELECT recording_id, 'info', NULL, NULL, NULL, NULL,
        'Cannot judge whether the hardware events took turns on the counters: no running times '
        || 'were recorded.',
        NULL, NULL, 'record each event or group with :S, and add --running-time'
-FROM event
+FROM event, threshold
 WHERE type IN (0, 3, 4) AND coalesce(sample_period, sample_freq)
 GROUP BY recording_id
 HAVING NOT total(sample_type & 16 AND read_format & 2) -- SAMPLE_READ, TOTAL_TIME_RUNNING
-   AND (total(sample_type & 16) OR count(*) > count(DISTINCT config >> 32));
+   AND (total(sample_type & 16) OR count(*) > always_fit * count(DISTINCT config >> 32));

@@ -20,7 +20,6 @@ unnamed AS (
   CROSS JOIN dso d ON d.id = f.dso_id
   CROSS JOIN main m ON m.event_id = p.event_id
   WHERE p.self_samples AND p.function = '[unknown]' AND d.symbols <> 'skipped'
-    AND d.recording_id NOT IN (SELECT recording_id FROM dso WHERE symbols = 'skipped')
   GROUP BY p.event_id, d.id),
 whole AS (
   SELECT event_id, total(share) AS share, max(share) AS largest, name, reason, advice

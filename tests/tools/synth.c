@@ -96,6 +96,7 @@ static const struct script_name attr_flags[] = {
 	{ "exclude_user", ATTR_EXCLUDE_USER },
 	{ "exclude_kernel", ATTR_EXCLUDE_KERNEL },
 	{ "exclude_hv", ATTR_EXCLUDE_HV },
+	{ "enable_on_exec", ATTR_ENABLE_ON_EXEC },
 	{ "precise", BIT(ATTR_PRECISE_SHIFT) },
 	{ "sample_id_all", ATTR_SAMPLE_ID_ALL },
 	{ "use_clockid", ATTR_USE_CLOCKID },
