@@ -79,6 +79,8 @@ void losses_add(struct losses *losses, const struct perf_record *record,
 	struct db_row row;
 
 	account(losses, kind, stream, lost->count);
+	if (kind == LOSS_SUMMARY && !lost->count)
+		return; /* it says that nothing was lost */
 	row_start(&row);
 	row_add(&row, RECORDING_ID);
 	row_add(&row, kind);

@@ -12,7 +12,7 @@ unfollowing AS (
   WHERE NOT is_inherited AND NOT (type = 1 AND config = 9) -- the dummy event counts nothing
     AND (id IN (SELECT event_id FROM stream WHERE target_tid > 0)
          OR json_extract(attr, '$.enable_on_exec')
-            AND id NOT IN (SELECT event_id FROM stream WHERE target_tid = -1))
+            AND id NOT IN (SELECT event_id FROM stream WHERE target_tid = -1 AND cpu >= 0))
   GROUP BY recording_id),
 missed AS (
   SELECT t.recording_id, total(t.pid = t.tid) AS processes, total(t.pid <> t.tid) AS threads,
@@ -29,7 +29,8 @@ SELECT recording_id, 'warning' AS severity, event_id, NULL AS cpu, start_ts, end
        'totals and shares, which leave out all that the children did' AS spoils,
        'inherit was off: --no-inherit and --per-thread turn it off, and so does :S before '
        || 'Linux 6.12 and perf 6.13' AS cause,
-       'record without those, use a newer kernel and recorder, or record whole CPUs with -a' AS advice
+       'record without those, use a newer kernel and recorder, or record whole CPUs with -a'
+         AS advice
 FROM unfollowing JOIN missed USING (recording_id)
 UNION ALL
 SELECT recording_id, 'info', NULL, NULL, NULL, NULL,

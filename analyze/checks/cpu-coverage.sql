@@ -22,7 +22,7 @@ part AS (
   SELECT m.recording_id, m.event_id, coalesce(s.cpu, m.cpu), m.samples, m.last_ts, 0
   FROM sample_summary m CROSS JOIN stream s ON s.id = m.stream_id
   WHERE s.target_tid = -1 AND s.cpu IS NOT NULL
-     OR s.target_tid IS NULL AND m.cpu IS NOT NULL
+     OR s.cpu IS NULL AND coalesce(s.target_tid, -1) = -1 AND m.cpu IS NOT NULL
         AND m.recording_id IN (SELECT recording_id FROM thread WHERE tid = 0 AND samples)
   UNION ALL
   SELECT recording_id, NULL, cpu, 0, NULL, lost FROM loss_summary),

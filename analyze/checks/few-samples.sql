@@ -7,8 +7,8 @@ WITH threshold AS (SELECT 100 AS least_samples) -- 10 points either way
 SELECT r.id AS recording_id, CASE WHEN r.samples THEN 'info' ELSE 'warning' END AS severity,
        NULL AS event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
        CASE WHEN r.samples
-         THEN printf('With only %d sample%s, a share can be off by %.0f percentage points.', r.samples,
-                     CASE WHEN r.samples = 1 THEN '' ELSE 's' END,
+         THEN printf('With only %d sample%s, a share can be off by %.0f percentage points.',
+                     r.samples, CASE WHEN r.samples = 1 THEN '' ELSE 's' END,
                      -- 100 / sqrt(n): not every SQLite has sqrt().
                      (WITH RECURSIVE error(points) AS (
                         SELECT 10 UNION ALL

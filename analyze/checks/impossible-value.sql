@@ -38,7 +38,8 @@ SELECT recording_id, 'error' AS severity, event_id, cpu, NULL AS start_ts, NULL 
        || printf(' in %.1f ms %s', limit_ns / 1e6, limit_name)
        || CASE WHEN is_clock AND limit_ns > 0 THEN printf(', %.1f times too much', value / limit_ns)
                ELSE '' END
-       || CASE WHEN counters > 1 THEN printf(', on %,d counters.', counters) ELSE '.' END AS message,
+       || CASE WHEN counters > 1 THEN printf(', on %,d counters.', counters) ELSE '.' END
+         AS message,
        'the event''s total, the weights made from it and every ratio with it' AS spoils,
        CASE WHEN is_throttled AND is_clock AND config = 1
          THEN 'task-clock jumps forward when it restarts after a throttle (still so in Linux 7.3)'

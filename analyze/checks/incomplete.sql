@@ -8,7 +8,8 @@ SELECT r.id AS recording_id, 'error' AS severity, NULL AS event_id, NULL AS cpu,
             ELSE 'The recording is not whole' END
        || printf('; what remains has %,d samples', r.samples)
        || CASE WHEN r.samples AND r.last_ts IS NOT NULL
-            THEN printf(' over %.3f s.', (1.0 * r.last_ts - r.first_ts) / 1e9) ELSE '.' END AS message,
+            THEN printf(' over %.3f s.', (1.0 * r.last_ts - r.first_ts) / 1e9) ELSE '.' END
+              AS message,
        'every total, which is a lower bound, and whatever happened in the missing part' AS spoils,
        group_concat(d.message || CASE WHEN d.count > 1 THEN printf(' (%,d times)', d.count)
                                       ELSE '' END, '; ') AS cause,

@@ -30,7 +30,8 @@ part AS (
          0, samples
   FROM sample_summary, (SELECT 0 AS by_event UNION ALL SELECT 1)),
 ranked AS (
-  SELECT p.recording_id, event_id, cpu, total(lost) AS lost, total(kept) AS kept, e.name, e.is_clock,
+  SELECT p.recording_id, event_id, cpu, total(lost) AS lost, total(kept) AS kept,
+         e.name, e.is_clock,
          row_number() OVER (PARTITION BY p.recording_id, event_id IS NULL
                             ORDER BY total(lost) DESC, event_id, cpu) AS place
   FROM part p LEFT JOIN event e ON e.id = p.event_id
@@ -39,9 +40,11 @@ ranked AS (
 detail AS (
   SELECT recording_id,
          group_concat(CASE WHEN place <= listed AND event_id
-           THEN printf('%s %,d (%.1f%%)', name, lost, 100 * lost / (lost + kept)) END, ', ') AS events,
+           THEN printf('%s %,d (%.1f%%)', name, lost, 100 * lost / (lost + kept)) END, ', ')
+             AS events,
          group_concat(CASE WHEN place <= listed AND cpu IS NOT NULL
-           THEN printf('CPU %d %,d (%.1f%%)', cpu, lost, 100 * lost / (lost + kept)) END, ', ') AS cpus,
+           THEN printf('CPU %d %,d (%.1f%%)', cpu, lost, 100 * lost / (lost + kept)) END, ', ')
+             AS cpus,
          count(event_id) > listed AS more_events, count(cpu) > listed AS more_cpus,
          CASE WHEN count(event_id) = 1 THEN min(event_id) END AS event_id,
          min(is_clock) AS only_clocks,
@@ -80,7 +83,7 @@ SELECT recording_id,
             WHEN in_ring THEN 'the ring buffer filled faster than the recorder emptied it'
             ELSE 'the ring buffer was full when the recording ended, so no LOST record says when'
        END AS cause,
-       CASE WHEN in_hardware >= lost / 2 THEN 'use fewer precise events at a time, or longer periods'
+       CASE WHEN in_hardware >= lost / 2 THEN 'use fewer precise events, or longer periods'
             WHEN may_be_late THEN 'sample less often, on a quieter machine; if that does not help, '
                                   || 'enlarge the buffer with -m'
             ELSE 'enlarge the buffer with -m, sample less often, or record smaller stacks'

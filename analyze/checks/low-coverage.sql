@@ -43,7 +43,8 @@ FROM low, threshold
 UNION ALL
 SELECT recording_id, 'info', id, NULL, NULL, NULL,
        printf('Cannot judge whether the timer of %s kept up with a period of %.1f us: its samples '
-              || 'do not read the counter.', name, coalesce(sample_period, 1e9 / sample_freq) / 1e3),
+              || 'do not read the counter.', name,
+              coalesce(sample_period, 1e9 / sample_freq) / 1e3),
        NULL, NULL, 'add :S to the event'
 FROM event, threshold
 WHERE is_clock AND NOT sample_type & 16 -- PERF_SAMPLE_READ

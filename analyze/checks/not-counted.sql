@@ -39,7 +39,8 @@ SELECT recording_id, 'error', id, NULL, NULL, NULL,
        'leave it out, or choose one that `perf list` shows on that machine'
 FROM event
 WHERE recording_id IN (SELECT recording_id FROM run WHERE enabled_ns > 0)
-  AND id NOT IN (SELECT event_id FROM counter_summary WHERE enabled_ns > 0 OR value OR NOT is_counter)
+  AND id NOT IN (SELECT event_id FROM counter_summary
+                 WHERE enabled_ns > 0 OR value OR NOT is_counter)
   AND NOT (type = 1 AND config = 9) AND type < 0xfffe0000 -- perf's own pseudo-events
 UNION ALL
 SELECT e.recording_id, CASE WHEN twin.samples >= twin_samples AND e.recording_id IN
@@ -57,4 +58,5 @@ FROM event e LEFT JOIN sampled twin USING (recording_id, type, config), threshol
 WHERE e.position = 0 AND e.type IN (0, 3, 4) AND coalesce(e.sample_period, e.sample_freq)
   AND e.config >> 32 = 0 AND coalesce(e.pmu, '') NOT GLOB 'cpu_*' -- one core type of several
   AND e.recording_id IN (SELECT id FROM recording WHERE samples >= twin_samples)
-  AND e.id NOT IN (SELECT m.leader_id FROM sample_summary s CROSS JOIN event m ON m.id = s.event_id);
+  AND e.id NOT IN (SELECT m.leader_id FROM sample_summary s
+                   CROSS JOIN event m ON m.id = s.event_id);

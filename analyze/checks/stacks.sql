@@ -15,7 +15,8 @@ SELECT recording_id,
        event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
        printf('%,d of %,d stacks of %s are cut short (%.1f%%), %,d of them by %s.', cut_samples,
               samples, event, 100 * cut_samples / samples, commonest, stack_end) AS message,
-       'total weights of outer functions, callers and flame graphs; self weights stay right' AS spoils,
+       'total weights of outer functions, callers and flame graphs; self weights stay right'
+         AS spoils,
        CASE stack_end
          WHEN 'depth_limit' THEN 'the stacks are deeper than the limit on a call chain'
          WHEN 'dump_too_small' THEN 'the stacks are larger than the part that each sample copies'
@@ -28,7 +29,7 @@ SELECT recording_id,
        CASE stack_end
          WHEN 'depth_limit' THEN 'raise kernel.perf_event_max_stack; LBR stacks cannot be deepened'
          WHEN 'dump_too_small' THEN 'copy more, as in --call-graph dwarf,32768'
-         WHEN 'missing_binary' THEN 'convert on the recording machine, or give its files with --symfs'
+         WHEN 'missing_binary' THEN 'convert on the recording machine, or give its files by --symfs'
          ELSE 'build with -fno-omit-frame-pointer and record with -g' END AS advice
 FROM cut, threshold
 WHERE cut_samples >= info_share * samples AND cut_samples > 0;

@@ -27,8 +27,8 @@ whole AS (
   GROUP BY event_id)
 SELECT e.recording_id, CASE WHEN share >= warning_share THEN 'warning' ELSE 'info' END AS severity,
        event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
-       printf('%.1f%% of the weight of %s has no function name; the largest part, %.1f%%, is in %s.',
-              100 * share, e.name, 100 * largest, w.name) AS message,
+       printf('%.1f%% of the weight of %s has no function name; the largest part, '
+              || '%.1f%%, is in %s.', 100 * share, e.name, 100 * largest, w.name) AS message,
        'rankings by function and line; totals by object, thread and CPU stay right' AS spoils,
        coalesce(reason, 'no symbol covers those addresses') AS cause,
        coalesce(advice, 'install the debug symbols, or give their directory with --symfs') AS advice

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from findings import check, raised, synthesize
-from harness import SAMPLES, pconv, query
+from harness import SAMPLES, convert, pconv, query
 
 MS = 1_000_000
 START = 1000 * MS
@@ -134,7 +134,8 @@ DIVERGED = {"error group-divergence", "warning throttled"}
         (CPU_CLOCK, FAULTS, [(MS, 50, 0), (MS, 50, 3)] * 100, "6.1.0", {"warning throttled"}),
         # Bursts that happen to meet throttles: on a fixed kernel, few of them, or tiny.
         (CPU_CLOCK, FAULTS, [(MS, 5, 0), (MS, 200, 3)] * 100, "6.16.0", {"warning throttled"}),
-        (CPU_CLOCK, FAULTS, [(MS, 900, 3)] * 3 + [(MS, 1, 0)] * 200, "6.1.0", {"warning throttled"}),
+        (CPU_CLOCK, FAULTS, [(MS, 900, 3)] * 3 + [(MS, 1, 0)] * 200, "6.1.0",
+         {"warning throttled"}),
         (CPU_CLOCK, FAULTS, [(MS, 3, 0)] + [(MS, 1, 3)] * 9 + [(MS, 0, 0)] * 200, "6.1.0",
          {"warning throttled"}),
         # The evidence outweighs a kernel's number.
@@ -168,9 +169,13 @@ def counts(events, *rounds):
     yield from (f"event {event} period=0 read=enabled,running" for event in events)
     yield from ("thread_map tids=7", "cpu_map cpus=-1", "stat_config")
     for number, readings in enumerate(rounds, 1):
-        for event, (value, enabled, running) in enumerate([] if readings == "final" else readings, 1):
-            yield f"stat id={event} cpu=-1 value={value} enabled={enabled * MS} running={running * MS}"
-        yield f"stat_round elapsed={number * 100 * MS} {'final' if readings == 'final' else ''}"
+        if readings == "final":
+            yield "stat_round final"
+            continue
+        for event, (value, enabled, running) in enumerate(readings, 1):
+            times = f"enabled={enabled * MS} running={running * MS}"
+            yield f"stat id={event} cpu=-1 value={value} {times}"
+        yield f"stat_round elapsed={number * 100 * MS}"
 
 
 HYBRID = [
@@ -207,6 +212,28 @@ def test_counts(judge, events, rounds, expected):
     assert raised(judge(counts(events, *rounds))) == expected
 
 
+@pytest.mark.parametrize("core_ms, expected", [(780, {"error time-accounting"}), (400, set())])
+def test_core_types_are_known_by_their_pmus(judge, core_ms, expected):
+    events = ["name=stalls type=8 config=0x71", "name=stalls type=4 config=0xa3"]
+    machine, *rest = counts(events, [(5, 1000, 600), (5, 1000, core_ms)])
+    pmus = ["pmu name=cpu_atom type=8", "pmu name=cpu_core type=4"]
+    assert raised(judge([machine, *pmus, *rest])) == expected
+
+
+@pytest.mark.parametrize("share, expected", [(0.69, {"error time-accounting"}), (0.5, set())])
+def test_core_types_in_samples(judge, share, expected):
+    lines = [
+        f"event {event} period={MS} read=enabled,running,id ids={cpu + 1}@{cpu}@7"
+        for cpu, event in enumerate(HYBRID)
+    ]
+    for step in range(1, 200):
+        cpu = step % 2
+        times = f"time={START + step * MS} enabled={step * MS} running={int(step * MS * share)}"
+        values = f"values={step * MS // 2}@{cpu + 1}"
+        lines.append(f"sample id={cpu + 1} cpu={cpu} pid=7 {times} {values}")
+    assert raised(judge(lines)) == expected
+
+
 def test_hybrid_shares_are_reported(judge):
     [row] = judge(counts(HYBRID, [(5, 1000, 900), (5, 1000, 480)]))
     assert "add up to 138%" in row["message"] and "6.15" in row["cause"]
@@ -239,6 +266,13 @@ def samples(count, words=""):
 def test_lost_share(judge, record, expected):
     lines = [f"event {CYCLES}", *samples(200), f"{record} time={2 * START}"]
     assert raised(judge(lines)) == expected
+
+
+def test_closing_total_of_zero_is_no_loss(tmp_path):
+    lines = [f"event {CYCLES}", *samples(200), "lost_samples count=0"]
+    database = convert(synthesize(tmp_path / "a.data", lines), tmp_path / "a.db", "--no-symbols")
+    assert query(database, "SELECT lost FROM stream") == [(0,)]
+    assert query(database, "SELECT * FROM loss") == check(database) == []
 
 
 @pytest.mark.parametrize("release, severity", [("7.3.0", "info"), ("6.1.0", "warning")])
