@@ -103,7 +103,7 @@ def test_debug_frame_serves_without_eh_frame(tmp_path, is_separate):
 @on_x86_64
 def test_frame_pointers_serve_without_rules(tmp_path):
     program = build_shapes(tmp_path, *NO_EH_FRAME, "-g0", "-O0", "-fno-omit-frame-pointer")
-    recording = record_shapes(program, "signal", 40)
+    recording = record_shapes(program, "signal", 40, dump=16384)
     found = stacks(convert(recording, tmp_path / "db"))
     assert_whole(found, "spin", "plain", "handler")
     assert_whole(found, "in_signal", "main")
