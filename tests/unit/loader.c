@@ -92,8 +92,26 @@ static int64_t random_integer(uint64_t *seed)
 struct shape {
 	enum db_bulk_table table;
 	const char *name;
-	uint32_t columns, required; /* after the key; the required ones come first */
+	uint32_t columns, required; /* after the key; none past `required` is NOT NULL */
 };
+
+static void measure_shapes(struct shape *shapes, size_t count)
+{
+	struct load *load = start();
+	sqlite3_stmt *row = db_prepare(
+		db_loader_connection(load->loader),
+		"SELECT max(cid), max(cid * \"notnull\") FROM pragma_table_info(?)", &err);
+
+	for (size_t i = 0; i < count; i++) {
+		sqlite3_bind_text(row, 1, shapes[i].name, -1, SQLITE_STATIC);
+		assert_true(db_next_row(row));
+		shapes[i].columns = (uint32_t)sqlite3_column_int(row, 0);
+		shapes[i].required = (uint32_t)sqlite3_column_int(row, 1);
+		sqlite3_reset(row);
+	}
+	sqlite3_finalize(row);
+	discard(load);
+}
 
 static void add_random_row(uint64_t *seed, const struct shape *shape, uint64_t id,
 			   struct load *direct, struct load *ordinary)
@@ -118,12 +136,13 @@ static void add_random_row(uint64_t *seed, const struct shape *shape, uint64_t i
 
 TEST(interleaved_rows_equal_ordinary_inserts)
 {
-	static const struct shape shapes[] = {
-		{ BULK_READING, "_reading", 18, 2 },
-		{ BULK_DETAIL, "_detail", 14, 0 },
-		{ BULK_REGISTER, "_register", 10, 2 },
+	struct shape shapes[] = {
+		{ BULK_READING, .name = "_reading" },
+		{ BULK_DETAIL, .name = "_detail" },
+		{ BULK_REGISTER, .name = "_register" },
 	};
 
+	measure_shapes(shapes, COUNT_OF(shapes));
 	for (uint64_t round = 0; round < 15; round++) {
 		struct load *direct = start(), *ordinary = start();
 		uint64_t seed = round, id = 0;
