@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-#define USUAL_EVENTS                                                                               \
-	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,"     \
-	"branch-misses"
+#define KERNEL_EVENTS "context-switches,cpu-migrations,"
+#define USUAL_EVENTS(more)                                                                         \
+	"task-clock," more "page-faults,cycles,instructions,branches,branch-misses"
 
 struct session {
 	const struct count_options *options;
@@ -29,15 +29,21 @@ static bool configure(struct session *s)
 {
 	struct kernel_abilities kernel;
 
-	if (!kernel_probe(&kernel, s->err) ||
-	    (!s->events->count && !events_parse(s->events, USUAL_EVENTS, &this_machine, s->err)))
+	if (!kernel_probe(&kernel, s->err))
+		return false;
+
+	const char *usual = kernel.shows_kernel ? USUAL_EVENTS(KERNEL_EVENTS) : USUAL_EVENTS("");
+
+	if (!s->events->count && !events_parse(s->events, usual, &this_machine, s->err))
 		return false;
 	kernel_fit_events(&kernel, s->events, s->options->notice);
 	vec_each(event, s->events) {
 		event->attr.sample_period = 0;
 		event->attr.sample_type = SAMPLE_IDENTIFIER;
 		event->attr.read_format = FORMAT_ENABLED | FORMAT_RUNNING;
-		event->attr.flags = (event->attr.flags & ~ATTR_FREQ) | ATTR_INHERIT;
+		event->attr.flags &= ~ATTR_FREQ;
+		if (s->target.kind != TARGET_CPUS)
+			event->attr.flags |= ATTR_INHERIT;
 		if (!event->is_member)
 			event->attr.flags |=
 				ATTR_DISABLED |

@@ -237,7 +237,7 @@ void counter_release(struct counters *counters, struct counter *counter, bool ha
 		const bool is_read = counter_read(counters, counter, &counter->last);
 		/* While a child lives, a read of a group gives the child's count, which is 0. */
 		const bool may_be_hidden = !has_hung_up && !counter->last.lost &&
-					   counter->tid != -1 && attr->flags & ATTR_INHERIT &&
+					   attr->flags & ATTR_INHERIT &&
 					   attr->read_format & FORMAT_GROUP;
 
 		counter->was_evicted = !is_read && errno == ENODATA && attr->flags & ATTR_PINNED;

@@ -19,10 +19,12 @@ enum {
 
 const struct event_sources this_machine = { .pmus = "/sys/bus/event_source/devices" };
 
-/* One event as typed. It stands for `count` of the lookup's events. */
+/* One event as typed. It may stand for several. */
 struct member {
 	const char *text, *head, *terms, *modifiers;
-	size_t first, count;
+	struct event *meanings;
+	size_t count;
+	bool splits_group; /* which is then repeated for each meaning */
 };
 
 struct parser {
@@ -31,7 +33,6 @@ struct parser {
 	const struct event_sources *sources;
 	struct error *err;
 	VEC(struct member) members; /* of the item in hand */
-	VEC(struct event) meanings;
 };
 
 static const char *take_span(struct parser *p, size_t length)
@@ -135,11 +136,14 @@ static bool add_member(struct parser *p)
 	const bool is_known = member.terms ? lookup_with_terms(&lookup, member.head, member.terms)
 					   : lookup_name(&lookup, member.head);
 
-	member.first = p->meanings.count;
 	member.count = lookup.found.count;
-	vec_each(event, &lookup.found) {
+	member.meanings = arena_alloc(&p->list->arena, member.count * sizeof(struct event));
+	for (size_t i = 0; i < member.count; i++) {
+		struct event *event = &member.meanings[i];
+
+		*event = lookup.found.items[i];
 		event->name = name_of(p, &member, event);
-		vec_push(&p->meanings, *event);
+		member.splits_group |= event->is_per_core_type || (event->pmu && member.count > 1);
 	}
 	vec_push(&p->members, member);
 	vec_free(&lookup.found);
@@ -201,14 +205,6 @@ static bool apply_modifiers(struct parser *p, struct event *event, const char *l
 	return true;
 }
 
-/* Whether a group must be repeated for each of the member's meanings. */
-static bool splits_group(const struct parser *p, const struct member *member)
-{
-	const struct event *event = &p->meanings.items[member->first];
-
-	return event->is_per_core_type || (event->pmu && member->count > 1);
-}
-
 /* The group as it is on the PMU of `variant`, or the whole of it if that is NULL. */
 static bool add_group(struct parser *p, const struct event *variant, const char *name,
 		      const char *modifiers)
@@ -216,11 +212,10 @@ static bool add_group(struct parser *p, const struct event *variant, const char 
 	const size_t leader = p->list->count;
 
 	vec_each(member, &p->members) {
-		for (size_t i = member->first; i < member->first + member->count; i++) {
-			struct event event = p->meanings.items[i];
+		for (size_t i = 0; i < member->count; i++) {
+			struct event event = member->meanings[i];
 
-			if (variant && splits_group(p, member) &&
-			    strcmp(event.pmu, variant->pmu) != 0)
+			if (variant && member->splits_group && strcmp(event.pmu, variant->pmu) != 0)
 				continue;
 			if (variant) {
 				event.cpus = variant->cpus;
@@ -243,8 +238,8 @@ static bool add_groups(struct parser *p, const char *name, const char *modifiers
 	AUTO(table_free) struct table seen = { 0 };
 
 	vec_each(member, &p->members) {
-		for (size_t i = 0; splits_group(p, member) && i < member->count; i++) {
-			const struct event *variant = &p->meanings.items[member->first + i];
+		for (size_t i = 0; member->splits_group && i < member->count; i++) {
+			const struct event *variant = &member->meanings[i];
 			const struct key key = key_of_text(variant->pmu, 0);
 
 			if (!table_get(&seen, key) && !add_group(p, variant, name, modifiers))
@@ -259,7 +254,7 @@ static bool add_item(struct parser *p)
 {
 	const char *start = p->at, *name = take_word(p), *modifiers;
 
-	p->members.count = p->meanings.count = 0;
+	p->members.count = 0;
 	if (!take_char(p, '{')) {
 		p->at = start;
 		return add_member(p) && add_group(p, NULL, NULL, "");
@@ -287,7 +282,6 @@ bool events_parse(struct event_list *list, const char *text, const struct event_
 	if (is_good && *p.at)
 		is_good = fail(err, "expected a comma before '%s' in the events '%s'", p.at, text);
 	vec_free(&p.members);
-	vec_free(&p.meanings);
 	return is_good;
 }
 

@@ -77,6 +77,13 @@ static int64_t paranoia(void)
 	return system_perf_setting("paranoid", ALLOWS_OWN_TASKS);
 }
 
+static bool happens_only_in_kernel(const struct perf_attr *attr)
+{
+	return attr->type == TYPE_SOFTWARE && (attr->config == SOFTWARE_CONTEXT_SWITCHES ||
+					       attr->config == SOFTWARE_CPU_MIGRATIONS ||
+					       attr->config == SOFTWARE_CGROUP_SWITCHES);
+}
+
 void kernel_fit_events(const struct kernel_abilities *abilities, struct event_list *events,
 		       notice_fn *notice)
 {
@@ -87,6 +94,11 @@ void kernel_fit_events(const struct kernel_abilities *abilities, struct event_li
 			event_restrict_to_user(events, event);
 			is_any_restricted = true;
 		}
+		if (happens_only_in_kernel(&event->attr) && event->attr.flags & ATTR_EXCLUDE_KERNEL)
+			notify(notice, SEVERITY_WARNING,
+			       "%s will show nothing: it happens only in the kernel, which is left "
+			       "out",
+			       event->name);
 	}
 	if (is_any_restricted)
 		notify(notice, SEVERITY_INFO,
@@ -165,6 +177,9 @@ static bool explain_rejection(const struct refused_event *refused, struct error 
 	attr.flags &= ~ATTR_PRECISE_MASK;
 	if (attr.flags != event->attr.flags && opens(&attr, refused->tid, refused->cpu))
 		return fail(err, "the PMU is not that precise; use fewer p modifiers, or P");
+	attr.clockid = attr.flags & ATTR_USE_CLOCKID ? CLOCK_MONOTONIC : 0;
+	if (attr.clockid != event->attr.clockid && opens(&attr, refused->tid, refused->cpu))
+		return fail(err, "its interrupt cannot read that clock; use -k monotonic");
 	attr.flags &= ~ATTR_FREQ;
 	attr.sample_period = 0;
 	if (event->attr.sample_period && opens(&attr, refused->tid, refused->cpu))

@@ -120,7 +120,8 @@ static void set_basics(const struct plan *plan, struct event *event)
 			     (plan->kernel.counts_lost ? FORMAT_LOST : 0);
 	attr->clockid = plan->options->clock;
 	attr->flags |= ATTR_SAMPLE_ID_ALL | ATTR_USE_CLOCKID;
-	if (!plan->options->skips_children)
+	/* Readers take an inherited counter for one per thread, which a CPU's is not. */
+	if (!plan->options->skips_children && plan->target->kind != TARGET_CPUS)
 		attr->flags |= ATTR_INHERIT;
 	if (!event->is_member)
 		attr->flags |= ATTR_DISABLED;
@@ -130,7 +131,7 @@ static void set_basics(const struct plan *plan, struct event *event)
 
 static void stop_inheriting(const struct plan *plan, struct event *group, size_t size)
 {
-	if (group->attr.flags & ATTR_INHERIT && plan->target->kind != TARGET_CPUS)
+	if (group->attr.flags & ATTR_INHERIT)
 		notify(plan->notice, SEVERITY_WARNING,
 		       "before Linux 6.12, :S cannot follow new threads and children, so they will "
 		       "be "

@@ -76,13 +76,15 @@ static void say_warnings_only(enum severity severity, const char *message)
 static bool parse_options(const struct args *args, struct record_options *out, struct error *err)
 {
 	const char *ring_size = args_text(args, "mmap-pages");
+	const bool is_thread_per_cpu = strcmp(args_text(args, "threads") ?: "", "cpu") == 0;
 	int64_t level = args_has(args, "compression-level") ? USUAL_COMPRESSION : 0;
 	int64_t threads = args_has(args, "threads") ? MOST_THREADS : 1, delay = 0;
 
 	if (!parse_sampling(args, &out->sampling, err) ||
 	    (ring_size && !rings_parse_size(ring_size, &out->ring_size, err)) ||
 	    !args_integer(args, "compression-level", 0, MOST_COMPRESSION, &level, err) ||
-	    !args_integer(args, "threads", 1, MOST_THREADS, &threads, err) ||
+	    (!is_thread_per_cpu &&
+	     !args_integer(args, "threads", 1, MOST_THREADS, &threads, err)) ||
 	    !args_integer(args, "delay", START_PAUSED, INT32_MAX, &delay, err))
 		return false;
 	out->output = args_text(args, "output") ?: "perf.data";

@@ -5,7 +5,6 @@
 #include <errno.h>
 
 #define MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
-#define TOO_LONG SIZE_MAX
 
 enum {
 	PIPE_HEADER_SIZE = offsetof(struct perf_file_header, attr_entry_size),
@@ -13,15 +12,11 @@ enum {
 	END_OF_FEATURES = FEATURE_PMU_CAPS + 1,
 	IDS_PER_INDEX = 2000,
 	ALIGNMENT = 8,
+	LONGEST_FEATURE = UINT16_MAX - 3 * ALIGNMENT, /* beside a header, its number and padding */
 	UPDATE_UNIT = 0,
 	UPDATE_SCALE = 1,
 	UPDATE_NAME = 2,
 };
-
-static void align(struct text *out)
-{
-	perf_put_zeros(out, -out->length % ALIGNMENT);
-}
 
 static void put_attr_table(struct text *out, const struct perf_description *description,
 			   struct perf_file_header *header)
@@ -37,7 +32,6 @@ static void put_attr_table(struct text *out, const struct perf_description *desc
 	header->attr_entry_size = attr_size + sizeof(struct perf_section);
 	header->attrs = (struct perf_section){ out->length, table.length };
 	text_add_bytes(out, table.chars, table.length);
-	header->data.offset = out->length;
 	text_free(&table);
 }
 
@@ -56,12 +50,12 @@ static bool put_attr_records(struct text *out, const struct perf_description *de
 	return true;
 }
 
-/* Wraps a section in the records that carry it in a stream. Gives where the section landed. */
-static size_t put_section(struct text *out, enum feature feature, const struct text *section)
+static struct perf_section put_section(struct text *out, enum feature feature,
+				       const struct text *section, bool as_records)
 {
 	const size_t start = out->length;
-	const bool is_inside_record =
-		feature > FEATURE_BUILD_ID; /* build ids are records already */
+	/* Tracing data follows its record, and build ids are records already. */
+	const bool is_inside_record = as_records && feature > FEATURE_BUILD_ID;
 
 	if (feature == FEATURE_TRACING_DATA) {
 		perf_begin_record(out, RECORD_TRACING_DATA, 0);
@@ -72,35 +66,34 @@ static size_t put_section(struct text *out, enum feature feature, const struct t
 		perf_put_u64(out, feature);
 	}
 
-	const size_t position = out->length;
+	const struct perf_section placed = { out->length, section->length };
 
 	text_add_bytes(out, text_chars(section), section->length);
-	align(out);
-	return !is_inside_record || perf_end_record(out, start) ? position : TOO_LONG;
+	perf_put_zeros(out, -out->length % ALIGNMENT);
+	if (is_inside_record)
+		perf_end_record(out, start);
+	return placed;
 }
 
+static bool fits_record(enum feature feature, const struct text *section)
+{
+	return feature <= FEATURE_BUILD_ID || section->length <= LONGEST_FEATURE;
+}
+
+/* Puts either the features that fit a record, or the others bare. */
 static void put_features(struct text *out, struct perf_writer *writer,
-			 const struct perf_description *description)
+			 const struct perf_description *description, bool as_records)
 {
 	AUTO(text_free) struct text section = { 0 };
 
-	for (uint32_t feature = 1; feature <= COUNT_OF(writer->sections); feature++) {
+	for (uint32_t feature = 1, index = 0; feature <= COUNT_OF(writer->sections); feature++) {
 		text_clear(&section);
 		if (!perf_put_feature(&section, description, feature))
 			continue;
-
-		size_t position = put_section(out, feature, &section);
-
-		/* A pipe must go without. A file keeps it bare, with its data starting after it. */
-		if (position == TOO_LONG && !writer->is_pipe) {
-			position = out->length;
-			text_add_bytes(out, section.chars, section.length);
-			align(out);
-			writer->header.data.offset = out->length;
-		}
+		if (fits_record(feature, &section) == as_records)
+			writer->sections[index] = put_section(out, feature, &section, as_records);
 		writer->features |= BIT(feature);
-		writer->sections[writer->section_count++] =
-			(struct perf_section){ position, section.length };
+		writer->section_count = ++index;
 	}
 }
 
@@ -179,11 +172,13 @@ bool perf_writer_start(struct perf_writer *writer, int fd, bool is_pipe,
 	perf_put_zeros(&out, header_size);
 	if (!is_pipe) {
 		put_attr_table(&out, description, &writer->header);
+		put_features(&out, writer, description, false); /* a pipe must go without these */
+		writer->header.data.offset = out.length;
 	} else if (!put_attr_records(&out, description)) {
 		errno = EMSGSIZE;
 		return false;
 	}
-	put_features(&out, writer, description);
+	put_features(&out, writer, description, true);
 	if (is_pipe)
 		put_end_of_features(&out);
 	writer->data_offset = out.length;

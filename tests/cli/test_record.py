@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from harness import PCONV, one, pconv, query
+from harness import PCONV, convert, one, pconv, query
 from recording import database_of, need, record, running, wait_until
 from workloads import build_id, perf, require
 
@@ -23,7 +23,7 @@ FORMS = {
     "compressed": ["-z"],
     "wrapping": ["-g", "-m", "2"],
     "wrapping and compressed": ["-z3", "-g", "-m", "2"],
-    "threads": ["--threads", "-g", "-m", "2"],
+    "threads": ["--threads=cpu", "-g", "-m", "2"],
     "compressed threads": ["--threads=2", "-z"],
     "dwarf": ["--call-graph", "dwarf,1024"],
     "every field": ["-d", "-W", "--switch-events", "-k", "CLOCK_MONOTONIC_RAW"],
@@ -112,6 +112,16 @@ def test_a_group_read_has_times_and_follows_children(demo, tmp_path):
     assert len(totals) == 4
     for counted, running_ns, has_lost_counts in totals:
         assert counted == pytest.approx(running_ns, rel=0.25) and has_lost_counts
+
+
+def test_a_cpus_group_counts_across_tasks(demo, tmp_path):
+    need("-a")
+    words = ["-a", "-e", "{cpu-clock,task-clock}:S", "-c", 1000000, "--", demo, "forks", 4, 20]
+    pconv("record", *words, cwd=tmp_path)
+    db = convert(tmp_path / "perf.data", tmp_path / "perf.db", "--no-symbols")
+    assert one(db, "SELECT count(DISTINCT pid) FROM sample") >= 4
+    totals = "SELECT sum(delta) = max(value) FROM reading WHERE position = 0 GROUP BY cpu"
+    assert set(query(db, totals)) == {(1,)}
 
 
 def test_a_fixed_period_samples_every_nth_fault(demo, tmp_path):

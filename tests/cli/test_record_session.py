@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PCONV, one, pconv, query, run
+from harness import PCONV, convert, one, pconv, query, run
 from recording import PATIENCE, database_of, need, record, recorder, running, wait_until
 from workloads import build, build_id
 
@@ -143,14 +143,9 @@ def test_a_signal_ends_a_threaded_system_wide_session(tmp_path, number):
     with recorder(output, *CLOCK, "-a", "--threads", **default) as process:
         process.send_signal(number)
         assert process.wait(PATIENCE) == 0
-    db = convert_quickly(output)
+    db = convert(output, tmp_path / "perf.db", "--no-symbols")
     assert one(db, "SELECT is_complete FROM recording")
     assert one(db, "SELECT count(*) FROM process WHERE pid = ?", os.getpid()) == 1
-
-
-def convert_quickly(recording):
-    pconv("convert", recording, "--no-symbols", "-o", recording.with_suffix(".db"))
-    return recording.with_suffix(".db")
 
 
 def test_a_signal_ends_the_command_too(demo, tmp_path):

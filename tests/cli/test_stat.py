@@ -69,6 +69,11 @@ def test_an_event_that_the_machine_lacks_is_null_and_not_recorded(tmp_path):
     assert "cannot open" in pconv("stat", "-e", lacking, "--", "true", status=2).stderr
 
 
+def test_a_count_that_can_only_be_zero_comes_with_a_warning():
+    need()
+    assert "cs:u will show nothing" in pconv("stat", "-e", "cs:u", "--", "true").stderr
+
+
 def test_counting_whole_cpus_gives_a_row_for_each(tmp_path):
     need("-a")
     stat("-a", "-e", "cpu-clock", "-o", tmp_path / "stat.data", "--", "true")
@@ -79,7 +84,8 @@ def test_counting_whole_cpus_gives_a_row_for_each(tmp_path):
 def test_counting_a_process_ends_with_it(demo, tmp_path):
     output = tmp_path / "stat.data"
     with running("sh", "-c", f"read line; exec {demo} spin 20") as target:
-        with running(PCONV, "stat", "-o", output, "-e", "task-clock:u", "-p", target.pid) as process:
+        words = ["stat", "-o", output, "-e", "task-clock:u", "-p", target.pid]
+        with running(PCONV, *words) as process:
             wait_until(output.exists)
             os.write(target.stdin.fileno(), b"\n")
             assert process.wait(PATIENCE) == 0

@@ -154,13 +154,13 @@ const uint64_t *script_list(const char *key, const struct script_name *names, si
 {
 	VEC(uint64_t) words = { 0 };
 
-	for (char *rest = find_value(key); rest && *rest;) {
+	*count = 0;
+	for (char *rest = find_value(key); rest && *rest; ++*count) {
 		char *item = strsep(&rest, ",");
 
 		for (size_t i = 0; i < width; i++)
 			vec_push(&words, item ? number_or_name(strsep(&item, "@"), names) : filler);
 	}
-	*count = words.count / width;
 	if (words.items)
 		vec_push(&line.lists, words.items);
 	return words.items;
