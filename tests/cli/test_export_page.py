@@ -191,6 +191,7 @@ def test_markup_stays_text(page, tmp_path):
     ("lost-at-end-6.1", [], "#timeline", "694 lost records"),
     ("group-per-thread-6.1", [], "#timeline", "no timestamps"),
     ("group-per-thread-6.1", [], "#groups", "Readings so far"),
+    ("group-healthy-mixed-6.1", [], "#groups", "page-faults: 28 (89.4 per second of the leader)"),
     ("plain-6.1", [], "#flame", "record with -g"),
     ("plain-6.1", ["--from", "9s"], "#flame", "No sample passes the filters"),
     ("stat-same-1-6.1", [], "#counts", "task-clock 120.8 ms"),
@@ -209,6 +210,14 @@ def test_several_recordings_are_listed_and_named_in_findings(page, tmp_path):
     assert page.text("h1") == "3 recordings" and len(page.texts("#groups figure")) == 2
     assert f"{THROTTLED.name} (1)" in page.text("#findings li")
     assert "added up over all recordings" in page.text("#scope")
+
+
+def test_many_findings_of_a_kind_explain_themselves_once(page):
+    page.open(SAMPLES / "stat-multiplexed-arm64-6.1.data")
+    assert len(page.texts("#findings code")) == 8
+    page.find("#verdict .more").click()
+    assert page.texts("#findings code") == ["multiplexed"] * 9
+    assert page.texts("#findings dt") == ["Spoils", "Cause", "Advice"]
 
 
 def test_the_flame_graph_follows_the_theme(page):

@@ -1,4 +1,4 @@
-/* Numbers as text, with their units. */
+/* Shaping data for display: numbers as text with their units, and rows in groups. */
 
 /** @typedef {{size: number, name: string}} Unit */
 
@@ -46,4 +46,19 @@ function formatShare(share) {
 /** @param {number} count @param {string} noun */
 function counted(count, noun) {
   return `${WHOLE.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * @template T
+ * @param {T[]} items @param {(item: T) => number | string} keyOf
+ */
+function groupedBy(items, keyOf) {
+  /** @type {Map<number | string, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) || [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
 }

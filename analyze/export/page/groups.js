@@ -12,21 +12,8 @@
 const GROUP_HEIGHT = 220;
 const MOST_GROUPS = 12;
 const SERIES_COLOURS = 6;
-
-/**
- * @template T
- * @param {T[]} items @param {(item: T) => number} keyOf
- */
-function groupedBy(items, keyOf) {
-  /** @type {Map<number, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) || [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
-}
+const RATE = new Intl.NumberFormat("en-US",
+  { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 
 /** @param {Member} member @param {Reading[]} readings @returns {Curve} */
 function curveOf(member, readings) {
@@ -69,10 +56,11 @@ function comparison(curve, leader) {
     if (gap >= 0.1) return `${ratio.toFixed(2)} times the leader`;
     return gap ? `${formatShare(gap)} from the leader` : "equal to the leader";
   }
-  const overall = ratio.toPrecision(3);
-  const clean = (1 / scaleOf(curve, leader)).toPrecision(3);
-  return overall === clean ? `${overall} times the leader`
-    : `${overall} times the leader, but ${clean} in undisturbed intervals`;
+  const [per, words] = leader.member.is_clock
+    ? [TIME_UNITS[0].size, "per second of the leader"] : [1, "times the leader"];
+  const [overall, clean] = [ratio, 1 / scaleOf(curve, leader)].map((r) => RATE.format(r * per));
+  return overall === clean ? `${overall} ${words}`
+    : `${overall} ${words}, but ${clean} in undisturbed intervals`;
 }
 
 /** @param {Curve} curve @param {number} [value] */

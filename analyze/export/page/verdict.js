@@ -56,11 +56,20 @@ function showHeader({ recordings }) {
   byId("facts").append(...definitions(facts).map((pair) => html("div", {}, ...pair)));
 }
 
-/** @param {Report} report @param {Finding} finding */
-function findingItem(report, finding) {
+/** @param {Finding} finding */
+function findingLine({ check, event, message }) {
+  const subject = event && !message.includes(event) ? `${event}: ` : "";
+  return html("p", {}, html("code", {}, check), " ", subject, message);
+}
+
+/**
+ * Findings that differ only in their evidence explain themselves once.
+ * @param {Report} report @param {Finding[]} alike
+ */
+function findingItem(report, alike) {
+  const [finding] = alike;
   const details = definitions([
     ["Recording", recordingName(report, finding.recording_id)],
-    ["Event", finding.event && !finding.message.includes(finding.event) ? finding.event : null],
     ["Spoils", finding.spoils],
     ["Cause", finding.cause],
     ["Advice", finding.advice],
@@ -68,9 +77,7 @@ function findingItem(report, finding) {
   const tone = VERDICTS.some((each) => each.tone === finding.severity) ? finding.severity : "info";
   return html("li", { class: tone },
     html("span", { class: "severity" }, finding.severity),
-    html("div", {},
-      html("p", {}, html("code", {}, finding.check), " ", finding.message),
-      html("dl", {}, ...details.flat())));
+    html("div", {}, ...alike.map(findingLine), html("dl", {}, ...details.flat())));
 }
 
 /** @param {Report} report */
@@ -87,11 +94,15 @@ function showVerdict(report) {
     present.map(({ tone }) => counted(tally(tone), tone)).join(", ");
 
   /** @param {Finding[]} some */
-  const list = (some) => filled(byId("findings"), {}, some.map((f) => findingItem(report, f)));
+  function list(some) {
+    const kinds = groupedBy(some, (each) => JSON.stringify({ ...each, event: "", message: "" }));
+    byId("findings").replaceChildren();
+    for (const alike of kinds.values()) byId("findings").append(findingItem(report, alike));
+  }
   list(findings.slice(0, FIRST_FINDINGS));
   if (findings.length <= FIRST_FINDINGS) return;
   const more = button("more", `Show all ${findings.length}`, () => {
-    list(findings.slice(FIRST_FINDINGS));
+    list(findings);
     more.remove();
   });
   byId("verdict").append(more);
