@@ -1,7 +1,9 @@
 #include "cli/source.h"
 
 #include "cli/conversion.h"
+#include "cli/message.h"
 #include "formats/db/database.h"
+#include "formats/db/views.h"
 
 #include <sys/stat.h>
 
@@ -21,6 +23,23 @@ static sqlite3 *convert_and_open(const struct settings *settings, const char *pa
 	return db_open(conversion.file.temporary_path, err);
 }
 
+static sqlite3 *open_database(const char *path, struct error *err)
+{
+	sqlite3 *db = db_open(path, err);
+	AUTO_FREE char *stale = NULL;
+
+	if (db && !db_use_own_views(db, &stale, err)) {
+		sqlite3_close(db);
+		error_add_context(err, "%s", path);
+		return NULL;
+	}
+	if (stale)
+		say_warning("%s: its view '%s' is missing, altered or another release's, so "
+			    "this pconv uses its own views",
+			    path, stale);
+	return db;
+}
+
 sqlite3 *source_open(const struct args *args, const char *path, struct error *err)
 {
 	AUTO(settings_free) struct settings settings;
@@ -28,6 +47,6 @@ sqlite3 *source_open(const struct args *args, const char *path, struct error *er
 	if (!settings_parse(&settings, args, err))
 		return NULL;
 	if (strcmp(path, "-") != 0 && db_is_sqlite_file(path))
-		return db_open(path, err);
+		return open_database(path, err);
 	return convert_and_open(&settings, path, err);
 }

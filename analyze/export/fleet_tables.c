@@ -167,28 +167,13 @@ void fleet_tables_free(struct fleet_tables *tables)
 	}
 }
 
-static bool has_column(sqlite3_stmt *statement, const char *name)
-{
-	for (int at = 0; at < sqlite3_column_count(statement); at++)
-		if (strcmp(sqlite3_column_name(statement, at), name) == 0)
-			return true;
-	return false;
-}
-
 sqlite3_stmt *fleet_table_rows(const struct fleet_table *table, sqlite3 *db, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *all = prepare_all_columns(table, db, err);
 	AUTO(text_free) struct text sql = { 0 };
 
-	if (!all)
-		return NULL;
 	text_add(&sql, "SELECT recording_id");
-	vec_each(column, &table->columns) {
-		if (has_column(all, column->name))
-			text_printf(&sql, ", \"%s\"", column->name);
-		else
-			text_add(&sql, ", NULL");
-	}
+	vec_each(column, &table->columns)
+		text_printf(&sql, ", \"%s\"", column->name);
 	/* The + keeps SQLite reading in order of id, which needs no sorting. */
 	text_printf(&sql, " FROM %s WHERE +recording_id >= ?1 ORDER BY %s", source_of(table),
 		    table->view->order);

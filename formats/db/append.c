@@ -6,6 +6,7 @@
 #include "base/vec.h"
 #include "formats/db/connection.h"
 #include "formats/db/database.h"
+#include "formats/db/views.h"
 
 #include <limits.h>
 
@@ -165,10 +166,11 @@ static bool append_part(struct appender *appender, const char *path, sqlite3_int
  */
 static bool bring_layout_up_to_date(sqlite3 *target, struct error *err)
 {
+	AUTO_FREE char *stale = NULL;
 	int64_t layout = 0;
 
 	return db_integer(target, "PRAGMA user_version", &layout, err) &&
-	       db_check_layout(layout, err);
+	       db_check_layout(layout, err) && db_use_own_views(target, &stale, err);
 }
 
 static sqlite3 *open_target(const char *path, struct error *err)

@@ -69,6 +69,11 @@ static bool check_header(const char *path, struct error *err)
 	return db_check_layout(header_field(header, USER_VERSION_AT), err);
 }
 
+bool db_is_ours(const char *path, struct error *err)
+{
+	return check_header(path, err) || fail_in(err, "%s", path);
+}
+
 /* Counting memory puts one lock around every allocation of every thread. */
 static void configure_sqlite(void)
 {
@@ -140,7 +145,7 @@ static bool undo_unfinished_append(const char *path, struct error *err)
 static bool start_reading(sqlite3 *db, const char *path, struct error *err)
 {
 	static const char settings[] = "PRAGMA cell_size_check = ON; PRAGMA cache_size = -65536;"
-				       "SELECT api FROM pconv";
+				       "SELECT count(*) FROM sqlite_master";
 
 	if (db_run(db, settings, err))
 		return true;

@@ -9,6 +9,9 @@
 /* Whether `path` is a regular file that starts as any SQLite database does. */
 bool db_is_sqlite_file(const char *path);
 
+/* Whether its header is that of a pconv database, whole or not, and of no newer one. */
+bool db_is_ours(const char *path, struct error *err);
+
 /* Read-only and with SQLite's defences on. NULL for a file that is not ours, or is newer. */
 sqlite3 *db_open(const char *path, struct error *err);
 

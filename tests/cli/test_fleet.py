@@ -183,12 +183,12 @@ def test_declarations_follow_the_newest_release(database, exported, out, change,
     assert (out / "tables.sql").read_text() == (ours if is_replaced else theirs)
 
 
-def test_a_column_that_an_older_database_lacks_is_null(database, exported, out):
+def test_a_column_that_an_older_view_lacks_is_exported(database, exported, out):
     alter(database, "DROP VIEW process; CREATE VIEW process AS "
                     "SELECT id, recording_id, pid FROM _process")
     export(database, out)
     assert declared_types(out) == declared_types(exported)
-    assert {(row["pid"] > 0, row["name"]) for row in read_table(out, "process")} == {(True, None)}
+    assert any(row["name"] for row in read_table(out, "process"))
 
 
 def test_a_uid_cannot_name_a_file_elsewhere(database, out):
