@@ -107,10 +107,11 @@ bool destination_check(const char *path, enum landing landing, char *const *inpu
 			    path);
 	if (!db_is_sqlite_file(path))
 		return true;
-	sqlite3 *db = db_open(path, err);
-
-	sqlite3_close(db);
-	return db || fail_in(err, "--force replaces only a database that this pconv can read");
+	if (!db_is_ours(path, err))
+		return fail_in(err, "--force replaces only a database that this pconv can read");
+	/* This undoes a killed append, and so removes its journal. Damage is no obstacle. */
+	sqlite3_close(db_open(path, err));
+	return true;
 }
 
 static mode_t mode_within(const struct stat *source, gid_t group)
@@ -195,15 +196,15 @@ static bool append_to_existing(const char *path, const struct conversion *conver
 	return has_landed;
 }
 
-/* SQLite would play a journal that a deleted database left behind into the new one. */
-static void remove_orphaned_journals(const char *path)
+/* SQLite would play a journal that a deleted or replaced database left into the new one. */
+static void remove_journals(const char *path)
 {
 	static const char *const endings[] = { "-journal", "-wal", "-shm" };
 
 	for (size_t i = 0; i < COUNT_OF(endings); i++) {
 		AUTO_FREE char *journal = xasprintf("%s%s", path, endings[i]);
 
-		if (access(journal, F_OK) == 0 && access(path, F_OK) != 0)
+		if (access(journal, F_OK) == 0)
 			unlink(journal);
 	}
 }
@@ -220,9 +221,15 @@ bool destination_land(const char *path, enum landing landing, struct conversion 
 	if (!append(first->temporary_path, conversions + 1, count - 1, is_new + 1, &narrowed_to,
 		    err))
 		return false;
-	remove_orphaned_journals(path);
-	if (staged_file_commit(first, landing == LAND_REPLACE, err))
+	const bool is_taken = access(path, F_OK) == 0;
+
+	if (!is_taken)
+		remove_journals(path);
+	if (staged_file_commit(first, landing == LAND_REPLACE, err)) {
+		if (is_taken)
+			remove_journals(path);
 		return true;
+	}
 	if (errno != EEXIST)
 		return false;
 	if (landing == LAND_APPEND && count == 1)

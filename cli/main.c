@@ -1,11 +1,10 @@
-#include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/help.h"
 #include "cli/message.h"
+#include "cli/signals.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 /* commands.inc is a COMMAND(name) line for each file in cli/commands/. */
@@ -22,31 +21,6 @@ const struct command *const all_commands[] = {
 enum {
 	NEAR_DISTANCE = 2,
 };
-
-static void die_by_signal(int number)
-{
-	staged_files_remove_all(); /* NOLINT(bugprone-signal-handler): it only calls unlink() */
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-static void die_for_want_of_memory(void)
-{
-	staged_files_remove_all();
-	fputs("pconv: error: out of memory\n", stderr);
-	_exit(EXIT_CANNOT);
-}
-
-static void clean_up_on_signals(void)
-{
-	static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
-
-	for (size_t i = 0; i < COUNT_OF(fatal); i++)
-		if (signal(fatal[i], die_by_signal) == SIG_IGN)
-			signal(fatal[i], SIG_IGN);
-	/* A file size limit is then a write error like any other. */
-	signal(SIGXFSZ, SIG_IGN);
-}
 
 static const struct command *find_command(const char *name)
 {
@@ -130,7 +104,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	alloc_on_exhaustion(die_for_want_of_memory);
+	clean_up_on_exhaustion();
 	const int status = dispatch(argc, argv);
 
 	if (fflush(stdout) != 0 || ferror(stdout))
