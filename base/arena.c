@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-	BLOCK_SIZE = 64 * 1024,
+	SMALLEST_BLOCK = 512, /* each binary has an arena, and there can be very many */
+	LARGEST_BLOCK = 64 * 1024,
 	ALIGNMENT = 8,
 };
 
@@ -17,11 +18,14 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
 	size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 	if (!arena->newest || size > arena->capacity - arena->used) {
-		const size_t capacity = MAX(size, (size_t)BLOCK_SIZE);
+		const size_t usual = MIN(arena->size + SMALLEST_BLOCK, (size_t)LARGEST_BLOCK);
+		const size_t capacity = MAX(size, usual);
 		struct arena_block *block = xmalloc(sizeof(*block) + capacity);
 
 		block->older = arena->newest;
-		*arena = (struct arena){ .newest = block, .capacity = capacity };
+		*arena = (struct arena){ .newest = block,
+					 .capacity = capacity,
+					 .size = arena->size + capacity };
 	}
 	void *memory = arena->newest->bytes + arena->used;
 

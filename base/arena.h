@@ -5,7 +5,8 @@
 
 struct arena {
 	struct arena_block *newest;
-	size_t used, capacity;
+	size_t used, capacity; /* of the newest block */
+	size_t size;	       /* of all blocks */
 };
 
 /* Zeroed, and aligned to 8 bytes. */

@@ -1,11 +1,13 @@
 #include "decode/decode.h"
 
+#include "decode/footprint.h"
 #include "decode/read_ahead.h"
 #include "decode/recording.h"
 #include "formats/perf/names.h"
 
 enum {
-	RECORDS_BETWEEN_CHECKS = 8192,
+	RECORDS_BETWEEN_CHECKS = 256, /* one record can add 8,000 stacks */
+	RECORDS_BETWEEN_REPORTS = 8192,
 };
 
 static const struct diag_kind malformed_record = { "malformed_record", SEVERITY_ERROR };
@@ -116,6 +118,18 @@ static void report_progress(const struct read_ahead *ahead, const struct decode_
 	options->on_progress(options->progress_context, done, total);
 }
 
+static bool can_go_on(const struct decoder *d, const struct read_ahead *ahead,
+		      const struct decode_options *options, struct error *err)
+{
+	uint64_t done, total;
+
+	read_ahead_progress(ahead, &done, &total);
+	if (!footprint_check(d, done, err))
+		return fail_in(err, "%s",
+			       strcmp(options->path, "-") ? options->path : "standard input");
+	return db_loader_is_sound(d->loader, err);
+}
+
 static bool decode_records(struct decoder *d, struct perf_reader *reader,
 			   const struct decode_options *options, struct error *err)
 {
@@ -134,11 +148,10 @@ static bool decode_records(struct decoder *d, struct perf_reader *reader,
 			deferred_put(&d->deferred, d->info, &record);
 			decode_deferred(d, false);
 		}
-		if (UNLIKELY(n % RECORDS_BETWEEN_CHECKS == 0)) {
+		if (UNLIKELY(n % RECORDS_BETWEEN_REPORTS == 0))
 			report_progress(ahead, options);
-			if (!db_loader_is_sound(d->loader, err))
-				break;
-		}
+		if (UNLIKELY(n % RECORDS_BETWEEN_CHECKS == 0) && !can_go_on(d, ahead, options, err))
+			break;
 	}
 	report_progress(ahead, options);
 	read_ahead_free(ahead);

@@ -8,7 +8,7 @@
 
 enum {
 	PERF_MOST_EVENTS = 1 << 16,
-	PERF_MOST_IDS = 1 << 22,
+	PERF_MOST_IDS = 1 << 20, /* each was an open file, and this is fs.nr_open */
 	PERF_MOST_CPUS = 1 << 16,
 	PERF_MOST_CPU_MAP_ENTRIES = 1 << 24, /* in all CPU maps together */
 	PERF_MOST_GROUP_MEMBERS = 1 << 12,

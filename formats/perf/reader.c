@@ -387,7 +387,15 @@ void perf_reader_allow_info_change(struct perf_reader *reader, bool is_allowed)
 
 void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint64_t *total)
 {
-	*done = reader->bytes_before + reader->stream.input.position;
+	const struct input *input = &reader->stream.input;
+
+	if (input->is_spooled) {
+		*done = (uint64_t)((double)input->position / (double)input->size *
+				   (double)input->stored);
+		*total = input->stored;
+		return;
+	}
+	*done = reader->bytes_before + input->position;
 	*total = reader->bytes_in_all ? MAX(reader->bytes_in_all, *done) : 0;
 }
 

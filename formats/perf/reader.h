@@ -55,7 +55,7 @@ enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *
  */
 void perf_reader_allow_info_change(struct perf_reader *reader, bool is_allowed);
 
-/* Bytes consumed, and in all (0 when unknown). */
+/* Bytes of the input as it was given: those consumed, and in all (0 when unknown). */
 void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint64_t *total);
 
 /* These three hold after PERF_NEXT_END. */
