@@ -3,10 +3,12 @@
 BUILD_PACKAGES := gcc make pkg-config libc6-dev libsqlite3-dev libzstd-dev zlib1g-dev \
 	libdeflate-dev liblzma-dev libdw-dev libelf-dev libiberty-dev libtraceevent-dev \
 	libpfm4-dev libxxhash-dev scdoc
-TEST_PACKAGES := libcmocka-dev python3-pytest sqlite3 zstd xxhash g++ binutils
-# Tests that need one of these skip without it. perf's package differs by distribution.
-CI_PACKAGES := clang lld libclang-rt-dev clang-format clang-tidy shellcheck flake8 mypy git \
-	linux-perf dwz xz-utils debuginfod libc6-dbg nodejs rustc
+TEST_PACKAGES := libcmocka-dev python3-pytest python3-pytest-xdist sqlite3 zstd g++ binutils
+LINT_PACKAGES := clang clang-format clang-tidy shellcheck flake8 mypy eslint node-typescript
+# Tests that need one of these skip without it. The names are Debian's.
+OPTIONAL_PACKAGES := linux-perf lld llvm dwz xz-utils debuginfod libc6-dbg strace nodejs rustc \
+	git zsh groff-base dpkg-dev libdevel-nytprof-perl golang-go chromium chromium-driver \
+	python3-selenium
 BENCH_PACKAGES := linux-perf time python3-pyside2.qtsql libqt5sql5-sqlite
 
 .PHONY: deps deps-ci deps-bench demo
@@ -14,8 +16,8 @@ BENCH_PACKAGES := linux-perf time python3-pyside2.qtsql libqt5sql5-sqlite
 deps:
 	sh mk/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
-deps-ci: deps
-	sh mk/install-packages.sh $(CI_PACKAGES)
+deps-ci: deps-guest
+	sh mk/install-packages.sh $(LINT_PACKAGES) $(OPTIONAL_PACKAGES)
 
 deps-bench: deps
 	sh mk/install-packages.sh $(BENCH_PACKAGES)

@@ -9,7 +9,7 @@ TYPED_PYTHON = $(call find,tests/bench packaging,*.py)
 format:
 	clang-format -i $(C_FILES)
 
-lint: lint-format lint-tidy lint-layers lint-shell lint-python
+lint: lint-format lint-tidy lint-layers lint-shell lint-python lint-js
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
