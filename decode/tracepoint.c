@@ -7,6 +7,7 @@
 enum {
 	COMMON_FIELDS_SIZE = 8,
 	MOST_PADDING = 14, /* the struct's to 8 bytes, then the sample's */
+	MOST_OVERLAP = 4,  /* how many times over the fields may cover the data */
 };
 
 struct extent {
@@ -83,7 +84,7 @@ static void add_value(const struct tracepoint *tracepoint, const struct tracepoi
 enum tracepoint_fit tracepoint_add_json(const struct tracepoint *tracepoint, const uint8_t *raw,
 					size_t size, struct text *json)
 {
-	size_t explained = COMMON_FIELDS_SIZE;
+	size_t explained = COMMON_FIELDS_SIZE, allowance = MOST_OVERLAP * size;
 	bool is_short = false;
 
 	text_add_char(json, '{');
@@ -95,7 +96,8 @@ enum tracepoint_fit tracepoint_add_json(const struct tracepoint *tracepoint, con
 			text_add_char(json, ',');
 		text_add_escaped_json(json, field->name, strlen(field->name));
 		text_add_char(json, ':');
-		if (locate(tracepoint, field, raw, size, &extent)) {
+		if (locate(tracepoint, field, raw, size, &extent) && extent.size <= allowance) {
+			allowance -= extent.size;
 			add_value(tracepoint, field, raw + extent.offset, extent.size, json);
 			explained = MAX(explained, extent.offset + extent.size);
 		} else {

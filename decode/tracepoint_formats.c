@@ -1,11 +1,9 @@
 #include "decode/tracepoint_formats.h"
 
+#include "decode/tracepoint_text.h"
+
 #include <event-parse.h>
 #include <pthread.h>
-
-enum {
-	LARGEST_FORMAT = KIB(256),
-};
 
 static const struct diag_kind bad_tracing_data = { "bad_tracing_data", SEVERITY_WARNING };
 
@@ -60,10 +58,12 @@ static struct tracepoint_field describe_field(struct arena *arena,
 }
 
 static const struct tracepoint *describe_event(struct tracepoint_formats *tracing,
-					       const char *system, const struct tep_event *event)
+					       const struct tracing_format *format,
+					       const struct tep_event *event)
 {
 	struct tracepoint *tracepoint = arena_alloc(&tracing->arena, sizeof(*tracepoint));
-	AUTO_FREE char *name = xasprintf("%s:%s", system, event->name);
+	AUTO_FREE char *name =
+		xasprintf("%s:%.*s", format->system, format->name_length, format->name);
 	size_t count = 0;
 
 	for (const struct tep_format_field *field = event->format.fields; field;
@@ -82,18 +82,12 @@ static const struct tracepoint *describe_event(struct tracepoint_formats *tracin
 static const struct tracepoint *parse(struct tracepoint_formats *tracing,
 				      const struct tracing_format *format)
 {
-	static const char print_label[] = "\nprint fmt:";
-	const char *print = memmem(format->text, format->size, print_label, strlen(print_label));
-	const size_t size = print ? (size_t)(print - format->text) : format->size;
+	AUTO(text_free) struct text text = { 0 };
 	const struct tracepoint *tracepoint = NULL;
 	struct tep_event *event = NULL;
 
-	if (size > LARGEST_FORMAT)
+	if (!tracepoint_text_restate(format, &text))
 		return NULL;
-	/* The print format is C that newer kernels keep extending, and the fields do not need it.
-	 */
-	AUTO_FREE char *text = xasprintf("%.*s%s \"\"\n", (int)size, format->text, print_label);
-
 	pthread_mutex_lock(&parser_lock);
 	tep_set_loglevel(TEP_LOG_NONE);
 	struct tep_handle *parser = tep_alloc();
@@ -101,8 +95,8 @@ static const struct tracepoint *parse(struct tracepoint_formats *tracing,
 	if (!parser)
 		alloc_exhausted();
 	tep_set_long_size(parser, tracing->long_size);
-	if (tep_parse_format(parser, &event, text, strlen(text), format->system) == 0 && event)
-		tracepoint = describe_event(tracing, format->system, event);
+	if (tep_parse_format(parser, &event, text.chars, text.length, "any") == 0 && event)
+		tracepoint = describe_event(tracing, format, event);
 	tep_free(parser);
 	pthread_mutex_unlock(&parser_lock);
 	return tracepoint;

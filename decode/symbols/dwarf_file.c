@@ -118,7 +118,9 @@ static bool place_points(const struct dwarf_file *file, const struct code_point 
 	size_t next = 0;
 
 	placed->count = 0;
-	for (const struct code_point *point = points; point < points + count; point++) {
+	for (size_t i = 0; i < count; i++) {
+		const struct code_point *point = &points[i];
+
 		for (;
 		     next < file->ranges.count && file->ranges.items[next].start <= point->address;
 		     next++)

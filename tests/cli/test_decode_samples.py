@@ -135,6 +135,21 @@ def test_tracepoint_fields_of_every_shape(tmp_path):
     assert one(db, "SELECT count FROM diagnostic WHERE code = 'tracepoint_too_short'") == 1
 
 
+@pytest.mark.parametrize("declaration, value", [
+    ('const char __attribute__((btf_type_tag("user"))) * f', 0x6261),
+    ("char f[TASK_COMM_LEN]", "ab"),
+    ("__u8 f[sizeof(struct in6_addr) / 4]", [97, 98, 0, 0]),
+    ("unsigned int outer.f", 0x6261),
+    ("__data_loc cpumask_t f", []),
+])
+def test_unusual_tracepoint_declarations(tmp_path, declaration, value):
+    formats = tracing_data((declaration, 8, 4, 0))
+    raw = bytes(8) + (b"ab\0\0" if value else bytes(4))
+    db = synthesize(tmp_path, f"machine tracing={formats}\nevent type=2 config=9 fields=raw\n"
+                              f"sample raw={raw.hex()}")
+    assert json.loads(one(db, "SELECT fields FROM sample")) == {"f": value}
+
+
 def test_raw_data_without_a_format_is_kept(tmp_path):
     raw = bytes(range(250)) * 80 + b"tail"
     db = synthesize(tmp_path, f"event type=2 config=9 fields=raw\nsample raw={raw.hex()}")
