@@ -1,0 +1,140 @@
+"""make_seeds.py SYNTH OUT: writes the first inputs of each fuzz target, in OUT/TARGET/."""
+
+import gzip
+import lzma
+import re
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+SAMPLES = HERE.parent.parent / "samples"
+LARGEST_SAMPLE = 13_000
+RECORD_TYPES = [*range(1, 24), *range(64, 88), *range(32769, 32780)]
+
+Seeds = dict[str, bytes]
+
+EVENTS = [
+    "cycles:u,instructions:kpp,cpu-clock",
+    "g{cycles,branch-misses:P}:SD",
+    "L1-dcache-load-misses,r1a8:GHIe",
+    "cpu/event=0x3c,umask=1,edge,name='a,b'/u",
+    "cpu_core/mem-loads,ldlat=30,period=1000/pp",
+    "uncore_imc/reads/,reads,cpu_atom/cycles,config1=2/",
+    "sched:sched_*,sched:sched_switch/freq=9/",
+]
+
+KALLSYMS = b"""0000000000000000 A fixed_percpu_data
+ffffffff81000000 T _text
+ffffffff81000000 T _stext
+ffffffff81000010 t $x
+ffffffff81000100 W weak\r
+ffffffff81009000 D data
+ffffffffc0000000 t ext4_read\t[ext4]
+ffffffffc0001000 t bpf_prog_1\t[bpf]
+"""
+
+JIT_MAP = b"1000 20 JS:*f a.js:1:2\n0x1010 0x40 _ZN1a1bEv\r\n\n2000 0 _RNvCs1_1a1b\n"
+
+
+def synthesize(synth: str, script: bytes, path: Path, *flags: str) -> bytes:
+    subprocess.run([synth, *flags, str(path)], input=script, check=True)
+    recording = path.read_bytes()
+    path.unlink()
+    return recording
+
+
+def recordings(synth: str, scratch: Path) -> Seeds:
+    scripts = {path.stem: path.read_bytes() for path in HERE.glob("scripts/*.synth")}
+    for kind in RECORD_TYPES:
+        scripts[f"type-{kind}"] = f"event name=e\nrecord type={kind} body={'00' * 64}\n".encode()
+    seeds = {
+        path.name: path.read_bytes()
+        for path in SAMPLES.glob("*.data")
+        if path.is_file() and path.stat().st_size <= LARGEST_SAMPLE
+    }
+    for name, script in scripts.items():
+        seeds[f"{name}-pipe"] = synthesize(synth, script, scratch, "--pipe")
+        if not name.startswith("type-"):
+            seeds[name] = synthesize(synth, script, scratch)
+            seeds[f"{name}-killed"] = synthesize(synth, script, scratch, "--killed")
+    seeds["gzip"] = gzip.compress(seeds["tasks"], mtime=0)
+    return seeds
+
+
+def jitdump(order: str, padding: int) -> bytes:
+    def record(kind: int, time: int, body: bytes) -> bytes:
+        return struct.pack(order + "IIQ", kind, 16 + len(body), time) + body
+
+    def line(address: int, file: bytes) -> bytes:
+        return struct.pack(order + "QII", address, 7, 0) + file + b"\0"
+
+    lines = struct.pack(order + "QQ", 0x1000, 2) + line(0x1040, b"a.js") + line(0x1048, b"\xff")
+    load = struct.pack(order + "IIQQQQ", 5, 5, 0x1000, 0x1000, 0x80, 1) + b"f a.js:1:2\0"
+    move = struct.pack(order + "IIQQQQQ", 5, 5, 0x2000, 0x1000, 0x2000, 0x80, 1)
+    header = struct.pack(order + "6IQQ", 0x4A695444, 1, 40, 62, padding, 5, 0, 0)
+    return header + record(2, 10, lines) + record(0, 11, load) + record(1, 12, move)
+
+
+def tracepoints() -> Seeds:
+    recording = (SAMPLES / "pipe-tracepoint-6.1.data").read_bytes()
+    formats = re.findall(rb"name: \w+\nID: \d+\n(format:.*?print fmt: )", recording, re.DOTALL)
+    common = formats[0][: formats[0].index(b"\n\n")]
+    formats.append(
+        common + b"\n\n"
+        b"\tfield:__data_loc char[] name;\toffset:8;\tsize:4;\tsigned:1;\n"
+        b"\tfield:__rel_loc u16[] list;\toffset:12;\tsize:4;\tsigned:0;\n"
+        b"\tfield:const char * const argv[2 + 1];\toffset:16;\tsize:24;\tsigned:0;\n"
+        b"\tfield:unsigned long rest[];\toffset:40;\tsize:0;\n"
+    )
+    raw = struct.pack("<Q4H", 0, 16, 4, 0, 4) + b"abc\0" + bytes(44)
+    return {str(i): b"name: e\nID: 1\n" + text + b"\0" + raw for i, text in enumerate(formats)}
+
+
+def unwind_seed(is_aarch64: bool, instructions: str) -> bytes:
+    """In the form that targets/unwind.c describes."""
+    code, stack = 1, 2
+    program = bytes.fromhex(instructions)
+    setting = bytes([is_aarch64, 30 if is_aarch64 else 16, 63, len(program)]) + bytes(32)
+    leads_to_code = (30, 32) if is_aarch64 else (8,)
+    registers = [(code, 4) if i in leads_to_code else (stack, 0) for i in range(33)]
+    frames = [(stack, 16), (code, 9), (stack, 32), (code, 40), (0, 0), (code, 2)]
+    return setting + program + bytes(byte for word in registers + frames for byte in word)
+
+
+def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
+    files = recordings(synth, scratch)
+    return {
+        "records": files,
+        "decode": files,
+        "convert": {name: file for name, file in files.items() if "-" not in name},
+        "events": {str(i): text.encode() for i, text in enumerate(EVENTS)},
+        "kallsyms": {
+            "plain": KALLSYMS.ljust(320, b"\n"),
+            "utf-16": KALLSYMS.decode().ljust(319, "\n").encode("utf-16"),
+            "gzip": gzip.compress(KALLSYMS, mtime=0),
+            "xz": lzma.compress(KALLSYMS),
+        },
+        "jit": {"map": JIT_MAP, "big-endian": jitdump(">", 0), "v8": jitdump("<", 0xDEADBEEF)},
+        "binary": {"shapes": (HERE.parent / "fixtures/aarch64/opt/demo/shapes").read_bytes()},
+        "tracepoints": tracepoints(),
+        "unwind": {
+            "x86-slots": unwind_seed(False, "0c0710 9001 8602 48 0d06"),
+            "x86-expressions": unwind_seed(False, "0f0b 7708 8000 3f1a 3b2a 3324 22 1010027708"),
+            "x86-branches": unwind_seed(False, "0c0710 1610 09 7708 06 12 280100 96 96"),
+            "aarch64-slots": unwind_seed(True, "0c1f10 9d02 9e01 2d 48 0a 091e13 0b"),
+        },
+    }
+
+
+def main(synth: str, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for target, seeds in all_seeds(synth, out / "scratch").items():
+        (out / target).mkdir(exist_ok=True)
+        for name, content in seeds.items():
+            (out / target / name).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,74 @@
+/* A whole conversion with its checks. What the reader accepts must give a sound database. */
+#include "tests/fuzz/fuzz.h"
+
+#include "analyze/check.h"
+#include "analyze/summary.h"
+#include "decode/decode.h"
+#include "formats/db/database.h"
+#include "formats/db/statement.h"
+
+#include <sys/stat.h>
+
+static void require_no_rows(sqlite3 *db, const char *sql)
+{
+	AUTO_FINALIZE sqlite3_stmt *query = NULL;
+
+	REQUIRE(sqlite3_prepare_v2(db, sql, -1, &query, NULL) == SQLITE_OK);
+
+	const int status = sqlite3_step(query);
+
+	if (status != SQLITE_DONE)
+		fuzz_fail("%s: %s", sql,
+			  status == SQLITE_ROW ? (const char *)sqlite3_column_text(query, 0)
+					       : sqlite3_errmsg(db));
+}
+
+static void require_sound(const char *path)
+{
+	struct error err;
+	AUTO_DB_CLOSE sqlite3 *db = db_open(path, &err);
+
+	if (!db)
+		fuzz_fail("%s", err.message);
+	require_no_rows(db, "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'");
+	require_no_rows(db, "SELECT \"table\" || ' to ' || parent FROM pragma_foreign_key_check");
+}
+
+/* Decoding may refuse a recording. Nothing after it may. */
+static void convert(struct perf_reader *reader, struct diags *diags)
+{
+	const struct decode_options options = { .path = "perf.data" };
+	AUTO_FREE char *path = xasprintf("%s/perf.db", fuzz_directory());
+	AUTO(staged_file_discard) struct staged_file file = { 0 };
+	AUTO(summary_free) struct summary summary = { 0 };
+	struct error err;
+
+	REQUIRE(staged_file_open(&file, path, S_IRUSR | S_IWUSR, &err));
+
+	struct db_loader *loader = db_loader_open(&file, &err);
+
+	REQUIRE(loader);
+
+	const bool is_decoded = decode_recording(reader, diags, &options, loader, &err);
+
+	if (is_decoded && !(checks_store(loader, &err) &&
+			    summary_read(&summary, db_loader_connection(loader), &err) &&
+			    db_loader_finish(loader, &err)))
+		fuzz_fail("%s", err.message);
+	db_loader_close(loader);
+	if (is_decoded)
+		require_sound(file.temporary_path);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	AUTO(diags_free) struct diags diags = { 0 };
+	struct error err;
+	struct perf_reader *reader =
+		perf_reader_open(fuzz_file("perf.data", bytes, size), &diags, &err);
+
+	if (reader)
+		convert(reader, &diags);
+	perf_reader_close(reader);
+	return 0;
+}
