@@ -91,6 +91,7 @@ def bootstrapped(tmp_path_factory):
     run("unshare", "--mount", "debootstrap", "--variant=minbase", "--include=make", release, root,
         mirrors[0], env=os.environ | variables, timeout=SLOW_SECONDS)
     (root / "etc/apt/apt.conf.d/proxy.conf").write_text(proxies)
+    (root / "etc/dpkg/dpkg.cfg.d/no-fsync").write_text("force-unsafe-io\n")
     shutil.copy("/etc/hosts", root / "etc")
     yield root
     shutil.rmtree(root)
