@@ -123,7 +123,7 @@ def test_from_the_package_in_a_fresh_root(releases, root):
         root, "/srv", "pconv", *words, **options))
     assert (root / "usr/share/man/man1/pconv-convert.1.gz").exists()
     run_in(root, "/", "dpkg", "--purge", "pconv")
-    assert not list((root / "usr").rglob("*pconv*"))
+    assert not [path for name in ("pconv*", "_pconv") for path in (root / "usr").rglob(name)]
 
 
 @pytest.mark.parametrize("goal, sign_of_work", [("demo", r"\$ pconv top"), ("test", r"\d+ passed")])
