@@ -82,6 +82,9 @@ static void set_call_graph(const struct plan *plan, struct perf_attr *attr)
 {
 	attr->sample_type |= SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = plan->options->most_frames;
+	/* Newer kernels deny an ordinary user even a chain that could have no kernel part. */
+	if (attr->flags & ATTR_EXCLUDE_KERNEL)
+		attr->flags |= ATTR_EXCLUDE_CALLCHAIN_KERNEL;
 	if (plan->options->call_graph == CALL_GRAPH_DWARF) {
 		attr->sample_type |= SAMPLE_REGS_USER | SAMPLE_STACK_USER;
 		attr->sample_regs_user = UNWIND_REGISTERS;
@@ -157,8 +160,8 @@ static bool configure_group(const struct plan *plan, struct event *group, size_t
 			 */
 			event->attr.sample_type =
 				group->attr.sample_type & ~(uint64_t)SAMPLE_BRANCH_STACK;
-			event->attr.sample_regs_user = group->attr.sample_regs_user;
-			event->attr.sample_stack_user = group->attr.sample_stack_user;
+			if (plan->options->call_graph)
+				set_call_graph(plan, &event->attr);
 			continue;
 		}
 		set_fields(plan, event);

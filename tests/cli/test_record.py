@@ -5,12 +5,15 @@ import json
 import os
 import platform
 import re
+import shutil
 import signal
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
-from harness import PCONV, convert, one, pconv, query
+from harness import PCONV, convert, one, pconv, query, run
 from recording import database_of, need, record, running, wait_until
 from workloads import build_id, perf, require
 
@@ -85,13 +88,33 @@ def test_the_header_lets_check_judge(demo, tmp_path):
     assert name.startswith("cpu-clock" if "cannot sample cycles" in said else "cycles")
     if kernel_is_at_least(6, 0):
         assert one(db, "SELECT build_id FROM dso WHERE name = 'demo'") == build_id(demo)
-        totals = "SELECT count(*) FROM loss WHERE kind = 'summary'"
+        totals = "SELECT count(lost) FROM stream"
         assert one(db, totals) == os.sysconf("SC_NPROCESSORS_ONLN")
 
 
 @pytest.mark.parametrize("flags", [["-g"], ["--call-graph", "dwarf"]], ids=["fp", "dwarf"])
 def test_call_chains_reach_main(demo, tmp_path, flags):
     db, _ = record(tmp_path, *CLOCK, *flags, "--", demo, "spin", 20)
+    assert {("spin",), ("main",)} <= set(query(db, CALLERS_OF_HOT))
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["-g"], ["--call-graph", "dwarf"], ["-g", "--off-cpu", "-e", "{cpu-clock,task-clock}:S"]],
+    ids=["fp", "dwarf", "group"],
+)
+def test_an_ordinary_user_records_call_chains(demo, tmp_path, flags):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) != 2:
+        pytest.skip("kernel.perf_event_paranoid is not 2")
+    nobody = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as shared:
+        os.chmod(shared, 0o755)
+        programs = [shutil.copy(program, shared) for program in (PCONV, demo)]
+        words = ["record", *flags, "-o", "-", "--", programs[1], "spin", 20]
+        done = run(programs[0], *words, text=False, cwd=shared, **nobody)
+        (tmp_path / "perf.data").write_bytes(done.stdout)
+        db = database_of(tmp_path / "perf.data")
+    assert b"measuring user code only" in done.stderr
     assert {("spin",), ("main",)} <= set(query(db, CALLERS_OF_HOT))
 
 
