@@ -19,16 +19,30 @@ void gatherer_close(struct gatherer *gatherer)
 	text_free(&gatherer->script);
 }
 
+/* In hex if the path would be unsafe on a terminal. */
+static char *path_as_sql(const char *path)
+{
+	AUTO(text_free) struct text text = { 0 };
+
+	text_add_printable(&text, path, strlen(path));
+	if (text.length == strlen(path))
+		return db_format("%Q", path);
+	text_clear(&text);
+	for (; *path; path++)
+		text_printf(&text, "%02x", (uint8_t)*path);
+	return xasprintf("CAST(x'%s' AS TEXT)", text.chars);
+}
+
 static bool add_to_script(struct gatherer *gatherer, const struct report *report, const char *sql,
 			  struct error *err)
 {
 	if (!db_is_sqlite_file(report->source))
 		return fail(err, "--show-sql needs a database here, for the script to attach; "
 				 "make one with 'pconv convert'");
+	AUTO_FREE char *path = path_as_sql(sqlite3_db_filename(report->db, "main"));
 	AUTO_FREE char *step =
-		db_format("\nATTACH %Q AS source;\nINSERT INTO %s\n%.*s;\nDETACH source;\n",
-			  sqlite3_db_filename(report->db, "main"), gatherer->gathering->table,
-			  (int)strlen(sql) - 1, sql);
+		db_format("\nATTACH %s AS source;\nINSERT INTO %s\n%.*s;\nDETACH source;\n", path,
+			  gatherer->gathering->table, (int)strlen(sql) - 1, sql);
 
 	text_add(&gatherer->script, step);
 	return true;

@@ -61,8 +61,14 @@ static void add_real(struct text *line, double value)
 	text_printf(line, ",%s", number);
 }
 
-static void add_quoted(struct text *line, const char *chars)
+/* A conversion stores no control characters, but another program may have. */
+static void add_quoted(struct text *line, const char *raw)
 {
+	AUTO(text_free) struct text printable = { 0 };
+
+	text_add_printable(&printable, raw, strlen(raw));
+	const char *chars = text_chars(&printable);
+
 	text_add(line, ",\"");
 	for (const char *quote; (quote = strchr(chars, '"')); chars = quote + 1) {
 		text_add_bytes(line, chars, (size_t)(quote - chars));
