@@ -6,7 +6,9 @@ import ctypes
 import os
 import random
 import shutil
+import sqlite3
 import struct
+from contextlib import closing
 
 import pytest
 from harness import SAMPLES, convert, one, pconv, query, tool
@@ -71,9 +73,13 @@ def tallies(data, start, end):
     return found
 
 
-def tally_of(database):
-    [row] = query(database, "SELECT total(count), (SELECT count(*) FROM sample) FROM record_count")
-    return row
+def read(database):
+    """The numbers of records and samples, the samples, and whether it passes for complete."""
+    with closing(sqlite3.connect(database)) as db:
+        rows = collections.Counter(db.execute(ROWS))
+        [(records, is_complete)] = db.execute(
+            "SELECT (SELECT total(count) FROM record_count), is_complete FROM recording")
+    return (records, rows.total()), rows, is_complete
 
 
 def converted_cuts(data, cuts, directory):
@@ -97,20 +103,20 @@ def test_a_cut_gives_exactly_the_whole_records_before_it(recording, tmp_path):
     between = chance.sample(range(start, len(data)), 40 if IS_EXHAUSTIVE else 1)
     cuts = sorted({*some(chance, boundaries, 1), *between, len(data)}, reverse=True)
     for cut, database in converted_cuts(data, cuts, tmp_path):
-        assert tally_of(database) == expected[boundaries[bisect.bisect(boundaries, cut) - 1]], cut
-        rows = collections.Counter(query(database, ROWS))
+        tally, rows, is_complete = read(database)
+        assert tally == expected[boundaries[bisect.bisect(boundaries, cut) - 1]], cut
         if cut == len(data):
             whole = rows
-        assert not rows - whole, cut
+        assert rows <= whole, cut
         if cut < end and not (start == PIPE_HEADER_SIZE and cut in expected):
-            assert one(database, "SELECT is_complete FROM recording") == 0, cut
+            assert not is_complete, cut
         if cut in between:
             assert_sound(database)
 
 
 def test_a_cut_in_a_directory_costs_only_the_rest_of_that_file(tmp_path):
     directory = shutil.copytree(SAMPLES / "threads-dir-6.1.data", tmp_path / "t.data")
-    records, samples = tally_of(convert(directory, tmp_path / "t.db", "--no-symbols"))
+    records, samples = read(convert(directory, tmp_path / "t.db", "--no-symbols"))[0]
     for path in directory.glob("data.*"):
         data = path.read_bytes()
         expected = tallies(data, 0, len(data))
@@ -118,7 +124,7 @@ def test_a_cut_in_a_directory_costs_only_the_rest_of_that_file(tmp_path):
             path.write_bytes(data[:cut + 3])
             database = convert(directory, tmp_path / "t.db", "--no-symbols", "--force")
             lost = [a - b for a, b in zip(expected[len(data)], expected[cut])]
-            assert tally_of(database) == (records - lost[0], samples - lost[1])
+            assert read(database)[0] == (records - lost[0], samples - lost[1])
         path.write_bytes(data)
 
 
