@@ -22,14 +22,22 @@ static size_t without_ending(const char *name, size_t length, const char *ending
 										     : length;
 }
 
+/* A stream, or a file that is known only by its descriptor. /dev/shm holds ordinary files. */
+static bool is_nameless(const char *input)
+{
+	struct stat status;
+
+	return strcmp(input, "-") == 0 || strcmp(input, "/dev/stdin") == 0 ||
+	       strncmp(input, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+	       (stat(input, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 char *destination_for(const char *input)
 {
 	static const char *const endings[] = { "/", ".gz", ".zst", ".zstd", ".data" };
-	struct stat status;
 	size_t length = strlen(input);
 
-	if (strcmp(input, "-") == 0 || strncmp(input, "/dev/", strlen("/dev/")) == 0 ||
-	    (stat(input, &status) == 0 && S_ISFIFO(status.st_mode)))
+	if (is_nameless(input))
 		return xstrdup("perf.db");
 	for (size_t i = 0; i < COUNT_OF(endings); i++)
 		length = without_ending(input, length, endings[i]);

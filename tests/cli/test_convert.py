@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import stat
 import subprocess
+import tempfile
 from contextlib import closing
 
 import pytest
@@ -28,6 +29,13 @@ def test_the_database_is_named_after_the_input(tmp_path, given, made):
     done = pconv(given, cwd=tmp_path)
     assert names(tmp_path) == sorted([given, made])
     assert done.stdout == "" and "135 samples, 0 lost, 0 throttles" in done.stderr
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="there is no /dev/shm")
+def test_a_file_under_dev_is_no_device(tmp_path):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
+        pconv(shutil.copy(PLAIN, f"{directory}/a.data"), cwd=tmp_path)
+        assert sorted(os.listdir(directory)) == ["a.data", "a.db"]
 
 
 def test_a_directory_and_standard_input(tmp_path):
