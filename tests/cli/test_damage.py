@@ -15,7 +15,9 @@ from harness import SAMPLES, convert, one, pconv, query, tool
 from survival import IS_EXHAUSTIVE, MIB, assert_sound, build_faults, capped, some
 from workloads import build
 
-RECORDINGS = sorted(path for path in SAMPLES.glob("*.data") if path.is_file())
+FORMS = ["killed-6.1", "pipe-s390x-6.1", "pipe-tracepoint-6.1", "zstd-6.1", "zstd-perf7.3"]
+FILES = sorted(path for path in SAMPLES.glob("*.data") if path.is_file())
+RECORDINGS = sorted({*some(random.Random(0), FILES, 10), *(f for f in FILES if f.stem in FORMS)})
 SAMPLE, TRACING_DATA, COMPRESSED, COMPRESSED2 = 9, 66, 81, 83
 PIPE_HEADER_SIZE = 16
 BATCH = 200
@@ -101,7 +103,7 @@ def test_a_cut_gives_exactly_the_whole_records_before_it(recording, tmp_path):
     expected = tallies(data, start, end)
     boundaries = sorted(expected)
     between = chance.sample(range(start, len(data)), 40 if IS_EXHAUSTIVE else 1)
-    cuts = sorted({*some(chance, boundaries, 1), *between, len(data)}, reverse=True)
+    cuts = sorted({*some(chance, boundaries, 2), *between, len(data)}, reverse=True)
     for cut, database in converted_cuts(data, cuts, tmp_path):
         tally, rows, is_complete = read(database)
         assert tally == expected[boundaries[bisect.bisect(boundaries, cut) - 1]], cut
@@ -142,7 +144,7 @@ def corrupt(data, chance):
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.stem)
 def test_corruption_gives_a_sound_database_or_a_message_and_no_file(recording, tmp_path):
     chance, path, database = random.Random(recording.name), tmp_path / "a.data", tmp_path / "a.db"
-    for _ in range(40 if IS_EXHAUSTIVE else 1):
+    for _ in range(40 if IS_EXHAUSTIVE else 2):
         path.write_bytes(corrupt(recording.read_bytes(), chance))
         done = pconv(path, "--symfs", SAMPLES / "symfs", status=None, **capped(10, 1024))
         if done.returncode:

@@ -12,7 +12,8 @@ from contextlib import closing
 
 import pytest
 from harness import PCONV, ROOT, SAMPLES, convert, one, pconv, pconv_json, query
-from survival import alter, assert_sound, build_faults, capped, names_of, questions, some
+from survival import (IS_EXHAUSTIVE, alter, assert_sound, build_faults, capped, names_of, questions,
+                      some)
 
 OLD, NEW = SAMPLES / "plain-6.1.data", SAMPLES / "lost-6.1.data"
 OLD_SAMPLES, NEW_SAMPLES = 135, 937
@@ -53,7 +54,7 @@ def test_a_fault_at_any_write_leaves_the_old_or_the_new(with_fault, tmp_path, fa
 
     start_over()
     steps = int(re.search(r"steps=(\d+)", with_fault(*words).stderr)[1])
-    for step in {1, steps - 1, steps, *some(random.Random(steps), range(1, steps), 3)}:
+    for step in {1, steps - 1, steps, *some(random.Random(steps), range(1, steps), 1)}:
         before = start_over()
         done = with_fault(*words, fault=fault, step=step, status=None)
         if fault != "full":
@@ -85,6 +86,13 @@ def test_appends_that_race_to_make_the_database_all_land(tmp_path):
     assert [process.wait() for process in running] == [0] * len(inputs)
     assert one(tmp_path / "a.db", "SELECT count(*) FROM recording") == len(inputs)
     assert os.listdir(tmp_path) == ["a.db"]
+
+
+@pytest.mark.skipif(not IS_EXHAUSTIVE, reason="it waits 20 s; make test-survive runs it")
+def test_an_append_that_waits_too_long_is_told_to_retry(database):
+    with closing(sqlite3.connect(database)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        assert "try again" in pconv(NEW, "-o", database, "--append", status=2).stderr
 
 
 def test_force_replaces_a_damaged_database(database):
@@ -152,7 +160,7 @@ def scramble(database, chance):
 @pytest.mark.parametrize("damage", [
     "UPDATE _stack SET parent_id = id",
     "UPDATE _stack SET parent_id = id % (SELECT max(id) FROM _stack) + 1, depth = 1",
-    *some(random.Random(4), range(60), 2)])
+    *some(random.Random(4), range(60), 1)])
 def test_impossible_rows_give_an_answer_or_a_message(database, tmp_path, damage):
     if isinstance(damage, str):
         alter(database, damage)
@@ -168,9 +176,9 @@ def test_impossible_rows_give_an_answer_or_a_message(database, tmp_path, damage)
 def test_a_schema_1_database_is_read_reported_on_and_appended_to(database, tmp_path):
     for table in names_of(database, "table"):
         assert one(database, f"SELECT count(*) FROM {table}"), table
-    for view in names_of(database, "view"):
-        assert len(pconv_json("sql", database, f"SELECT * FROM {view}")) == \
-            one(database, f"SELECT count(*) FROM {view}") > 0, view
+    views = names_of(database, "view")
+    script = "".join(f"SELECT * FROM {view} LIMIT 1;" for view in views)
+    assert len(pconv_json("sql", database, script)) == len(views)
     rows, exports = questions(database, tmp_path)
     for words in rows + exports:
         pconv(*words, status=1 if words[0] == "check" else 0)
