@@ -205,11 +205,20 @@ static struct perf_words with_ip_as_leaf(struct chains *chains, const struct sta
 		  perf_word(&chain, at), ip);
 
 	AUTO_FREE uint8_t *copy = xmemdup(chain.bytes, chain.count * sizeof(uint64_t));
+	uint32_t callers = at + 1;
 
 	chain.bytes = copy;
 	chains->built.count = 0;
 	add_exact(chains, owner->mode, ip);
-	add_words(chains, &chain, mode == owner->mode ? at + 1 : 0, chain.count);
+	if (mode != owner->mode) {
+		if (!chains->unwinder) /* the chain keeps its length */
+			vec_push(&chains->built, marker_of_mode(mode));
+		else if (owner->mode == MODE_USER) /* the kernel was entered after the event */
+			callers = user_part_start(&chain) + 2;
+		else
+			callers = 0;
+	}
+	add_words(chains, &chain, callers, chain.count);
 	return built_chain(chains);
 }
 
@@ -242,7 +251,7 @@ enum stack_end chains_request(struct chains *chains, const struct stack_owner *o
 		    build_with_leaf_caller(chains, owner, sample))
 			chain = built_chain(chains);
 	}
-	if (chain.count && has_ip && chains->unwinder)
+	if (chain.count && has_ip)
 		chain = with_ip_as_leaf(chains, owner, chain, sample->ip);
 	stacks_request(chains->stacks, owner, &chain, has_ip ? &sample->ip : NULL);
 	return end;

@@ -14,6 +14,7 @@ enum identity {
 	BY_INODE,
 	BY_GENERATION,
 	BY_ADDRESS,
+	BY_ALIAS,
 };
 
 static struct key identity_key(enum identity identity, const char *path, const void *detail,
@@ -208,6 +209,23 @@ uint32_t dsos_anonymous(struct dsos *dsos, int32_t pid)
 		   NAMING_OBJECT);
 }
 
+uint32_t dsos_anonymous_alias(struct dsos *dsos, uint32_t anonymous, const char *path)
+{
+	const size_t known = dsos->list.count;
+	struct object_spec spec = dso_at(dsos, anonymous)->spec;
+
+	spec.name = base_name(path);
+	const uint32_t id =
+		find_or_add(dsos, identity_key(BY_ALIAS, path, &anonymous, sizeof(anonymous)), spec,
+			    NAMING_OBJECT);
+
+	if (id > known) {
+		dso_at(dsos, id)->next_alias = dso_at(dsos, anonymous)->next_alias;
+		dso_at(dsos, anonymous)->next_alias = id;
+	}
+	return id;
+}
+
 uint32_t dsos_named(struct dsos *dsos, const char *name, enum dso_naming naming)
 {
 	return find_or_add(dsos, identity_key(BY_NAME, name, &naming, sizeof(naming)),
@@ -236,12 +254,13 @@ void dsos_use(struct dsos *dsos, uint32_t id)
 
 void dsos_set_jitdump(struct dsos *dsos, uint32_t id, const char *path)
 {
-	struct dso *dso = dso_at(dsos, id);
-
-	if (dso->spec.jitdump_path)
+	if (dso_at(dsos, id)->spec.jitdump_path)
 		return;
-	dso->spec.jitdump_path = arena_strdup(&dsos->text, path);
-	announce(dsos, dso);
+	path = arena_strdup(&dsos->text, path);
+	for (; id; id = dso_at(dsos, id)->next_alias) {
+		dso_at(dsos, id)->spec.jitdump_path = path;
+		announce(dsos, dso_at(dsos, id));
+	}
 }
 
 void dsos_settle(struct dsos *dsos)

@@ -18,6 +18,7 @@ struct dso {
 	struct object *object; /* once an address fell in it, if symbols are wanted */
 	bool is_used;
 	bool changes_over_time;
+	uint32_t next_alias;   /* another name for the same process's generated code */
 	bool has_own_build_id; /* from its map, rather than from the header by path */
 };
 
@@ -43,6 +44,8 @@ uint32_t dsos_kernel(struct dsos *dsos, const struct perf_mmap *map);
 uint32_t dsos_module(struct dsos *dsos, const struct perf_mmap *map);
 /* Always a new one. */
 uint32_t dsos_anonymous(struct dsos *dsos, int32_t pid);
+/* The same code under the name of a map, such as a memfd's. */
+uint32_t dsos_anonymous_alias(struct dsos *dsos, uint32_t anonymous, const char *path);
 /* One that has a name and nothing behind it. */
 uint32_t dsos_named(struct dsos *dsos, const char *name, enum dso_naming naming);
 

@@ -17,9 +17,10 @@ static struct ring_loss *find_ring(const struct losses *losses, uint32_t ring)
 	return id ? &losses->rings.items[id - 1] : NULL;
 }
 
+/* `stream` is 0 when it is unknown. */
 static struct ring_loss *ring_of(struct losses *losses, uint32_t stream)
 {
-	const uint32_t ring = stream_ring(losses->streams, stream);
+	const uint32_t ring = stream ? stream_ring(losses->streams, stream) : PERF_NO_INDEX;
 	struct ring_loss *found = find_ring(losses, ring);
 
 	if (found)
@@ -31,7 +32,7 @@ static struct ring_loss *ring_of(struct losses *losses, uint32_t stream)
 	return found;
 }
 
-static enum loss_kind kind_of(const struct perf_attr *attr, const struct perf_record *record,
+static enum loss_kind kind_of(const struct perf_info *info, const struct perf_record *record,
 			      const struct perf_origin *origin)
 {
 	if (record->type == RECORD_LOST)
@@ -42,21 +43,24 @@ static enum loss_kind kind_of(const struct perf_attr *attr, const struct perf_re
 	if (origin->fields & SAMPLE_TIME)
 		return origin->time ? LOSS_HARDWARE : LOSS_SUMMARY;
 	const bool names_task = origin->fields & SAMPLE_TID && origin->tid > 0;
+	const struct perf_attr *attr = &info->events.items[record->event].attr;
 
 	return attr->read_format & FORMAT_LOST && !names_task ? LOSS_SUMMARY : LOSS_HARDWARE;
 }
 
 static void account(struct losses *losses, enum loss_kind kind, uint32_t stream_id, uint64_t count)
 {
-	struct stream *stream = stream_at(losses->streams, stream_id);
-
 	if (kind == LOSS_RING) {
 		struct ring_loss *ring = ring_of(losses, stream_id);
 
 		ring->in_ring += count;
 		ring->reports++;
 		losses->reports++;
-	} else if (kind == LOSS_HARDWARE) {
+		return;
+	}
+	struct stream *stream = stream_at(losses->streams, stream_id);
+
+	if (kind == LOSS_HARDWARE) {
 		ring_of(losses, stream_id)->in_hardware += count;
 		stream->discards++;
 	} else if (kind == LOSS_SUMMARY) {
@@ -67,14 +71,22 @@ static void account(struct losses *losses, enum loss_kind kind, uint32_t stream_
 	}
 }
 
+/* 0 for a LOST record of no known event: its loss counts all the same. */
+static uint32_t reporter_of(struct streams *streams, const struct perf_record *record,
+			    const struct perf_origin *origin, const struct perf_lost *lost)
+{
+	if (record->event == PERF_NO_INDEX)
+		return 0;
+	return lost->id ? streams_of_id(streams, lost->id, record->event)
+			: streams_of_record(streams, record, origin);
+}
+
 void losses_add(struct losses *losses, const struct perf_record *record,
 		const struct perf_origin *origin, const struct perf_lost *lost)
 {
 	struct streams *streams = losses->streams;
-	const enum loss_kind kind =
-		kind_of(&streams->info->events.items[record->event].attr, record, origin);
-	const uint32_t stream = lost->id ? streams_of_id(streams, lost->id, record->event)
-					 : streams_of_record(streams, record, origin);
+	const enum loss_kind kind = kind_of(streams->info, record, origin);
+	const uint32_t stream = reporter_of(streams, record, origin, lost);
 	const bool is_timed = is_real_time(record->time);
 	struct db_row row;
 
@@ -84,12 +96,15 @@ void losses_add(struct losses *losses, const struct perf_record *record,
 	row_start(&row);
 	row_add(&row, RECORDING_ID);
 	row_add(&row, kind);
-	row_add(&row, stream_at(streams, stream)->event + 1);
-	row_add_cpu(&row, is_timed ? streams_cpu_of(streams, stream, origin)
-				   : stream_cpu(streams, stream));
+	row_add_id(&row, stream ? stream_at(streams, stream)->event + 1 : 0);
+	if (!stream)
+		row_add_cpu(&row, streams_cpu_of_record(streams, record, origin));
+	else
+		row_add_cpu(&row, is_timed ? streams_cpu_of(streams, stream, origin)
+					   : stream_cpu(streams, stream));
 	row_add_if(&row, is_timed, record->time);
 	row_add(&row, lost->count);
-	row_add(&row, stream);
+	row_add_id(&row, stream);
 	db_append(losses->loader, BULK_LOSS, ++losses->rows, &row);
 }
 

@@ -70,17 +70,21 @@ static uint32_t add_to_kernel(struct maps *maps, const struct perf_mmap *map)
 	return dso;
 }
 
+/* Memory without a file, to which the program gave a name. */
+static bool is_named_memory(const char *path)
+{
+	return starts_with(path, "/memfd:") || starts_with(path, "[anon");
+}
+
 static bool is_anonymous(const char *path)
 {
-	static const char *const prefixes[] = {
-		"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
-		"/memfd:", "[anon",	"[heap]",	  "[stack"
-	};
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
+						"/SYSV",  "[heap]",    "[stack" };
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (starts_with(path, prefixes[i]))
 			return true;
-	return !*path;
+	return !*path || is_named_memory(path);
 }
 
 static uint32_t anonymous_dso(struct maps *maps, struct process *process)
@@ -90,6 +94,13 @@ static uint32_t anonymous_dso(struct maps *maps, struct process *process)
 	return process->anonymous_dso;
 }
 
+static uint32_t generated_code(struct maps *maps, struct process *process, const char *path)
+{
+	const uint32_t dso = anonymous_dso(maps, process);
+
+	return is_named_memory(path) ? dsos_anonymous_alias(maps->dsos, dso, path) : dso;
+}
+
 static struct range user_range(struct maps *maps, struct process *process,
 			       const struct perf_mmap *map, uint16_t misc)
 {
@@ -97,7 +108,7 @@ static struct range user_range(struct maps *maps, struct process *process,
 
 	/* A build id shows that even a memfd holds an ELF file. */
 	if (is_anonymous(map->path) && !map->build_id.size)
-		return is_code ? range_of(map, anonymous_dso(maps, process), map->start)
+		return is_code ? range_of(map, generated_code(maps, process, map->path), map->start)
 			       : range_of(map, dsos_named(maps->dsos, map->path, NAMING_NONE), 0);
 	if (strcmp(map->path, "[vdso]") == 0)
 		return range_of(map, dsos_file(maps->dsos, map), 0);

@@ -107,8 +107,10 @@ static void finish_round(struct order *order)
 
 static bool can_be_sorted(const struct order *order, const struct perf_record *record)
 {
+	if (!record->time || record->time == UINT64_MAX)
+		return false;
 	/* Without trailers only samples have times, and sorting would part them from their maps. */
-	return record->time && record->time != UINT64_MAX && record->event != PERF_NO_INDEX &&
+	return record->event == PERF_NO_INDEX ||
 	       order->info->events.items[record->event].attr.flags & ATTR_SAMPLE_ID_ALL;
 }
 

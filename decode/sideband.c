@@ -46,7 +46,8 @@ static bool on_comm(const struct sideband *s)
 
 	if (!perf_parse_comm(s->info, s->record, &comm))
 		return false;
-	tasks_rename(&s->decoder->tasks, &comm, s->record->misc & MISC_COMM_EXEC);
+	/* An exec without a time may follow the new program's maps, and must not drop them. */
+	tasks_rename(&s->decoder->tasks, &comm, s->record->misc & MISC_COMM_EXEC && s->time);
 	return true;
 }
 
@@ -105,9 +106,9 @@ static bool on_switch(const struct sideband *s)
 
 	if (!perf_parse_switch(s->info, s->record, &change))
 		return false;
-	const uint32_t stream = streams_of_record(streams, s->record, &s->origin);
 	const struct moment moment = { running_thread(s),
-				       streams_cpu_of(streams, stream, &s->origin), s->time };
+				       streams_cpu_of_record(streams, s->record, &s->origin),
+				       s->time };
 
 	off_cpu_add_switch(&s->decoder->off_cpu, moment, s->record->misc, &change);
 	return true;
@@ -163,8 +164,10 @@ static bool on_unstored(const struct sideband *s)
 	return true;
 }
 
+typedef bool handler(const struct sideband *s);
+
 /* The reader has dealt with the others: they describe the recording, or are unknown. */
-static bool (*const handlers[])(const struct sideband *) = {
+static handler *const handlers[] = {
 	[RECORD_MMAP] = on_mmap,
 	[RECORD_MMAP2] = on_mmap,
 	[RECORD_KSYMBOL] = on_ksymbol,
@@ -195,14 +198,29 @@ static bool (*const handlers[])(const struct sideband *) = {
 	[RECORD_SCHEDSTAT_DOMAIN] = on_unstored,
 };
 
+static handler *handler_of(uint32_t type)
+{
+	switch (type) {
+	case RECORD_SIMPLEPERF_DSO:
+	case RECORD_SIMPLEPERF_SYMBOL:
+	case RECORD_SIMPLEPERF_CALLCHAIN:
+	case RECORD_SIMPLEPERF_UNWINDING:
+	case RECORD_SIMPLEPERF_DEBUG:
+		return on_unstored;
+	default:
+		return type < COUNT_OF(handlers) ? handlers[type] : NULL;
+	}
+}
+
 bool decode_sideband(struct decoder *decoder, const struct perf_record *record)
 {
 	struct sideband s = { .decoder = decoder, .info = decoder->info, .record = record };
+	handler *const handle = handler_of(record->type);
 
-	if (record->type >= COUNT_OF(handlers) || !handlers[record->type])
+	if (!handle)
 		return true;
 	if (record->type < RECORD_FIRST_USER_TYPE) {
-		if (record->event == PERF_NO_INDEX)
+		if (record->event == PERF_NO_INDEX && perf_record_needs_owner(record->type))
 			return true; /* the reader has diagnosed it */
 		if (!perf_parse_trailer(s.info, record, &s.origin))
 			s.origin.fields = 0;
@@ -210,5 +228,5 @@ bool decode_sideband(struct decoder *decoder, const struct perf_record *record)
 		span_include(&decoder->record_span, s.time);
 	}
 	decode_waiting_samples(decoder);
-	return handlers[record->type](&s);
+	return handle(&s);
 }

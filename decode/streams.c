@@ -110,6 +110,14 @@ int64_t streams_cpu_of(const struct streams *streams, uint32_t id, const struct 
 	return origin->fields & SAMPLE_CPU ? (int32_t)origin->cpu : stream_cpu(streams, id);
 }
 
+int64_t streams_cpu_of_record(struct streams *streams, const struct perf_record *record,
+			      const struct perf_origin *origin)
+{
+	if (record->event != PERF_NO_INDEX)
+		return streams_cpu_of(streams, streams_of_record(streams, record, origin), origin);
+	return origin->fields & SAMPLE_CPU ? (int32_t)origin->cpu : NO_CPU;
+}
+
 uint32_t stream_ring(const struct streams *streams, uint32_t id)
 {
 	const struct perf_id *placed = placement(streams, id);

@@ -87,6 +87,9 @@ int64_t stream_cpu(const struct streams *streams, uint32_t id);
 /* The record's own CPU, else its stream's. */
 int64_t streams_cpu_of(const struct streams *streams, uint32_t id,
 		       const struct perf_origin *origin);
+/* The record need not belong to any event. */
+int64_t streams_cpu_of_record(struct streams *streams, const struct perf_record *record,
+			      const struct perf_origin *origin);
 /* PERF_NO_INDEX when unknown. */
 uint32_t stream_ring(const struct streams *streams, uint32_t id);
 

@@ -129,7 +129,12 @@ void tasks_rename(struct tasks *tasks, const struct perf_comm *comm, bool is_exe
 	struct thread *thread = thread_at(tasks, id);
 	struct process *process = process_at(tasks, thread->process);
 
-	if (!thread->name || strcmp(thread->name, comm->name) != 0 || is_exec) {
+	if (!thread->name) {
+		/* As in perf report, a thread's first name covers its samples so far. */
+		thread->name = arena_strdup(&tasks->arena, comm->name);
+		if (thread->task)
+			tasks->tasks.items[thread->task - 1].name = thread->name;
+	} else if (strcmp(thread->name, comm->name) != 0 || is_exec) {
 		thread->name = arena_strdup(&tasks->arena, comm->name);
 		thread->task = 0;
 	}

@@ -186,12 +186,6 @@ static uint64_t id_in_read(const struct owners *owners, struct perf_record recor
 	return perf_read_value(&parsed.read, 0).id;
 }
 
-static bool needs_owner(uint32_t type)
-{
-	return type == RECORD_THROTTLE || type == RECORD_UNTHROTTLE || type == RECORD_READ ||
-	       type == RECORD_LOST_SAMPLES;
-}
-
 void owners_place_other(const struct owners *owners, struct perf_record *record)
 {
 	const uint64_t payload = perf_payload_size(owners->info, record);
@@ -208,7 +202,7 @@ void owners_place_other(const struct owners *owners, struct perf_record *record)
 		if (!try_id(owners, record, id))
 			settle(owners, record, id);
 		if (record->event == PERF_NO_INDEX &&
-		    (needs_owner(record->type) || owners->info->has_mixed_trailers))
+		    (perf_record_needs_owner(record->type) || owners->info->has_mixed_trailers))
 			note_unknown(owners, record, id);
 	}
 	perf_parse_trailer(owners->info, record, &trailer);

@@ -174,3 +174,10 @@ PERF_PARSER(stat_round, perf_stat_round);
 /* Fields that the format lacks are 0. */
 struct perf_read_value perf_read_value(const struct perf_read *read, uint32_t index);
 struct perf_branch perf_branch(const struct perf_branches *branches, uint32_t index);
+
+/* Whether a record of the kernel's, other than a sample, means nothing without its event. */
+static inline bool perf_record_needs_owner(uint32_t type)
+{
+	return type == RECORD_THROTTLE || type == RECORD_UNTHROTTLE || type == RECORD_READ ||
+	       type == RECORD_LOST_SAMPLES;
+}

@@ -49,6 +49,58 @@ def test_exec_drops_maps_and_a_rename_keeps_them(tmp_path):
     assert one(db, "SELECT count(*) FROM thread") == 1
 
 
+def test_a_first_name_covers_earlier_samples(tmp_path):
+    db = decode(tmp_path, """
+        sample pid=20 time=3
+        comm pid=20 time=4 name=first exec
+        sample pid=20 time=5
+        comm pid=20 time=6 name=second
+        sample pid=20 time=7""")
+    assert query(db, "SELECT comm FROM sample") == [("first",), ("first",), ("second",)]
+
+
+def test_an_exec_without_a_time_keeps_maps_that_came_ahead_of_it(tmp_path):
+    db = synthesize(tmp_path, """
+        event fields=-time
+        mmap pid=10 start=0x1000 size=0x1000 path=/bin/new
+        comm pid=10 name=new exec
+        sample pid=10 mode=user ip=0x1010""", "--no-symbols")
+    assert query(db, WHERE) == [("new", "new", 0x10)]
+
+
+def test_records_of_no_known_event_still_count_and_in_time_order(tmp_path):
+    db = decode(tmp_path, """
+        event name=task-clock
+        comm id=99 pid=10 time=5 name=renamed
+        mmap id=99 pid=10 time=5 start=0x1000 size=0x1000 path=/lib/b.so
+        lost id=99 time=5 cpu=3 count=7
+        switch id=99 pid=10 time=7 cpu=3 out
+        sample pid=10 time=4 mode=user ip=0x1010
+        sample pid=10 time=6 mode=user ip=0x1010""")
+    assert query(db, WHERE) == [("parent", "a.so", 0x100010), ("renamed", "b.so", 0x10)]
+    assert query(db, "SELECT kind, event, cpu, ts, count FROM loss") == [("ring", None, 3, 5, 7)]
+    assert one(db, "SELECT lost_records FROM health") == 7
+    assert query(db, "SELECT ts, cpu, comm FROM context_switch") == [(7, 3, "renamed")]
+
+
+def test_named_memory_keeps_its_name_and_gets_a_runtimes_symbols(tmp_path):
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "tmp/perf-10.map").write_text("10000 30000 generated\n")
+    db = synthesize(tmp_path, START + "".join(f"""
+        mmap pid=10 time=3 start={start} size=0x1000 path="{path}"
+        sample pid=10 time=4 mode=user ip={start}""" for start, path in (
+        (0x10000, "//anon"), (0x20000, "/memfd:jit (deleted)"), (0x30000, "[anon:code]"))),
+        "--symfs", tmp_path)
+    assert query(db, "SELECT dso, function FROM sample") == [
+        (name, "generated") for name in ("[JIT] tid 10", "memfd:jit (deleted)", "[anon:code]")]
+
+
+def test_simpleperfs_unread_records_are_diagnosed(tmp_path):
+    db = decode(tmp_path, "record type=32775 body=0000000000000000")
+    assert "SIMPLEPERF_CALLCHAIN" in one(
+        db, "SELECT message FROM diagnostic WHERE code = 'record_not_stored'")
+
+
 def test_a_new_map_cuts_an_old_one(tmp_path):
     samples = "".join(f"sample pid=10 time={{0}} mode=user ip={ip} chain=user,{ip},0x2801\n"
                       for ip in (0x1FFF, 0x2000, 0x3000))
