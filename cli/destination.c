@@ -205,14 +205,15 @@ static bool append_to_existing(const char *path, const struct conversion *conver
 }
 
 /* SQLite would play a journal that a deleted or replaced database left into the new one. */
-static void remove_journals(const char *path)
+static void remove_journals(const char *path, bool was_replaced)
 {
 	static const char *const endings[] = { "-journal", "-wal", "-shm" };
 
 	for (size_t i = 0; i < COUNT_OF(endings); i++) {
 		AUTO_FREE char *journal = xasprintf("%s%s", path, endings[i]);
 
-		if (access(journal, F_OK) == 0)
+		/* In this order, or it could be the journal of a database made meanwhile. */
+		if (access(journal, F_OK) == 0 && (was_replaced || access(path, F_OK) != 0))
 			unlink(journal);
 	}
 }
@@ -229,13 +230,9 @@ bool destination_land(const char *path, enum landing landing, struct conversion 
 	if (!append(first->temporary_path, conversions + 1, count - 1, is_new + 1, &narrowed_to,
 		    err))
 		return false;
-	const bool is_taken = access(path, F_OK) == 0;
-
-	if (!is_taken)
-		remove_journals(path);
+	remove_journals(path, false);
 	if (staged_file_commit(first, landing == LAND_REPLACE, err)) {
-		if (is_taken)
-			remove_journals(path);
+		remove_journals(path, landing == LAND_REPLACE);
 		return true;
 	}
 	if (errno != EEXIST)

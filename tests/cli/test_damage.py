@@ -159,7 +159,8 @@ def test_corruption_gives_a_sound_database_or_a_message_and_no_file(recording, t
 def test_a_bad_header_section_costs_only_itself(name, tmp_path):
     data, path = (SAMPLES / f"{name}.data").read_bytes(), tmp_path / "a.data"
     whole = convert(SAMPLES / f"{name}.data", tmp_path / "whole.db", "--no-symbols")
-    metadata = set(query(whole, "SELECT key, value FROM metadata"))
+    # The topology cannot be read without the number of CPUs, which has a section of its own.
+    metadata = set(query(whole, "SELECT key, value FROM metadata WHERE key NOT LIKE 'topology%'"))
     table, sections = data_section(data)[1], int.from_bytes(data[72:104], "little").bit_count()
     lost = collections.Counter()
     for section in some(random.Random(2), range(sections), 4):
