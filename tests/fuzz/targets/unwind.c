@@ -56,6 +56,17 @@ struct image {
 	struct eh_frame eh_frame;
 };
 
+const char *__asan_default_options(void);
+
+/*
+ * libdw makes room for any register that an instruction names, up to 2 GiB. Here that allocation
+ * fails, as it does under a cap on memory, so that the search for other faults can go on.
+ */
+const char *__asan_default_options(void)
+{
+	return "allocator_may_return_null=1:max_allocation_size_mb=32";
+}
+
 #define AT(member) offsetof(struct image, member)
 #define EH_AT(member) offsetof(struct eh_frame, member)
 
