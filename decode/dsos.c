@@ -6,6 +6,7 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 static const struct diag_kind ambiguous_build_id = { "ambiguous_build_id", SEVERITY_WARNING };
+static const struct diag_kind module_unplaced = { "module_address_hidden", SEVERITY_WARNING };
 
 /* Seeds that keep the kinds of key in `by_identity` apart. */
 enum identity {
@@ -15,6 +16,7 @@ enum identity {
 	BY_GENERATION,
 	BY_ADDRESS,
 	BY_ALIAS,
+	BY_FUNCTION,
 };
 
 static struct key identity_key(enum identity identity, const char *path, const void *detail,
@@ -226,10 +228,22 @@ uint32_t dsos_anonymous_alias(struct dsos *dsos, uint32_t anonymous, const char 
 	return id;
 }
 
-uint32_t dsos_named(struct dsos *dsos, const char *name, enum dso_naming naming)
+uint32_t dsos_named(struct dsos *dsos, const char *name)
 {
-	return find_or_add(dsos, identity_key(BY_NAME, name, &naming, sizeof(naming)),
-			   (struct object_spec){ .name = name }, naming);
+	return find_or_add(dsos, key_of_text(name, BY_NAME), (struct object_spec){ .name = name },
+			   NAMING_NONE);
+}
+
+uint32_t dsos_function(struct dsos *dsos, const char *object, const char *function)
+{
+	const char *name = object ?: KERNEL_NAME;
+	const uint32_t id =
+		find_or_add(dsos, identity_key(BY_FUNCTION, name, function, strlen(function)),
+			    (struct object_spec){ .name = name }, NAMING_KSYMBOL);
+
+	if (!dso_at(dsos, id)->function)
+		dso_at(dsos, id)->function = arena_strdup(&dsos->text, function);
+	return id;
 }
 
 static void announce(struct dsos *dsos, struct dso *dso)
@@ -263,9 +277,22 @@ void dsos_set_jitdump(struct dsos *dsos, uint32_t id, const char *path)
 	}
 }
 
+/* With every module recorded at address 0, the last one is given the whole address space. */
+static void note_unplaced_module(struct dsos *dsos, const struct dso *dso)
+{
+	if (dso->is_used && dso->spec.kind == OBJECT_MODULE && !dso->spec.base)
+		diag_note(dsos->diags, &module_unplaced, DIAG_NO_OFFSET,
+			  "kernel addresses were hidden from the recorder, so what is given to %s "
+			  "may "
+			  "belong to the kernel or any module; record as root, or with "
+			  "kernel.kptr_restrict=0",
+			  dso->spec.name);
+}
+
 void dsos_settle(struct dsos *dsos)
 {
 	vec_each(dso, &dsos->list) {
+		note_unplaced_module(dsos, dso);
 		if (dso->has_own_build_id || !dso->spec.path)
 			continue;
 		struct build_id id = header_build_id(dsos, &dso->spec);

@@ -15,6 +15,7 @@ enum dso_naming {
 struct dso {
 	struct object_spec spec;
 	enum dso_naming naming;
+	const char *function;  /* the only one, under NAMING_KSYMBOL */
 	struct object *object; /* once an address fell in it, if symbols are wanted */
 	bool is_used;
 	bool changes_over_time;
@@ -47,7 +48,9 @@ uint32_t dsos_anonymous(struct dsos *dsos, int32_t pid);
 /* The same code under the name of a map, such as a memfd's. */
 uint32_t dsos_anonymous_alias(struct dsos *dsos, uint32_t anonymous, const char *path);
 /* One that has a name and nothing behind it. */
-uint32_t dsos_named(struct dsos *dsos, const char *name, enum dso_naming naming);
+uint32_t dsos_named(struct dsos *dsos, const char *name);
+/* One function that the kernel named. `object` is NULL for a piece of the kernel itself. */
+uint32_t dsos_function(struct dsos *dsos, const char *object, const char *function);
 
 /* An address fell in it: its symbols start to load. */
 void dsos_use(struct dsos *dsos, uint32_t id);

@@ -101,9 +101,7 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 	vec_each(location, &stacks->locations) {
 		const struct dso *dso = dso_at(dsos, location->dso);
 		const struct symbol_query *answer = dso->object ? next++ : NULL;
-		const struct symbol_frame fallback = {
-			.function = dso->naming == NAMING_KSYMBOL ? dso->spec.name : NULL,
-		};
+		const struct symbol_frame fallback = { .function = dso->function };
 		const bool is_named = answer && answer->frame_count;
 
 		name_location(frames, ID_OF(location, &stacks->locations), location->dso,

@@ -63,7 +63,7 @@ static uint32_t add_to_kernel(struct maps *maps, const struct perf_mmap *map)
 	const bool is_module = map->path[0] == '/' || map->path[0] == '[';
 	/* The others are second views of kernel code, such as x86's entry trampolines. */
 	const uint32_t dso = is_module ? dsos_module(maps->dsos, map)
-				       : dsos_named(maps->dsos, map->path, NAMING_KSYMBOL);
+				       : dsos_function(maps->dsos, NULL, map->path);
 
 	if (map->size)
 		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(map, dso, 0));
@@ -109,11 +109,11 @@ static struct range user_range(struct maps *maps, struct process *process,
 	/* A build id shows that even a memfd holds an ELF file. */
 	if (is_anonymous(map->path) && !map->build_id.size)
 		return is_code ? range_of(map, generated_code(maps, process, map->path), map->start)
-			       : range_of(map, dsos_named(maps->dsos, map->path, NAMING_NONE), 0);
+			       : range_of(map, dsos_named(maps->dsos, map->path), 0);
 	if (strcmp(map->path, "[vdso]") == 0)
 		return range_of(map, dsos_file(maps->dsos, map), 0);
 	if (map->path[0] == '[')
-		return range_of(map, dsos_named(maps->dsos, map->path, NAMING_NONE), 0);
+		return range_of(map, dsos_named(maps->dsos, map->path), 0);
 	if (fnmatch("*/jit-[0-9]*.dump", map->path, 0) == 0) {
 		dsos_set_jitdump(maps->dsos, anonymous_dso(maps, process), map->path);
 		space_change_version(&maps->tasks->spaces, &process->space);
@@ -137,8 +137,7 @@ void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uin
 	} else if (mode == MODE_GUEST_KERNEL) {
 		const bool is_kernel = starts_with(map->path, "[guest.kernel.kallsyms");
 
-		dso = dsos_named(maps->dsos, is_kernel ? "[guest.kernel.kallsyms]" : map->path,
-				 NAMING_NONE);
+		dso = dsos_named(maps->dsos, is_kernel ? "[guest.kernel.kallsyms]" : map->path);
 		space_map(&maps->tasks->spaces, &maps->guest_kernel,
 			  range_of(map, dso, map->start));
 	} else {
@@ -157,7 +156,7 @@ void maps_add_ksymbol(struct maps *maps, const struct perf_ksymbol *symbol, uint
 {
 	const struct perf_mmap map = { .start = symbol->start, .size = symbol->size };
 	const uint32_t dso =
-		symbol->is_removed ? 0 : dsos_named(maps->dsos, symbol->name, NAMING_KSYMBOL);
+		symbol->is_removed ? 0 : dsos_function(maps->dsos, symbol->name, symbol->name);
 
 	if (map.size)
 		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(&map, dso, 0));

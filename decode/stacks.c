@@ -36,7 +36,7 @@ static inline struct location locate(struct stacks *stacks, const struct stack_o
 		location.dso = range->dso;
 		location.offset += range->offset - range->start;
 	} else {
-		location.dso = dsos_named(dsos, "[unknown]", NAMING_NONE);
+		location.dso = dsos_named(dsos, "[unknown]");
 	}
 	const struct dso *dso = dso_at(dsos, location.dso);
 

@@ -157,6 +157,22 @@ def test_kernel_modules_and_bpf_programs(tmp_path):
     assert [row[2] for row in query(db, WHERE)[:3]] == [8, 8, 8]
 
 
+def test_an_entry_trampoline_belongs_to_the_kernel(tmp_path):
+    db = decode(tmp_path, """
+        mmap pid=-1 mode=kernel start=0xfffffe0000006000 size=0x1000 path=__entry_trampoline
+        sample pid=10 time=4 mode=kernel ip=0xfffffe0000006010""")
+    assert query(db, "SELECT dso, function FROM sample") == [
+        ("[kernel.kallsyms]", "__entry_trampoline")]
+
+
+@pytest.mark.parametrize("mode, codes", [("kernel", [("module_address_hidden",)]), ("user", [])])
+def test_a_module_at_address_zero_is_doubted_once_it_gets_samples(tmp_path, mode, codes):
+    db = decode(tmp_path, f"""
+        mmap pid=-1 mode=kernel start=0 size=-1 path=/lib/modules/last.ko
+        sample pid=10 time=4 mode={mode} ip=0x1010""")
+    assert query(db, "SELECT code FROM diagnostic") == codes
+
+
 def test_a_header_build_id_is_not_lent_to_two_files(tmp_path):
     db = synthesize(tmp_path, """
         buildid path=/bin/x build_id=0011223344556677 mode=user
