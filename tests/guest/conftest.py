@@ -41,7 +41,7 @@ class Attempt:
 
     def faults(self):
         """The checks that raise a warning or an error."""
-        findings = pconv_json("check", self.recording, status=None)
+        findings = pconv_json("check", self.recording, "--symfs", GUEST / "symbols", status=None)
         return {finding["check"] for finding in findings if finding["severity"] != "info"}
 
 

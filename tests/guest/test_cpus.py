@@ -1,7 +1,5 @@
 """What jobs/cpus.sh recorded on four CPUs, some of them offline."""
 
-import signal
-
 import pytest
 
 
@@ -42,11 +40,19 @@ def test_missing_cpus_are_named(cpus):
 @pytest.mark.parametrize("end", ["exit", "INT", "TERM"])
 def test_a_threaded_system_wide_session_ends_whole(cpus, end, round):
     attempt = cpus(f"{end}-{round}")
-    assert attempt.status == (0 if end == "exit" else 128 + signal.SIGTERM)
+    assert attempt.status == (0 if end == "exit" else 9)
     [[samples, is_complete]] = attempt.ask("SELECT samples, is_complete FROM recording")
     assert is_complete and f": {samples} samples" in attempt.said
 
 
-def test_no_descriptor_or_process_outlives_the_sessions(cpus):
-    assert int(cpus("files-after").stem.read_text()) == int(cpus("files-before").stem.read_text())
+@pytest.mark.parametrize("round", [1, 2, 3])
+@pytest.mark.parametrize("end", ["INT", "TERM"])
+def test_teardown_releases_every_descriptor_and_ring(cpus, end, round):
+    before, after = cpus(f"{end}-{round}").printed.split("after\n")
+    assert before.count("[perf_event]") == 4 * 3  # on each CPU, two events and a ring
+    assert "[signalfd]" in after
+    assert "[perf_event]" not in after and "[eventfd]" not in after
+
+
+def test_no_process_outlives_the_sessions(cpus):
     assert cpus("survivors").printed.split() == []

@@ -27,19 +27,19 @@ echo 1 > $cpu1
 record unplugged "$clock" -a --threads -- sh -c "$(on_each 1); echo 0 > $cpu1; $(on_each 0 2 3)"
 echo 1 > $cpu1
 
-open_files() {
-    sleep 1 # the kernel frees files a little after they are closed
-    cut -f 1 /proc/sys/fs/file-nr
-}
+# Signals its parent, the recorder, and lists what that holds before and after its teardown.
+cat > /tmp/witness <<'END'
+holdings() { ls -l /proc/$PPID/fd /proc/$PPID/map_files; }
+trap 'echo after; holdings; exit 9' TERM
+holdings
+kill -$1 $PPID
+while :; do :; done
+END
 
-open_files > files-before
 for round in 1 2 3; do
     record exit-$round "$clock" -a --threads -- demo threads 4 10
     for signal in INT TERM; do
-        # shellcheck disable=SC2016 # the inner shell's parent is the recorder
-        record $signal-$round "$clock" -a --threads=3 -- \
-            sh -c 'kill -$0 $PPID; exec demo threads 4 60000' $signal
+        record $signal-$round "$clock" -a --threads=3 -- sh /tmp/witness $signal
     done
 done
-open_files > files-after
 try survivors pidof demo pconv
