@@ -88,9 +88,9 @@ static void unpack(const struct sorter_item *item, struct perf_record *record)
  */
 static bool place_lost(struct order *order, uint64_t next_time, struct error *err)
 {
-	AUTO_FREE void *body = (void *)order->lost.body;
 	const bool is_held = hold(order, &order->lost, MIN(order->lost.time, next_time), err);
 
+	free((void *)order->lost.body);
 	order->lost.body = NULL;
 	return is_held;
 }
