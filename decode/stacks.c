@@ -1,5 +1,7 @@
 #include "decode/stacks.h"
 
+#include "decode/inherited_code.h"
+
 enum {
 	/* It is only a cache, and each change of a process's maps strands its entries. */
 	MOST_KNOWN_CALLERS = 600000,
@@ -38,6 +40,9 @@ static inline struct location locate(struct stacks *stacks, const struct stack_o
 	} else {
 		location.dso = dsos_named(dsos, "[unknown]");
 	}
+	if (UNLIKELY(dso_at(dsos, location.dso)->spec.kind == OBJECT_ANONYMOUS))
+		location.dso = inherited_code_dso(stacks->maps, owner->process, location.dso,
+						  location.offset - is_return, owner->time);
 	const struct dso *dso = dso_at(dsos, location.dso);
 
 	if (UNLIKELY(!dso->is_used))

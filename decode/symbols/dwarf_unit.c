@@ -198,6 +198,26 @@ static const struct symbol *out_of_line_symbol(struct walk *walk, const Dwarf_Di
 	return symbol_table_at(walk->job->symbols, start);
 }
 
+/* Only its place in the source tells a lambda's type from the others in its function. */
+static void add_own_name(Dwarf_Die *die, struct text *text)
+{
+	const char *name = dwarf_diename(die);
+	int line, column;
+
+	if (name) {
+		text_add(text, name);
+	} else if (dwarf_tag(die) == DW_TAG_namespace) {
+		text_add(text, "(anonymous namespace)");
+	} else {
+		text_add(text, "{unnamed type");
+		if (dwarf_decl_line(die, &line) == 0)
+			text_printf(text, " at %d", line);
+		if (dwarf_decl_column(die, &column) == 0)
+			text_printf(text, ":%d", column);
+		text_add(text, "}");
+	}
+}
+
 static void add_qualified_name(struct walk *walk, Dwarf_Die die, uint32_t enclosure,
 			       struct text *text, unsigned depth)
 {
@@ -219,9 +239,7 @@ static void add_qualified_name(struct walk *walk, Dwarf_Die die, uint32_t enclos
 		add_qualified_name(walk, outer->die, outer->parent, text, depth + 1);
 		text_add(text, "::");
 	}
-	text_add(text, dwarf_diename(&die)
-			       ?: tag == DW_TAG_namespace ? "(anonymous namespace)"
-							  : "{unnamed type}");
+	add_own_name(&die, text);
 }
 
 /*

@@ -2,6 +2,7 @@
 
 const struct diag_kind diag_build_id_mismatch = { "build_id_mismatch", SEVERITY_WARNING };
 const struct diag_kind diag_binary_mismatch = { "binary_mismatch", SEVERITY_WARNING };
+const struct diag_kind diag_binary_replaced = { "binary_replaced", SEVERITY_WARNING };
 const struct diag_kind diag_binary_unverified = { "binary_unverified", SEVERITY_INFO };
 const struct diag_kind diag_binary_unreadable = { "binary_unreadable", SEVERITY_INFO };
 const struct diag_kind diag_debug_file_mismatch = { "debug_file_mismatch", SEVERITY_INFO };

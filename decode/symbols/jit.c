@@ -308,17 +308,42 @@ uint32_t jit_code_version(const struct jit *jit, uint64_t address, uint64_t time
 	return jit->is_timed ? jit_code_find(&jit->code, address, time) : 0;
 }
 
+/* NULL if that version of the code has no name, or there is none. */
+static const struct jit_piece *named_piece(const struct jit *jit, uint32_t version)
+{
+	const struct jit_piece *piece = version ? &jit->code.pieces.items[version - 1] : NULL;
+
+	return piece && piece->name && *piece->name ? piece : NULL;
+}
+
+bool jit_lists_code(const struct jit *jit, uint64_t address, uint64_t time)
+{
+	return named_piece(jit,
+			   jit_code_find(&jit->code, address, jit->is_timed ? time : JIT_LATEST));
+}
+
+static void explain_gap(struct jit *jit)
+{
+	if (!jit->report.reason)
+		explain(jit,
+			xasprintf("%s does not list all the code that ran", jit->report.source),
+			xstrdup("have the runtime write it from its start, and convert once the "
+				"process has ended"));
+}
+
 void jit_resolve(struct jit *jit, struct symbol_query *query)
 {
 	const uint32_t version = jit->is_timed
 					 ? query->version
 					 : jit_code_find(&jit->code, query->offset, JIT_LATEST);
-	const struct jit_piece *piece = version ? &jit->code.pieces.items[version - 1] : NULL;
+	const struct jit_piece *piece = named_piece(jit, version);
 
 	query->frame_count = 0;
 	query->frames = NULL;
-	if (!piece || !piece->name || !*piece->name)
+	if (!piece) {
+		explain_gap(jit);
 		return;
+	}
 
 	const struct jit_line *line = jit->has_lines ? jit_piece_line(piece, query->offset) : NULL;
 	struct symbol_frame *frame = arena_alloc(&jit->code.arena, sizeof(*frame));

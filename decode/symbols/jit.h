@@ -12,6 +12,7 @@ void jit_free(struct jit *jit);
 
 bool jit_changes_over_time(const struct jit *jit);
 uint32_t jit_code_version(const struct jit *jit, uint64_t address, uint64_t time);
+bool jit_lists_code(const struct jit *jit, uint64_t address, uint64_t time);
 /* Fills in the query's answer. Its offset is an address. */
 void jit_resolve(struct jit *jit, struct symbol_query *query);
 struct object_report jit_report(const struct jit *jit);

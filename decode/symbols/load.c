@@ -23,6 +23,9 @@ static const struct found_file *read_symbols(struct object *object, const struct
 		elf_symbols_read(code, SHT_DYNSYM, table);
 	}
 	symbol_table_sort(table);
+	/* kallsyms lists the kernel's labels, so its image must give the same names. */
+	if (object->spec.kind != OBJECT_KERNEL && object->spec.kind != OBJECT_MODULE)
+		symbol_table_drop_inner_labels(table);
 	if (code->elf)
 		elf_symbols_read_plt(code, table, &object->stubs);
 	return source;

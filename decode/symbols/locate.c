@@ -47,6 +47,15 @@ static const char *open_failure(int number)
 	return number == ENOEXEC ? "it is not an ELF file" : strerror(number);
 }
 
+/* The file is used all the same. */
+static void note_doubt(struct object *object, const struct diag_kind *kind, const char *path,
+		       const char *why)
+{
+	object->report.reason = object_printf(object, "%s: %s", path, why);
+	object->report.advice = "record with --buildid-mmap to have it checked";
+	diag_note(&object->diags, kind, DIAG_NO_OFFSET, "%s", object->report.reason);
+}
+
 static bool passes(struct search *search, enum trust trust, const char *path,
 		   const struct elf_file *file)
 {
@@ -59,19 +68,26 @@ static bool passes(struct search *search, enum trust trust, const char *path,
 		refuse(search, trust, &diag_binary_unreadable, path, "it is cut short");
 		return false;
 	}
-	if (verdict == VERDICT_SAME && object->spec.kind == OBJECT_KERNEL &&
+	if (verdict <= VERDICT_REPLACED && object->spec.kind == OBJECT_KERNEL &&
 	    !kernel_place_image(object, file, &why))
 		verdict = VERDICT_OTHER_FILE;
 	switch (verdict) {
 	case VERDICT_SAME:
 		return true;
+	case VERDICT_VOUCHED:
+		/* The vdso and the kernel's image have checks of their own. */
+		if (object->spec.kind == OBJECT_FILE || object->spec.kind == OBJECT_MODULE)
+			note_doubt(object, &diag_binary_unverified, path, why.message);
+		return true;
+	case VERDICT_REPLACED:
+		/* A copy elsewhere has another inode as a matter of course. */
+		if (trust == RECORDED)
+			note_doubt(object, &diag_binary_replaced, path, why.message);
+		return true;
 	case VERDICT_LIKELY:
 		if (trust == GUESSED)
 			return false;
-		object->report.reason = object_printf(object, "%s: %s", path, why.message);
-		object->report.advice = "record with --buildid-mmap to have it checked";
-		diag_note(&object->diags, &diag_binary_unverified, DIAG_NO_OFFSET, "%s",
-			  object->report.reason);
+		note_doubt(object, &diag_binary_unverified, path, why.message);
 		return true;
 	case VERDICT_UNPROVEN:
 		refuse(search, trust, &diag_binary_unverified, path, why.message);
@@ -210,6 +226,21 @@ static void find_code(struct search *search)
 		try_guess(search, debuginfod_fetch(&search->id, OBJECT_FILE_CODE));
 }
 
+static const char *symfs_advice(const struct search *search)
+{
+	return object_printf(search->object,
+			     "put the recorded binary at DIR%s and pass --symfs DIR",
+			     search->path[0] == '/' ? search->path : "/PATH");
+}
+
+static void explain_absent_code(const struct search *search)
+{
+	struct object_report *report = &search->object->report;
+
+	report->reason = "only its debug file was found, which has neither PLT stubs nor .eh_frame";
+	report->advice = symfs_advice(search);
+}
+
 static void explain_absence(const struct search *search)
 {
 	struct object *object = search->object;
@@ -227,9 +258,7 @@ static void explain_absence(const struct search *search)
 			"pass --symfs DIR with the recorded binary under DIR, or --symfs / "
 			"if you know this file to be the same";
 	} else {
-		report->advice = object_printf(
-			object, "put the recorded binary at DIR%s and pass --symfs DIR",
-			search->path[0] == '/' ? search->path : "/PATH");
+		report->advice = symfs_advice(search);
 	}
 	if (refusal == &diag_build_id_mismatch || refusal == &diag_binary_mismatch)
 		report->symbols = "mismatch";
@@ -267,6 +296,8 @@ static void search_for_files(struct object *object)
 	}
 	if (!object->code.path && !object->debug.path)
 		explain_absence(&search);
+	else if (!object->code.path && object->spec.kind == OBJECT_FILE && !object->report.reason)
+		explain_absent_code(&search);
 }
 
 void object_locate(struct object *object)

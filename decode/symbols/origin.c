@@ -9,6 +9,8 @@
 #include <time.h>
 
 #define NS_PER_SECOND 1000000000LL
+/* After its last sample, perf takes a while to collect build ids and close the file. */
+#define CLOSING_NS (10 * NS_PER_SECOND)
 #define FUSE_MAGIC 0x65735546
 
 /* A kernel runs both members of its family. */
@@ -51,6 +53,14 @@ static struct build_id recorded_kernel_id(const struct perf_info *info)
 	return (struct build_id){ 0 };
 }
 
+static uint64_t recorded_number(const struct perf_info *info, const char *key)
+{
+	vec_each(entry, &info->metadata)
+		if (entry->value && strcmp(entry->key, key) == 0)
+			return strtoull(entry->value, NULL, 10);
+	return 0;
+}
+
 void origin_init(struct origin *origin, const struct perf_info *info, int64_t ended_by_ns,
 		 struct arena *arena)
 {
@@ -64,6 +74,8 @@ void origin_init(struct origin *origin, const struct perf_info *info, int64_t en
 		.kallsyms = copy_unless_empty(arena, info->kallsyms),
 		.kernel_id = recorded_kernel_id(info),
 		.ended_by_ns = ended_by_ns,
+		.span_ns = recorded_number(info, "last_sample_time") -
+			   recorded_number(info, "first_sample_time"),
 	};
 	const struct family *theirs = family_of(origin->arch), *mine = family_of(ours.machine);
 	const enum likeness release = compare_text(origin->release, ours.release);
@@ -159,6 +171,38 @@ static bool was_written_since(const struct origin *origin, const struct stat *st
 	       nanoseconds(status->st_ctim) > origin->ended_by_ns;
 }
 
+/*
+ * A map that has an inode has no build id of its own. perf reads that when it stops, from whatever
+ * is at the path by then.
+ */
+static bool was_replaced_meanwhile(const struct origin *origin, const struct object_spec *spec,
+				   const struct elf_file *file)
+{
+	const int64_t placed_at = nanoseconds(file->status.st_ctim);
+
+	return origin->host == LIKENESS_SAME && placed_at > 0 && placed_at <= origin->ended_by_ns &&
+	       (uint64_t)(origin->ended_by_ns - placed_at) <= origin->span_ns + CLOSING_NS &&
+	       compare_inode(origin, spec, file) == LIKENESS_OTHER;
+}
+
+static enum verdict judge_by_id(const struct origin *origin, const struct object_spec *spec,
+				const struct elf_file *file, struct error *why)
+{
+	const struct build_id id = elf_file_build_id(file);
+
+	if (!build_id_equal(&id, &spec->build_id)) {
+		error_set(why, "its build id is %s, but %s was recorded",
+			  id.size ? build_id_text(&id).hex : "absent",
+			  build_id_text(&spec->build_id).hex);
+		return VERDICT_OTHER_BUILD;
+	}
+	if (!was_replaced_meanwhile(origin, spec, file))
+		return VERDICT_SAME;
+	error_set(why, "it took the place of the file that ran before perf read its build id, so "
+		       "its names are wrong unless it is the same build");
+	return VERDICT_REPLACED;
+}
+
 static enum verdict judge_without_id(const struct origin *origin, const struct object_spec *spec,
 				     const struct elf_file *file, struct error *why)
 {
@@ -194,20 +238,18 @@ enum verdict origin_judge_file(const struct origin *origin, const struct object_
 	const struct family *family = family_of(origin->arch);
 	const uint16_t machine = file->header.e_machine;
 
-	if (spec->build_id.size) {
-		const struct build_id id = elf_file_build_id(file);
-
-		if (build_id_equal(&id, &spec->build_id))
-			return VERDICT_SAME;
-		error_set(why, "its build id is %s, but %s was recorded",
-			  id.size ? build_id_text(&id).hex : "absent",
-			  build_id_text(&spec->build_id).hex);
-		return VERDICT_OTHER_BUILD;
-	}
+	if (spec->build_id.size)
+		return judge_by_id(origin, spec, file, why);
 	if (family && machine != family->wide && machine != family->narrow) {
 		error_set(why, "it is not built for %s, where the recording was made",
 			  origin->arch);
 		return VERDICT_OTHER_FILE;
 	}
-	return is_trusted ? VERDICT_SAME : judge_without_id(origin, spec, file, why);
+	const enum verdict verdict = judge_without_id(origin, spec, file, why);
+
+	if (verdict == VERDICT_SAME || !is_trusted)
+		return verdict;
+	error_set(why, "the recording has no build id for it, so its names are right only if it is "
+		       "the recorded file");
+	return VERDICT_VOUCHED;
 }

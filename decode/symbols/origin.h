@@ -17,13 +17,16 @@ struct origin {
 	const char *kallsyms;		       /* the text that simpleperf embeds, or NULL */
 	struct build_id kernel_id;
 	int64_t ended_by_ns;  /* Unix time; 0: unknown */
+	uint64_t span_ns;     /* from the first sample to the last; 0: unknown */
 	enum likeness host;   /* by name and architecture */
 	enum likeness kernel; /* by build id, or else by host and release */
 };
 
 enum verdict {
 	VERDICT_SAME,
-	VERDICT_LIKELY, /* nothing contradicts it, on the same host */
+	VERDICT_VOUCHED,  /* only the user's word says so */
+	VERDICT_REPLACED, /* it has the build id, which may have been read from it too late */
+	VERDICT_LIKELY,	  /* nothing contradicts it, on the same host */
 	VERDICT_UNPROVEN,
 	VERDICT_OTHER_FILE,
 	VERDICT_OTHER_BUILD,

@@ -13,6 +13,24 @@ void symbol_table_sort(struct symbol_table *table)
 	vec_sort_by_key(&table->symbols);
 }
 
+void symbol_table_drop_inner_labels(struct symbol_table *table)
+{
+	struct symbol outer = { 0 }; /* the sized symbol that reaches farthest so far */
+	size_t kept = 0;
+
+	vec_each(symbol, &table->symbols) {
+		const uint64_t into_outer = symbol->start - outer.start;
+		const uint64_t room = into_outer < outer.size ? outer.size - into_outer : 0;
+
+		if (symbol->is_label && symbol->is_unsized && into_outer && room)
+			continue;
+		if (!symbol->is_unsized && symbol->size > room)
+			outer = *symbol;
+		table->symbols.items[kept++] = *symbol;
+	}
+	table->symbols.count = kept;
+}
+
 void symbol_table_free(struct symbol_table *table)
 {
 	vec_free(&table->symbols);

@@ -38,6 +38,9 @@ static inline void symbol_table_add(struct symbol_table *table, struct symbol sy
 
 /* Aliases stay in the order that they were added in. */
 void symbol_table_sort(struct symbol_table *table);
+/* Once sorted: drops each label without a size that lies past the start of a sized symbol, in it.
+ */
+void symbol_table_drop_inner_labels(struct symbol_table *table);
 void symbol_table_free(struct symbol_table *table);
 
 /*

@@ -228,6 +228,11 @@ uint32_t object_code_version(struct object *object, uint64_t offset, uint64_t ti
 	return object->jit ? jit_code_version(object->jit, offset, time) : 0;
 }
 
+bool object_lists_code(struct object *object, uint64_t offset, uint64_t time)
+{
+	return object->jit && jit_lists_code(object->jit, offset, time);
+}
+
 /* The kernel is slow to list its symbols, and those past the last query are of no use. */
 static void limit_live_kallsyms(struct symbolizer *symbolizer)
 {

@@ -91,6 +91,8 @@ bool object_changes_over_time(struct object *object);
 /* Tells apart the pieces of code that `offset` held; 0 for none, and if the object never changes.
  */
 uint32_t object_code_version(struct object *object, uint64_t offset, uint64_t time);
+/* Whether an anonymous object's map or jitdump has a name for `offset` at that time. */
+bool object_lists_code(struct object *object, uint64_t offset, uint64_t time);
 
 /* Answers every query, in any order of objects. Called once, at the end. */
 void symbolizer_resolve(struct symbolizer *symbolizer, struct symbol_query *queries, size_t count);

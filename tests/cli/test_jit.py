@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import convert, one, query, run, tool
+from harness import convert, one, query, run, synthesize, tool
 from stacks import diagnostics, stacks
 from workloads import record, require
 
@@ -64,7 +64,19 @@ def test_the_later_entry_of_a_map_wins(tmp_path, local_map):
     database = convert(recording_of(tmp_path, [(1, 0), (2, 0x10), (3, 0x20), (4, 0x100)]),
                        tmp_path / "db")
     assert names(database) == ["old", "new name", "old", "[unknown]"]
-    assert report(database) == ("jit", None, None)
+    assert report(database)[:2] == ("jit", f"{local_map} does not list all the code that ran")
+
+
+def test_a_forked_process_names_its_own_code_before_its_ancestors(tmp_path):
+    for pid, offsets in (1, [0, 16, 32]), (2, [16, 32]), (3, [32]):
+        (tmp_path / f"perf-{pid}.map").write_text(
+            "".join(f"{CODE + offset:x} 10 by {pid}\n" for offset in offsets))
+    lines = ["event name=cycles", f"mmap pid=1 start={CODE} size=4096 path=//anon",
+             "fork time=1 pid=2 ppid=1", "fork time=2 pid=3 ppid=2", "fork time=3 pid=4 ppid=1"]
+    lines += [f"sample time=9 pid={pid} ip={CODE + offset}"
+              for pid in (1, 2, 3, 4) for offset in (0, 16, 32)]
+    database = synthesize(tmp_path, "\n".join(lines), "--symfs", tmp_path)
+    assert names(database) == [f"by {pid}" for pid in "111" "122" "123" "111"]
 
 
 def test_another_hosts_recording_borrows_no_local_map(tmp_path, local_map):

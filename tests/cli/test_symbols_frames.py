@@ -102,6 +102,23 @@ def test_inlined_cplusplus_functions_have_qualified_names(tmp_path, compiler):
     assert [linkage for name, linkage in names if name == template] == [both_ways]
 
 
+def test_inlined_lambdas_of_one_function_stay_apart(tmp_path):
+    source = tmp_path / "lambdas.cc"
+    source.write_text("volatile int sink;\nint main() {\n[] { sink = 1; }();\n[] { sink = 2; }();\n}")
+    binary = build(source, tmp_path / "app")
+    names = {stack[0][0] for stack in frames_at(binary, code_of(binary, "main"), tmp_path)}
+    assert {re.sub(r":\d+}", "}", name) for name in names} == {
+        "main", "main::{unnamed type at 3}::operator()", "main::{unnamed type at 4}::operator()"}
+
+
+def test_a_label_does_not_take_over_its_function(tmp_path):
+    source = tmp_path / "label.c"
+    source.write_text('int main(void) { __asm__("nop\\n.globl inside\\ninside: nop"); }')
+    binary = build(source, tmp_path / "app")
+    assert {stack[0][0] for stack in frames_at(binary, code_of(binary, "main"), tmp_path)} == {
+        "main"}
+
+
 @pytest.mark.parametrize("mangling", ["default", "v0"])
 def test_rust_names(tmp_path, mangling):
     flags = ["-Csymbol-mangling-version=v0"] if mangling == "v0" else []

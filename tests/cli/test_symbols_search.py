@@ -125,6 +125,7 @@ def test_build_id_directory_with_and_without_the_binary(tmp_path, linker):
     assert app.convert("--debug-dir", tmp_path / "debug") == WHOLE
     app.path.unlink()
     assert app.convert_again("--debug-dir", tmp_path / "debug") == WHOLE
+    assert "only its debug file" in app.dso("reason")
 
 
 def test_symfs_holds_the_binary_and_its_debug_file(app, tmp_path):
@@ -214,6 +215,21 @@ def test_a_rebuilt_binary_lends_no_names(tmp_path, how):
     assert str(binary) in one(database, "SELECT message FROM diagnostic WHERE code = ?", code)
 
 
+@pytest.mark.parametrize("is_same_file, seconds_before_the_end, codes", [
+    (False, 1, ["binary_replaced"]), (True, 1, []), (False, 3600, []), (False, -3600, [])])
+def test_a_binary_replaced_while_perf_records_is_doubted(app, is_same_file, seconds_before_the_end,
+                                                         codes):
+    if re.match("overlay|fuse|nfs|v9fs", run("stat", "-fc", "%T", app.path).stdout):
+        pytest.skip("this file system renumbers inodes")
+    status = app.path.stat()
+    app.recording = synthesize(app.directory / "data", app.path, app.offsets,
+                               f"inode={status.st_ino + (not is_same_file)}",
+                               f"{THIS_MACHINE}\nbuildid path={app.path} build_id={app.id}")
+    os.utime(app.recording, (0, status.st_ctime + seconds_before_the_end))
+    assert app.convert_again() == WHOLE
+    assert list(app.diagnostics()) == codes
+
+
 def test_evidence_in_place_of_a_build_id(app):
     inode = app.path.stat().st_ino
     assert app.convert(mapping=f"inode={inode}") == WHOLE
@@ -225,6 +241,7 @@ def test_evidence_in_place_of_a_build_id(app):
     assert app.convert(mapping=f"inode={inode}", machine="hostname=elsewhere") == ["[unknown]"]
     assert "another machine" in app.dso("reason")
     assert app.convert_again("--symfs", "/") == WHOLE
+    assert app.diagnostics() == {"binary_unverified": app.dso("reason")}
     assert app.convert("--symfs", "/", mapping="", machine="arch=s390x") == ["[unknown]"]
     assert "s390x" in app.dso("reason")
 

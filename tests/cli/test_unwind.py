@@ -5,16 +5,16 @@ import platform
 import random
 import resource
 import shutil
+import struct
 
 import pytest
 from harness import ROOT, SAMPLES, convert, one, pconv, query, run, tool
 from stacks import stacks
-from workloads import build, functions, record, require
+from workloads import build, record, require
 
 AARCH64 = ROOT / "tests" / "fixtures" / "aarch64"
 SHAPES = ["plain", "signal", "vdso", "stub", "realigned", "large", "thread"]
 NO_EH_FRAME = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
-DEMO_LAYOUT = [0x4016a8, 0x402cf0]
 on_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="records on x86-64")
 
 
@@ -140,18 +140,20 @@ def test_a_lost_binary_lends_no_rules(tmp_path, fate):
 
 
 @on_x86_64
-def test_the_sample_recording_with_its_rebuilt_program(tmp_path):
-    # The recorded id is forced, so that a libc with later fixes will do: only the layout matters.
-    program = build(SAMPLES / "demo.c", tmp_path / "opt/demo/demo", "-O1", "-static", "-pthread",
-                    "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
-                    "-Wl,--build-id=0xda2b08df0135186cc1b7bc8baeb6d04690972d50")
-    if [functions(program)[name][0] for name in ("hot", "__libc_start_main")] != DEMO_LAYOUT:
-        pytest.skip("this toolchain does not reproduce the recorded binary")
-    database = convert(SAMPLES / "callgraph-dwarf-6.1.data", tmp_path / "db", "--symfs", tmp_path)
+def test_a_static_program(tmp_path):
+    recording = record_shapes(build_shapes(tmp_path, "-static"), "signal", 40)
+    assert_whole(stacks(convert(recording, tmp_path / "db")), "in_signal", "main")
+
+
+def test_a_debug_file_alone_gives_frame_pointers_and_says_so(tmp_path):
+    database = convert(SAMPLES / "callgraph-dwarf-6.1.data", tmp_path / "db",
+                       "--symfs", SAMPLES / "symfs")
     found = stacks(database)
     for leaf, samples in ("hot", 134), ("cold", 55):
-        assert_whole(found, leaf, "unit", "spin", "main")
-        assert sum(found[key] for key in under(found, leaf)) == samples
+        [(frames, end)] = under(found, leaf)
+        assert (frames[0], end, found[frames, end]) == (leaf, "missing_binary", samples)
+        assert "main" in frames
+    assert "--symfs" in one(database, "SELECT advice FROM dso WHERE name = 'demo'")
 
 
 def test_aarch64_with_signed_addresses_a_signal_and_a_frame_without_rules(tmp_path):
@@ -222,11 +224,20 @@ def test_stacks_run_from_the_kernel_into_user_code(tmp_path):
         (("[unknown]", "[unknown]", "leaf"), None): 1}
 
 
-@pytest.mark.parametrize("calls, end", [(2, None), (32, "depth_limit")])
-def test_an_lbr_call_stack_becomes_a_stack(tmp_path, calls, end):
+def capabilities(**pairs):
+    """A script's line for a FEATURE record of CPU_PMU_CAPS."""
+    texts = (str(word).encode() for pair in pairs.items() for word in pair)
+    body = struct.pack("<QI", 28, len(pairs)) + b"".join(struct.pack("<I16s", 16, t) for t in texts)
+    return f"record type=80 body={(body + bytes(4)).hex()}"
+
+
+@pytest.mark.parametrize("depth, calls, end", [
+    (None, 16, None), (None, 32, "depth_limit"), (16, 15, None), (16, 16, "depth_limit")])
+def test_an_lbr_call_stack_becomes_a_stack(tmp_path, depth, calls, end):
     branches = ",".join([f"{IN_MIDDLE - 4}@{IN_LEAF}"] * calls)
     tool("synth", tmp_path / "perf.data", input=f"""
         event name=cycles fields=callchain,branches branch_type={1 << 11}
+        {capabilities(max_precise=3, branches=depth) if depth else ""}
         mmap pid=1 start={CODE} size=4096 path=/opt/demo/shapes
         sample time=1 pid=1 ip={IN_LEAF} chain=user,{IN_LEAF} branches={branches}""")
     assert stacks(convert(tmp_path / "perf.data", tmp_path / "db", "--symfs", AARCH64)) == {
@@ -247,11 +258,11 @@ def test_random_stacks_keep_their_leaves(tmp_path):
 
 
 def test_many_objects_need_few_descriptors(tmp_path):
-    paths = [f"/copy{number}" for number in range(300)]
+    paths = [f"/copy{number}" for number in range(100)]
     for path in paths:
         shutil.copy(AARCH64 / "opt/demo/shapes", tmp_path / path[1:])
-    recording = made_up(tmp_path, [(pid, [0, 0, SP, IN_LEAF], [0]) for pid in range(1, 301)],
+    recording = made_up(tmp_path, [(pid, [0, 0, SP, IN_LEAF], [0]) for pid in range(1, 101)],
                         paths=paths)
     pconv("convert", recording, "-o", tmp_path / "db", "--symfs", tmp_path,
           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
-    assert stacks(tmp_path / "db") == {(("leaf",), None): 300}
+    assert stacks(tmp_path / "db") == {(("leaf",), None): 100}

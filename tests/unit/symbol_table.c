@@ -73,6 +73,26 @@ TEST(a_function_resumes_after_one_nested_in_it)
 	symbol_table_free(&table);
 }
 
+TEST(only_a_label_inside_a_function_is_dropped)
+{
+	struct symbol_table table = { 0 };
+	const struct symbol label =
+		SYMBOL("label", .size = 2 * SIZE, .is_unsized = true, .is_label = true);
+
+	symbol_table_add(&table, SYMBOL("outer", .start = START, .size = SIZE));
+	symbol_table_add(&table, SYMBOL("inner", .start = START + 2, .size = 2));
+	for (uint64_t offset = SIZE / 2; offset <= SIZE; offset += SIZE / 2) {
+		symbol_table_add(&table, label);
+		table.symbols.items[table.symbols.count - 1].start = START + offset;
+	}
+	symbol_table_sort(&table);
+	symbol_table_drop_inner_labels(&table);
+	assert_string_equal(name_at(&table, START + 2), "inner");
+	assert_string_equal(name_at(&table, START + SIZE - 1), "outer");
+	assert_string_equal(name_at(&table, START + SIZE), "label");
+	symbol_table_free(&table);
+}
+
 TEST(an_answer_holds_as_far_as_promised)
 {
 	static const char *const names[] = { "a", "bb", "_c", "dddd" };
@@ -163,6 +183,7 @@ int main(void)
 		cmocka_unit_test(aliases_are_ranked),
 		cmocka_unit_test(the_last_of_unsized_aliases_wins),
 		cmocka_unit_test(a_function_resumes_after_one_nested_in_it),
+		cmocka_unit_test(only_a_label_inside_a_function_is_dropped),
 		cmocka_unit_test(an_answer_holds_as_far_as_promised),
 		cmocka_unit_test(names_are_demangled_without_parameters_or_hashes),
 		cmocka_unit_test(a_name_that_doubles_at_each_step_stays_mangled),
