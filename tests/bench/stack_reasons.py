@@ -95,6 +95,14 @@ def is_outside_its_frame(path: str, offset: int) -> bool:
     return bool(re.search(rf"{address:x}:\s+(push +%rbp|mov +%rsp,%rbp|ret)", listing))
 
 
+def builtin_symbol(jitdump_name: str) -> str | None:
+    """The symbol in the node binary for what V8's jitdump calls a built-in."""
+    kind, _, name = jitdump_name.partition(":")
+    if kind == "BytecodeHandler":
+        return "Builtins_" + re.sub(r"^Star\d+$", "ShortStar", name).replace(".", "") + "Handler"
+    return f"Builtins_{name}" if kind == "Builtin" else None
+
+
 def explain_function(ours: Frame, theirs: Frame, site: int) -> str | None:
     name = ours.names[-1]
     if name == theirs.names[-1]:
@@ -102,7 +110,7 @@ def explain_function(ours: Frame, theirs: Frame, site: int) -> str | None:
     if name == theirs.symbol:
         return "symbol_name"
     if Path(theirs.path).name.startswith("jitted-"):
-        return "jit_builtin" if name.startswith("Builtins_") else UNEXPLAINED
+        return "jit_builtin" if name == builtin_symbol(theirs.symbol) else UNEXPLAINED
     if site != ours.offset and addr2line(ours.path, site)[-1:] == (name,) != addr2line(
             ours.path, ours.offset)[-1:]:
         return "call_site"
@@ -136,7 +144,7 @@ def explain_inlining(ours: Frame, theirs: Frame, site: int, is_unwound: bool) ->
 
 def is_same_place(ours: Frame, theirs: Frame) -> bool:
     """perf subtracts 1 from unwound callers. It shows kernel and injected code differently."""
-    return (ours.offset - theirs.offset in (0, 1) or ours.path.startswith("[")
+    return (ours.offset - theirs.offset in (0, 1) or ours.path.startswith("[kernel")
             or Path(theirs.path).name.startswith("jitted-"))
 
 
