@@ -4,13 +4,12 @@
  */
 #include "base/cursor.h"
 #include "base/vec.h"
+#include "formats/perf/layout.h"
 
 enum {
-	WORD = sizeof(uint64_t),
 	PIPE_HEADER_SIZE = 16,
 	HEADER_SIZE_AT = 8,
 	DATA_OFFSET_AT = 40,
-	RECORD_SIZE_AT = 6,
 	MOST_EDITS = 6,
 };
 
@@ -42,17 +41,17 @@ static bool is_pipe(const struct mutation *m)
 static bool find_records(struct mutation *m)
 {
 	m->records.count = 0;
-	if (m->size < DATA_OFFSET_AT + WORD)
+	if (m->size < DATA_OFFSET_AT + WORD_SIZE)
 		return false;
 
 	uint64_t at = is_pipe(m) ? PIPE_HEADER_SIZE : load_u64(m->bytes + DATA_OFFSET_AT, false);
 
-	while (at <= m->size - WORD) {
+	while (at <= m->size - WORD_SIZE) {
 		const size_t size = load_u16(m->bytes + at + RECORD_SIZE_AT, false);
 
-		if (size < WORD || size > m->size - at)
+		if (size < WORD_SIZE || size > m->size - at)
 			break;
-		if (size >= 2 * WORD)
+		if (size >= 2 * WORD_SIZE)
 			vec_push(&m->records, { at, size });
 		at += size;
 	}
@@ -68,7 +67,7 @@ static uint8_t *any_word(struct mutation *m)
 {
 	const struct span record = any_record(m);
 
-	return m->bytes + record.at + WORD * (1 + below(m, record.size / WORD - 1));
+	return m->bytes + record.at + WORD_SIZE * (1 + below(m, record.size / WORD_SIZE - 1));
 }
 
 static void set_extreme(struct mutation *m)
@@ -76,19 +75,19 @@ static void set_extreme(struct mutation *m)
 	static const uint64_t extremes[] = { 0, INT32_MAX, UINT32_MAX, BIT(62), INT64_MAX };
 	const uint64_t value = extremes[below(m, COUNT_OF(extremes))] + below(m, 3) - 1;
 
-	memcpy(any_word(m), &value, WORD);
+	memcpy(any_word(m), &value, WORD_SIZE);
 }
 
 static void copy_word(struct mutation *m)
 {
 	const uint64_t value = load_u64(any_word(m), false) + below(m, 3) - 1;
 
-	memcpy(any_word(m), &value, WORD);
+	memcpy(any_word(m), &value, WORD_SIZE);
 }
 
 static void mutate_word(struct mutation *m)
 {
-	LLVMFuzzerMutate(any_word(m), WORD, WORD);
+	LLVMFuzzerMutate(any_word(m), WORD_SIZE, WORD_SIZE);
 }
 
 /* This and the next shift the feature sections of a file, so they suit a pipe best. */

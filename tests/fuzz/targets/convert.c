@@ -34,7 +34,7 @@ static void require_sound(const char *path)
 	require_no_rows(db, "SELECT \"table\" || ' to ' || parent FROM pragma_foreign_key_check");
 }
 
-/* Decoding may refuse a recording. Nothing after it may. */
+/* The reader may refuse a recording. The loader and the checks may not. */
 static void convert(struct perf_reader *reader, struct diags *diags)
 {
 	const struct decode_options options = { .path = "perf.data" };
@@ -51,6 +51,8 @@ static void convert(struct perf_reader *reader, struct diags *diags)
 
 	const bool is_decoded = decode_recording(reader, diags, &options, loader, &err);
 
+	if (!db_loader_is_sound(loader, &err))
+		fuzz_fail("%s", err.message);
 	if (is_decoded && !(checks_store(loader, &err) &&
 			    summary_read(&summary, db_loader_connection(loader), &err) &&
 			    db_loader_finish(loader, &err)))
