@@ -129,6 +129,8 @@ TEST(names_are_demangled_without_parameters_or_hashes)
 		  "core::ptr::drop_in_place<u8>" },
 		{ "_ZN3app4main17h0123456789abcdefE.llvm.42", "app::main" },
 		{ "_RNvNtCs1234_3app4work4spin", "app::work::spin" },
+		{ "_Z4emitIJidEEvDpT_", "emit<int, double>" },
+		{ "_RNvC3app3CFG", "app::CFG" },
 	};
 	static const char *const plain[] = { "", "main", "_start", "_Z", "_Zzz", "_R", "_GLOBAL_" };
 	struct arena arena = { 0 };
