@@ -22,5 +22,5 @@ FROM (SELECT count(*) AS events, max(position) AS has_groups,
              max(is_clock AND coalesce(sample_period, 1e9 / sample_freq) < 1e5) AS has_fast_clock,
              max(NOT is_inherited OR json_extract(attr, '$.inherit_stat')) AS may_miss_children,
              EXISTS (SELECT 1 FROM counter_summary) AS has_counts,
-             EXISTS (SELECT 1 FROM record_count WHERE type = 'STAT') AS has_stat
+             EXISTS (SELECT 1 FROM record_count WHERE type IN ('STAT', 'STAT_ROUND')) AS has_stat
       FROM event);

@@ -24,12 +24,16 @@ missed AS (
     AND (parent.tid IS NOT NULL OR t.recording_id NOT IN (SELECT recording_id FROM target))
   GROUP BY t.recording_id)
 SELECT recording_id, 'warning' AS severity, event_id, NULL AS cpu, start_ts, end_ts,
-       printf('%s did not follow the workload''s children: %,d forked, %,d started as threads.',
-              name, processes, threads) AS message,
+       name || ' did not follow '
+       || CASE processes WHEN 0 THEN '' WHEN 1 THEN '1 process'
+                         ELSE printf('%,d processes', processes) END
+       || CASE WHEN processes AND threads THEN ' and ' ELSE '' END
+       || CASE threads WHEN 0 THEN '' WHEN 1 THEN '1 thread' ELSE printf('%,d threads', threads) END
+       || ' that the workload started.' AS message,
        'totals and shares, which leave out all that the children did' AS spoils,
        'inherit was off: --no-inherit and --per-thread turn it off, and so does :S before '
        || 'Linux 6.12 and perf 6.13' AS cause,
-       'record without those, use a newer kernel and recorder, or record whole CPUs with -a'
+       'record without those options, use a newer kernel and recorder, or record whole CPUs with -a'
          AS advice
 FROM unfollowing JOIN missed USING (recording_id)
 UNION ALL

@@ -7,7 +7,9 @@ SELECT recording_id, 'error' AS severity, event_id, cpu,
        printf('The running total of %s fell from %,d to %,d', event, backwards_from, backwards_to)
        || CASE WHEN source = 'stat' AND first_backwards_ts
             THEN printf(', %.3f s into run %d', first_backwards_ts / 1e9, run) ELSE '' END
-       || printf('. Falls in all: %,d, in %,d of its counters.', falls, counters) AS message,
+       || CASE WHEN falls > 1
+            THEN printf('. It fell %,d times in all, in %,d of its counters.', falls, counters)
+            ELSE '.' END AS message,
        'the event''s total and its ratios: a reading that fell has no delta, and the next '
        || 'one may have too much' AS spoils,
        'the counter was reset or wrapped, a hypervisor lost its state, or records are out of '

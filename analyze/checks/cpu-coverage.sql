@@ -2,12 +2,14 @@
 --
 -- A CPU that goes offline loses its events for good, and no record says so. A
 -- clock on a whole CPU samples even while that CPU is idle, so its silence is
--- evidence; that of other events is not. In counts, the CPU's enabled time falls
--- short. A sample from another CPU than its stream's shows a mixed-up CPU map.
+-- evidence; that of another event is not, unless its readings show that it counts
+-- like a clock. In counts, the CPU's enabled time falls short. A sample from
+-- another CPU than its stream's shows a mixed-up CPU map.
 WITH threshold AS (
   SELECT 0.2 AS gap_share, 1e9 AS long_gap_ns, -- a gap counts when it passes either
          50e6 AS least_gap_ns, -- CPUs are started and stopped in turn, by a recorder that can stall
-         10 AS least_periods),
+         10 AS least_periods,
+         1.02 AS steady_factor, 0.1 AS idle_share), -- for an event to count like a clock
 -- An event that is limited to a cgroup is silent whenever the cgroup is.
 judged AS (
   SELECT id, first_ts, last_ts FROM recording
@@ -35,14 +37,26 @@ seen AS (
   FROM part
   GROUP BY recording_id, event_id, cpu
   WINDOW on_cpu AS (PARTITION BY recording_id, cpu)),
+-- Events that count at one rate on all CPUs, though some of those were idle.
+steady AS (
+  SELECT event_id, total(running_ns) / total(readings) AS period_ns
+  FROM counter_summary c, threshold
+  WHERE source = 'reading' AND is_cpu_wide AND running_ns > 0
+  GROUP BY event_id
+  HAVING count(*) > 1
+     AND max(1.0 * value / running_ns) < steady_factor * min(1.0 * value / running_ns)
+     AND (SELECT total(samples * (tid = 0)) / total(samples) FROM thread t
+          WHERE t.recording_id = c.recording_id) >= idle_share),
 gap AS MATERIALIZED (
   SELECT n.*, e.name AS event, coalesce(n.last_ts, r.first_ts) AS start_ts, r.last_ts AS end_ts,
          1.0 * r.last_ts - r.first_ts AS span_ns,
          1.0 * r.last_ts - CASE WHEN n.samples THEN n.last_ts ELSE r.first_ts END AS gap_ns,
          CASE WHEN e.is_clock AND json_extract(e.attr, '$.exclude_user', '$.exclude_kernel',
                                                '$.exclude_idle') = '[0,0,0]'
-           THEN coalesce(e.sample_period, 1e9 / e.sample_freq) END AS period_ns
+           THEN coalesce(e.sample_period, 1e9 / e.sample_freq)
+           WHEN NOT e.is_clock THEN steady.period_ns END AS period_ns
   FROM seen n CROSS JOIN event e ON e.id = n.event_id CROSS JOIN judged r ON r.id = n.recording_id
+  LEFT JOIN steady ON steady.event_id = e.id
   WHERE samples_of_event AND (e.is_clock OR e.type = 0)),
 counted AS (
   SELECT recording_id, event_id, event, cpu, enabled_ns,

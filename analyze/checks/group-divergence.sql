@@ -7,11 +7,12 @@
 WITH threshold AS (
   SELECT 1.15 AS like_factor,    -- across throttles, for two events that must agree
          1.5 AS unlike_factor,   -- for others, whose ratio moves with the workload
-         2.0 AS fixed_kernel,    -- both are multiplied by this where the fault is fixed
+         1.05 AS prone_factor,   -- for steady events on a kernel known to have the fault
+         2.0 AS fixed_kernel,    -- multiplies the factor where the fault is fixed
          8 AS unlike_intervals,  -- fewer could all lie in one phase of the program
          0.02 AS stopped_share,  -- a shorter stop explains no difference between them
          0.02 AS like_error,     -- the least error in the whole recording's ratio
-         0.05 AS unlike_error,
+         0.05 AS unlike_error,   -- unless the pair is prone to the fault
          6 AS deviations),       -- of Poisson noise, so that small counts say nothing
 -- An interval that crosses a loss may hide a throttle, so it is no baseline.
 total AS (
@@ -48,9 +49,8 @@ pair AS MATERIALIZED (
          -- A ratio falls only when the member stops, or when the leader jumps.
          own.ns IS NOT NULL OR l.is_clock AND l.config = 1 AS may_fall,
          coalesce(own.ns, 0) + coalesce(led.ns, 0) AS stopped_ns,
-         coalesce((CAST(r.kernel AS INTEGER),
-                   CAST(substr(r.kernel, instr(r.kernel, '.') + 1) AS INTEGER)) >= (6, 16), 0)
-           AS is_fixed,
+         (CAST(r.kernel AS INTEGER), -- NULL when the kernel is unknown
+          CAST(substr(r.kernel, instr(r.kernel, '.') + 1) AS INTEGER)) >= (6, 16) AS is_fixed,
          member / leader AS ratio, clean_member / clean_leader AS clean_ratio,
          crossing_member / crossing_leader AS crossing_ratio
   FROM total t
@@ -61,24 +61,31 @@ pair AS MATERIALIZED (
   LEFT JOIN stop led ON led.event_id = t.leader_id),
 measured AS MATERIALIZED (
   SELECT *, CASE WHEN is_like THEN 1.0 ELSE clean_ratio END AS true_ratio,
-         CASE WHEN is_like THEN like_factor ELSE unlike_factor END
-           * CASE WHEN is_fixed THEN fixed_kernel ELSE 1 END AS factor
-  FROM pair, threshold),
+         CASE WHEN is_prone THEN prone_factor WHEN is_like THEN like_factor ELSE unlike_factor END
+           * CASE WHEN is_fixed THEN fixed_kernel ELSE 1 END AS factor,
+         CASE WHEN is_like OR is_prone THEN like_error ELSE unlike_error END AS least_error
+  FROM (SELECT *, is_fixed IS 0 AND NOT is_bursty AS is_prone FROM pair), threshold),
+-- Only what the crossing intervals add counts against throttles: drift elsewhere could hide it.
+excess AS (
+  SELECT *, crossing_member - true_ratio * crossing_leader AS crossing_excess,
+         member - true_ratio * leader AS excess, least_error * true_ratio * leader AS least_excess,
+         deviations * deviations * member
+           * CASE WHEN is_like THEN 1 ELSE 1 + crossing_leader / clean_leader END AS noise_squared
+  FROM measured),
 judged AS MATERIALIZED (
   SELECT *,
-         (crossing_ratio > factor * max(true_ratio, coalesce(clean_ratio, 0)) AND ratio > true_ratio
-          OR may_fall AND ratio < true_ratio
-             AND crossing_ratio * factor < min(true_ratio, coalesce(clean_ratio, 1)))
-         AND (is_like OR crossings >= unlike_intervals AND NOT (is_fixed AND is_bursty)
+         (crossing_ratio > factor * max(true_ratio, coalesce(clean_ratio, 0))
+          OR may_fall AND crossing_ratio * factor < min(true_ratio, coalesce(clean_ratio, 1)))
+         AND abs(crossing_excess) > least_excess
+         AND crossing_excess * crossing_excess > noise_squared
+         AND (is_like OR (is_prone OR crossings >= unlike_intervals)
+                     AND NOT (is_fixed IS 1 AND is_bursty)
                      AND stopped_ns >= stopped_share * coalesce(span_ns, 0)) AS is_by_throttle
-  FROM measured
-  WHERE abs(ratio / true_ratio - 1) > CASE WHEN is_like THEN like_error ELSE unlike_error END
-    AND (member - true_ratio * leader) * (member - true_ratio * leader)
-        > deviations * deviations * member
-          * CASE WHEN is_like THEN 1 ELSE 1 + crossing_leader / clean_leader END)
+  FROM excess
+  WHERE true_ratio > 0 AND leader > 0)
 SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
-       printf('%s (member %d) reads %#.3g per %s, its leader, where the corrected ratio is %#.3g: '
-              || '%,d against %,d.', name, position, ratio, leader_name, true_ratio, member, leader)
+       printf('%s (member %d) counted %,d and its leader %s %,d, a ratio of %#.3g. The corrected '
+              || 'ratio is %#.3g.', name, position, member, leader_name, leader, ratio, true_ratio)
        || CASE WHEN NOT coalesce(is_by_throttle, 0) THEN ' The two count the same thing.'
           ELSE printf(' Intervals across a throttle (%,d) give %#.3g', crossings, crossing_ratio)
                || CASE WHEN clean_ratio IS NULL THEN '.'
@@ -89,7 +96,7 @@ SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
        CASE WHEN NOT coalesce(is_by_throttle, 0)
          THEN 'no throttle explains it: the PMU driver or a hypervisor stopped one counter '
               || 'alone, or THROTTLE records were lost'
-       WHEN has_task_clock AND (is_fixed OR ratio < true_ratio)
+       WHEN has_task_clock AND (is_fixed OR crossing_excess < 0)
          THEN 'task-clock jumps forward when it restarts after a throttle (still so in Linux 7.3)'
        ELSE 'a throttle stopped one event while the rest of its group kept counting '
             || '(fixed in Linux 6.16)' END AS cause,
@@ -101,7 +108,8 @@ SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
             || 'without sampling' END AS advice
 FROM judged
 -- Clocks are left out here: on a preempted virtual CPU they drift apart by themselves.
-WHERE is_by_throttle OR is_like AND NOT is_clock
+WHERE is_by_throttle
+   OR is_like AND NOT is_clock AND abs(excess) > least_excess AND excess * excess > noise_squared
 UNION ALL
 SELECT l.recording_id, 'info', l.id, NULL, NULL, NULL,
        printf('Cannot judge the group led by %s: its samples do not read the members.', l.name),

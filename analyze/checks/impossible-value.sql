@@ -10,12 +10,13 @@ WITH threshold AS (
          10 AS least_ns_per_event, 1000 AS least_events),
 timed AS (
   SELECT event_id, stream_id, cpu, 1.0 * value AS value, running_ns AS limit_ns,
-         'of running time' AS limit_name, source
+         'of running time' AS limit_name, source, first_ts, last_ts
   FROM counter_summary
   WHERE running_ns IS NOT NULL AND NOT backwards
   UNION ALL
   SELECT event_id, stream_id, cpu, total(delta * NOT is_first),
-         1.0 * max(last_ts) - min(first_ts), 'between its first and last samples', 'reading'
+         1.0 * max(last_ts) - min(first_ts), 'between its first and last samples', 'reading',
+         min(first_ts), max(last_ts)
   FROM reading_summary
   WHERE running_delta_ns IS NULL
   GROUP BY stream_id
@@ -24,6 +25,8 @@ excess AS (
   SELECT e.recording_id, e.id AS event_id, e.name, e.is_clock, e.config, limit_name, source,
          count(*) AS counters, total(value) AS value, total(limit_ns) AS limit_ns,
          CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu,
+         CASE WHEN source <> 'stat' THEN min(first_ts) END AS start_ts,
+         CASE WHEN source <> 'stat' THEN max(last_ts) END AS end_ts,
          e.leader_id IN (SELECT leader_id FROM throttle_summary) AS is_throttled
   FROM timed t CROSS JOIN event e ON e.id = t.event_id, threshold
   WHERE e.is_clock AND value > clock_factor * limit_ns + clock_slack_ns
@@ -32,11 +35,11 @@ excess AS (
      OR e.type = 1 AND e.config BETWEEN 2 AND 8 -- faults, switches and migrations
         AND value > 1.0 * limit_ns / least_ns_per_event + least_events
   GROUP BY e.id)
-SELECT recording_id, 'error' AS severity, event_id, cpu, NULL AS start_ts, NULL AS end_ts,
+SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
        CASE WHEN is_clock THEN printf('%s counted %.1f ms', name, value / 1e6)
             ELSE printf('%s counted %,d events', name, value) END
        || printf(' in %.1f ms %s', limit_ns / 1e6, limit_name)
-       || CASE WHEN is_clock AND limit_ns > 0 THEN printf(', %.1f times too much', value / limit_ns)
+       || CASE WHEN is_clock AND limit_ns > 0 THEN printf(', %.1f times as much', value / limit_ns)
                ELSE '' END
        || CASE WHEN counters > 1 THEN printf(', on %,d counters.', counters) ELSE '.' END
          AS message,
@@ -54,9 +57,10 @@ SELECT recording_id, 'error' AS severity, event_id, cpu, NULL AS start_ts, NULL 
 FROM excess
 UNION ALL
 SELECT recording_id, 'error', event_id, CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END, NULL, NULL,
-       printf('%s ran for longer than it was enabled in %,d of %,d readings; it ends at '
-              || '%.3f ms running and %.3f ms enabled.', event, total(running_above_enabled),
-              total(readings), total(running_ns) / 1e6, total(enabled_ns) / 1e6),
+       printf('%s ran for longer than it was enabled in %,d of its readings (%,d in all); its '
+              || 'totals are %.3f ms running and %.3f ms enabled.', event,
+              total(running_above_enabled), total(readings), total(running_ns) / 1e6,
+              total(enabled_ns) / 1e6),
        'counts scaled by enabled / running',
        'a fault in the kernel''s time accounting, or a damaged file',
        'use the raw counts, and record again on a newer kernel'

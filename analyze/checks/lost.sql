@@ -40,10 +40,10 @@ ranked AS (
 detail AS (
   SELECT recording_id,
          group_concat(CASE WHEN place <= listed AND event_id
-           THEN printf('%s %,d (%.1f%%)', name, lost, 100 * lost / (lost + kept)) END, ', ')
+           THEN printf('%s lost %,d (%.1f%%)', name, lost, 100 * lost / (lost + kept)) END, ', ')
              AS events,
          group_concat(CASE WHEN place <= listed AND cpu IS NOT NULL
-           THEN printf('CPU %d %,d (%.1f%%)', cpu, lost, 100 * lost / (lost + kept)) END, ', ')
+           THEN printf('CPU %d lost %,d (%.1f%%)', cpu, lost, 100 * lost / (lost + kept)) END, ', ')
              AS cpus,
          count(event_id) > listed AS more_events, count(cpu) > listed AS more_cpus,
          CASE WHEN count(event_id) = 1 THEN min(event_id) END AS event_id,
@@ -53,13 +53,15 @@ detail AS (
   FROM ranked, threshold
   GROUP BY recording_id),
 span AS (
-  SELECT recording_id, min(ts) AS start_ts, max(ts) AS end_ts
+  SELECT recording_id, min(ts) AS start_ts, max(ts) AS end_ts,
+         CASE WHEN min(cpu) = max(cpu) AND count(cpu) = count(*) THEN min(cpu) END AS cpu
   FROM loss
   WHERE kind IN ('ring', 'hardware')
   GROUP BY recording_id),
 judged AS (
   SELECT w.*, d.events, d.cpus, d.more_events, d.more_cpus, d.event_id, d.spoils_event,
-         s.start_ts, s.end_ts, lost / (lost + kept) AS share,
+         s.start_ts, s.end_ts, CASE WHEN in_ring >= lost THEN s.cpu END AS ring_cpu,
+         lost / (lost + kept) AS share,
          -- Some kernels from 7.0 on count the periods that a late timer skips as lost.
          NOT in_ring AND NOT in_hardware AND only_clocks
            AND (SELECT CAST(kernel AS INTEGER) FROM recording WHERE id = w.recording_id) >= 7
@@ -68,10 +70,10 @@ judged AS (
 SELECT recording_id,
        CASE WHEN share > error_share OR spoils_event THEN 'error'
             WHEN may_be_late AND share < late_share THEN 'info' ELSE 'warning' END AS severity,
-       event_id, cpu, start_ts, end_ts,
+       event_id, coalesce(cpu, ring_cpu) AS cpu, start_ts, end_ts,
        printf('%,d of %,d records were lost (%.1f%%).', lost, lost + kept, 100 * share)
        || coalesce(' By event: ' || events || CASE WHEN more_events THEN ' and more.' ELSE '.' END,
-                   ' The file does not say of which events.')
+                   ' The file does not say which events lost them.')
        || coalesce(' By CPU: ' || cpus || CASE WHEN more_cpus THEN ' and more.' ELSE '.' END, '')
          AS message,
        'sample counts, and the share of whatever ran during the loss; counter values read '

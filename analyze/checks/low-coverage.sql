@@ -10,22 +10,24 @@ WITH threshold AS (
          50e3 AS short_period_ns), -- near what a timer interrupt can cost
 covered AS (
   SELECT event_id, total(period) AS period, total(delta) AS counted, total(readings) AS readings,
-         CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu
+         CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu,
+         min(first_ts) AS start_ts, max(last_ts) AS end_ts
   FROM reading_summary
   WHERE period > 0 AND NOT is_first AND NOT spans_throttle AND NOT backwards
   GROUP BY event_id),
 low AS (
   -- A clock counts in every mode, even those that it does not sample.
   SELECT c.*, e.recording_id, e.name, e.is_clock,
+         e.is_clock AND period / readings <= short_period_ns AS is_fast,
          e.is_clock AND period / readings > short_period_ns
            AND json_extract(e.attr, '$.exclude_user', '$.exclude_kernel', '$.exclude_idle')
                <> '[0,0,0]' AS skips_modes
   FROM covered c CROSS JOIN event e ON e.id = c.event_id, threshold
   WHERE readings >= least_readings AND period < info_share * counted)
 SELECT recording_id,
-       CASE WHEN period < warning_share * counted AND NOT skips_modes THEN 'warning'
+       CASE WHEN is_fast OR period < warning_share * counted AND NOT skips_modes THEN 'warning'
             ELSE 'info' END AS severity,
-       event_id, cpu, NULL AS start_ts, NULL AS end_ts,
+       event_id, cpu, start_ts, end_ts,
        printf('The periods of %,d samples of %s cover %.1f%% of what it counted: ', readings, name,
               100 * period / counted)
        || CASE WHEN is_clock THEN printf('%.1f of %.1f ms.', period / 1e6, counted / 1e6)

@@ -9,6 +9,11 @@ WITH threshold AS (
          0.90 AS reading_share,
          0.60 AS read_share,  -- the kernel moves times between tasks in READ records
          2 AS always_fit),    -- events that any PMU can count at once
+-- Events of one name are told apart as in the reports: cycles, cycles#2.
+labelled AS (
+  SELECT *, name || coalesce('#' || nullif(row_number() OVER twins, 1), '') AS label
+  FROM event
+  WINDOW twins AS (PARTITION BY recording_id, name ORDER BY id)),
 opened AS (
   SELECT event_id, 1.0 * count(*) / max(count(DISTINCT target_tid), 1) AS per_task
   FROM stream
@@ -47,7 +52,7 @@ SELECT w.recording_id, 'warning' AS severity, w.event_id, NULL AS cpu, NULL AS s
        NULL AS end_ts,
        printf('%s%s ran for %.1f%% of the time that it was enabled: %.1f of %.1f ms.',
               CASE WHEN e.leader_id IN (SELECT leader_id FROM event WHERE position > 0)
-                THEN 'The group of ' ELSE '' END, e.name,
+                THEN 'The group led by ' ELSE '' END, e.label,
               100 * running_ns / enabled_ns, running_ns / 1e6, enabled_ns / 1e6) AS message,
        'raw counts, which are low; scaled counts and ratios between groups are estimates' AS spoils,
        CASE WHEN is_one_core_type
@@ -56,7 +61,7 @@ SELECT w.recording_id, 'warning' AS severity, w.event_id, NULL AS cpu, NULL AS s
        ELSE 'there were more events than hardware counters, so they took turns' END AS cause,
        'count fewer events at a time, keep the events of a ratio in one {group}, and free a '
        || 'counter with kernel.nmi_watchdog=0' AS advice
-FROM whole w CROSS JOIN event e ON e.id = w.event_id, threshold
+FROM whole w CROSS JOIN labelled e ON e.id = w.event_id, threshold
 WHERE running_ns > 0 -- see not-counted
   AND best_share < CASE source WHEN 'stat' THEN stat_share WHEN 'read' THEN read_share
                                ELSE reading_share END

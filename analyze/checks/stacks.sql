@@ -13,8 +13,9 @@ cut AS (
 SELECT recording_id,
        CASE WHEN cut_samples >= warning_share * samples THEN 'warning' ELSE 'info' END AS severity,
        event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
-       printf('%,d of %,d stacks of %s are cut short (%.1f%%), %,d of them by %s.', cut_samples,
-              samples, event, 100 * cut_samples / samples, commonest, stack_end) AS message,
+       printf('%,d of %,d stacks of %s are cut short (%.1f%%); %,d have stack_end ''%s''.',
+              cut_samples, samples, event, 100 * cut_samples / samples, commonest, stack_end)
+         AS message,
        'total weights of outer functions, callers and flame graphs; self weights stay right'
          AS spoils,
        CASE stack_end

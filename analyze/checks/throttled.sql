@@ -33,15 +33,17 @@ SELECT recording_id,
              AND throttles <= max(1, negligible_share * samples) THEN 'info'
             ELSE 'warning' END AS severity,
        event_id, cpu, start_ts, end_ts,
-       printf('%s was throttled %,d time%s in %,d samples', event, throttles,
-              CASE WHEN throttles = 1 THEN '' ELSE 's' END, samples)
+       printf('%s was throttled %s in %,d sample%s', event,
+              CASE WHEN throttles = 1 THEN 'once' ELSE printf('%,d times', throttles) END,
+              samples, CASE WHEN samples = 1 THEN '' ELSE 's' END)
        || CASE WHEN duration_ns > 0 AND whole_ns > 0
             THEN printf('. Up to %.3f ms went unsampled, %.1f%% of %s.', unsampled_ns / 1e6,
                         100 * unsampled_ns / whole_ns,
                         CASE WHEN is_timed THEN 'its running time'
                              ELSE 'the time that its samples span (both can include sleep)' END)
             ELSE ', for an unknown time.' END AS message,
-       'the event''s total, which is low, and the share of code that runs late in a tick' AS spoils,
+       'the event''s sampled total, which is low, and the share of code that runs late in a tick'
+         AS spoils,
        'samples came faster than kernel.perf_event_max_sample_rate, which the kernel lowers by '
        || 'itself when they take too long' AS cause,
        'sample less often (a larger -c or a lower -F), or raise '

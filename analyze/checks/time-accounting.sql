@@ -2,8 +2,8 @@
 --
 -- Events opened together on one task are enabled for the same time. And a task
 -- runs on one core type at a time, so the running shares of one event's core
--- types add up to no more than the whole. READ records are left out: the kernel
--- moves times between tasks there.
+-- types add up to no more than the whole. Only STAT totals are held to the first
+-- rule: the kernel moves times between the tasks of READ records.
 WITH threshold AS (
   SELECT 0.01 AS exec_share, 1e5 AS exec_slack_ns,  -- enabled by exec: all at one instant
          0.05 AS ioctl_share, 50e6 AS ioctl_slack_ns, -- in turn, by a recorder that can stall
@@ -13,7 +13,7 @@ counted AS MATERIALIZED (
          coalesce(c.thread_id, -c.target_tid) AS task, c.enabled_ns, c.running_ns,
          e.is_pinned, json_extract(e.attr, '$.enable_on_exec') AS on_exec
   FROM counter_summary c CROSS JOIN event e ON e.id = c.event_id
-  WHERE (c.source = 'stat' OR c.source = 'reading' AND c.core_type IS NOT NULL)
+  WHERE (c.source = 'stat' OR c.core_type IS NOT NULL)
     AND NOT c.is_cpu_wide AND c.enabled_ns > 0 AND c.is_counter),
 -- Samples read each counter at another moment, so only totals can be compared.
 -- A pinned event that loses its counter stops being enabled.
@@ -25,16 +25,20 @@ spread AS (
   WHERE source = 'stat' AND NOT is_pinned
   GROUP BY recording_id, run, task, cpu, on_exec),
 core AS (
-  SELECT recording_id, source, run, task, family, min(event_id) AS event_id,
-         total(running_ns) / count(DISTINCT event_id) AS running_ns, max(enabled_ns) AS enabled_ns
+  SELECT recording_id, source, run, task, family, min(event_id) AS event_id, event, core_type,
+         total(running_ns) / count(DISTINCT event_id)
+         / CASE WHEN source = 'reading' -- each was last read at another moment
+             THEN max(max(enabled_ns)) OVER (PARTITION BY recording_id, source, task, family)
+             ELSE max(enabled_ns) END AS share
   FROM counted
   WHERE core_type IS NOT NULL
   GROUP BY recording_id, source, run, task, family, core_type),
 shares AS (
   SELECT recording_id, min(event_id) AS event_id, count(*) AS core_types,
-         total(running_ns) AS running_ns,
-         CASE WHEN source = 'stat' THEN total(running_ns / enabled_ns)
-              ELSE total(running_ns) / max(enabled_ns) END AS share
+         total(share) AS share,
+         group_concat(printf('%.0f%% for %s', 100 * share,
+                             CASE WHEN instr(event, core_type) THEN event
+                                  ELSE event || ' on ' || core_type END), ', ') AS parts
   FROM core
   GROUP BY recording_id, source, run, task, family),
 fault AS (
@@ -48,9 +52,8 @@ fault AS (
   GROUP BY recording_id
   UNION ALL
   SELECT recording_id, event_id, max(share),
-         printf('The running shares of %s and its twins on %d core types add up to %.0f%%, '
-                || 'over %.3f ms of running time.', (SELECT name FROM event WHERE id = event_id),
-                core_types, 100 * share, running_ns / 1e6)
+         printf('A task runs on one core type at a time, yet its running shares add up to '
+                || '%.0f%%: %s.', 100 * share, parts)
   FROM shares, threshold
   WHERE core_types > 1 AND share > most_shares
   GROUP BY event_id)

@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from findings import check, raised, synthesize
-from harness import SAMPLES, convert, pconv, query
+from harness import ROOT, SAMPLES, convert, pconv, query
 
 MS = 1_000_000
 START = 1000 * MS
+DIVERGED = {"error group-divergence", "warning throttled"}
 
 # Every error and warning that a real recording raises. The others raise none.
 FAULTY_SAMPLES = {
@@ -57,21 +58,21 @@ def test_real_recordings_get_their_verdicts(real):
 @pytest.mark.parametrize(
     "name, check_id, field, words",
     [
-        ("hw-ipc-throttled-arm64-6.1", "group-divergence", "message", "reads 2.46 per cycles"),
+        ("hw-ipc-throttled-arm64-6.1", "group-divergence", "message", "a ratio of 2.46."),
         ("hw-ipc-throttled-arm64-6.1", "group-divergence", "message", "corrected ratio is 0.500"),
         ("hw-ipc-throttled-arm64-6.1", "group-divergence", "cause", "fixed in Linux 6.16"),
         ("group-throttled-taskclock-7.3", "impossible-value", "message", "20.4 times"),
         ("group-throttled-6.1", "throttled", "message", "76 times in 304 samples. Up to 237.2"),
         ("lost-group-6.1", "lost", "message", "347 of 1,257 records were lost (27.6%)"),
-        ("lost-two-events-6.1", "lost", "message", "page-faults:u 350 (27.8%), syscalls:"),
-        ("lost-two-events-6.1", "lost", "message", "CPU 0 700"),
+        ("lost-two-events-6.1", "lost", "message", "page-faults:u lost 350 (27.8%), syscalls:"),
+        ("lost-two-events-6.1", "lost", "message", "CPU 0 lost 700"),
         ("lost-at-end-6.1", "lost", "cause", "full when the recording ended"),
         ("hw-multiplexed-arm64-6.1", "multiplexed", "message", "ran for 33.3%"),
-        ("stat-not-counted-arm64-6.1", "not-counted", "message", "120.9 ms and never ran"),
+        ("stat-not-counted-arm64-6.1", "not-counted", "message", "#7 was enabled for 120.9 ms and"),
         ("stat-not-counted-arm64-6.1", "not-counted", "message", "branches was never enabled"),
         ("timer-overrun-7.3", "low-coverage", "message", "cover 3.0%"),
         ("cpu-unplugged-midway-6.1", "cpu-coverage", "message", "CPU 1 after 0.319 s of 0.925 s"),
-        ("group-children-missed-6.1", "children-missed", "message", "2 forked"),
+        ("group-children-missed-6.1", "children-missed", "message", "follow 2 processes that"),
         ("read-at-exit-6.1", "children-missed", "message", "no READ record"),
         ("killed-6.1", "incomplete", "message", "802 samples"),
         ("group-no-read-6.1", "group-divergence", "advice", "add :S"),
@@ -87,6 +88,36 @@ def test_finding_gives_the_evidence(real, name, check_id, field, words):
 @pytest.mark.parametrize("name", ["group-healthy-6.1", "hw-ipc-healthy-arm64-6.1", "plain-6.1"])
 def test_healthy_recording_gets_not_even_a_note(real, name):
     assert real[name] == []
+
+
+@pytest.mark.parametrize(
+    "name, expected, words",
+    [
+        ("ipc-mildly-throttled", DIVERGED, "corrected ratio is 0.500"),
+        ("ipc-briefly-throttled", DIVERGED, "corrected ratio is 0.500"),
+        ("ipc-always-throttled", DIVERGED, "corrected ratio is 0.500"),
+        ("throttled-while-asleep", {"warning throttled"}, "25 times in 115 samples"),
+        ("cycles-unplugged", {"warning cpu-coverage"}, "cycles stops on CPU 2"),
+        ("cycles-on-all-cpus", set(), ""),
+        ("stat-unsupported", {"error not-counted"}, "does not support it"),
+        ("stat-group-too-large", {"error not-counted"}, "its group is too large"),
+        ("stat-pinned-out", {"error not-counted"}, "pinned and found no free counter"),
+    ],
+)
+def test_borderline_recordings(name, expected, words):
+    rows = check(ROOT / "tests" / "fixtures" / "checks" / f"{name}.data.gz")
+    assert raised(rows) == expected
+    assert words in " ".join(f"{row['message']} {row['cause']}" for row in rows)
+
+
+def test_findings_say_when_and_where(real):
+    for name, check_id in [
+        ("group-throttled-taskclock-7.3", "impossible-value"),
+        ("timer-overrun-7.3", "low-coverage"),
+        ("lost-6.1", "lost"),
+    ]:
+        row = next(row for row in real[name] if row["check"] == check_id)
+        assert row["cpu"] is not None and row["start_ts"] <= row["end_ts"], row
 
 
 @pytest.fixture
@@ -118,9 +149,6 @@ def group(leader, member, steps, release="6.1.0", read="enabled,running,id,group
         yield f"sample pid=7 {times} values={first}@1,{second}@2"
 
 
-DIVERGED = {"error group-divergence", "warning throttled"}
-
-
 @pytest.mark.parametrize(
     "leader, member, steps, release, expected",
     [
@@ -138,6 +166,13 @@ DIVERGED = {"error group-divergence", "warning throttled"}
          {"warning throttled"}),
         (CPU_CLOCK, FAULTS, [(MS, 3, 0)] + [(MS, 1, 3)] * 9 + [(MS, 0, 0)] * 200, "6.1.0",
          {"warning throttled"}),
+        # A slight change across throttles convicts only a kernel that has the fault.
+        (CYCLES, INSTRUCTIONS, [(MS, MS, 0), (MS, 1300_000, 1)] * 100, "6.1.0", DIVERGED),
+        (CYCLES, INSTRUCTIONS, [(MS, MS, 0), (MS, 1300_000, 1)] * 100, "6.16.0",
+         {"warning throttled"}),
+        # Drift in the other intervals cancels the fault in the totals.
+        (CPU_CLOCK, CPU_CLOCK, ([(MS, 950_000, 0)] * 9 + [(MS, 1450_000, 1)]) * 20, "6.1.0",
+         DIVERGED),
         # The evidence outweighs a kernel's number.
         (CYCLES, INSTRUCTIONS, [(MS, MS, 0), (MS, 9 * MS, 8)] * 100, "7.3.0", DIVERGED),
     ],
@@ -234,9 +269,45 @@ def test_core_types_in_samples(judge, share, expected):
     assert raised(judge(lines)) == expected
 
 
+@pytest.mark.parametrize("core_ms, expected", [(780, {"error time-accounting"}), (400, set())])
+class TestCoreTypes:
+    @pytest.mark.parametrize(
+        "names",
+        [
+            ("cpu_atom/cycles:u/", "cpu_core/cycles/u"),
+            ("armv7_cortex_a7/cpu_cycles/", "armv7_cortex_a15/cpu_cycles/"),
+        ],
+    )
+    def test_known_by_name(self, judge, names, core_ms, expected):
+        events = [f"name={name} type={pmu} config=17" for pmu, name in enumerate(names, 8)]
+        assert raised(judge(counts(events, [(5, 1000, 600), (5, 1000, core_ms)]))) == expected
+
+    def test_task_counted_on_each_cpu(self, judge, core_ms, expected):
+        lines = ["machine counts", *(f"event {e} period=0 read=enabled,running" for e in HYBRID)]
+        lines += ["thread_map tids=7", "cpu_map cpus=0,1"]
+        for cpu, ms in enumerate([600, core_ms]):
+            lines.append(f"stat id={cpu + 1} cpu={cpu} enabled={1000 * MS} running={ms * MS}")
+        assert raised(judge([*lines, "stat_round final"])) == expected
+
+    def test_read_at_exit(self, judge, core_ms, expected):
+        lines = [f"event {e} period=0 read=enabled,running,id flags=inherit" for e in HYBRID]
+        for event, ms in enumerate([600, core_ms], 1):
+            times = f"time={START} enabled={1000 * MS} running={ms * MS}"
+            lines.append(f"read id={event} pid=7 values=5@{event} {times}")
+        assert raised(judge(lines)) == expected
+
+
+@pytest.mark.parametrize("period, expected", [(20_000, {"warning low-coverage"}), (MS, set())])
+def test_two_fifths_covered_blames_only_a_fast_timer(judge, period, expected):
+    lines = [f"event {CPU_CLOCK} period={period} read=id"]
+    for now in range(0, 500 * period, period * 5 // 2):
+        lines.append(f"sample pid=7 time={START + now} values={now}@1")
+    assert raised(judge(lines)) == expected
+
+
 def test_hybrid_shares_are_reported(judge):
     [row] = judge(counts(HYBRID, [(5, 1000, 900), (5, 1000, 480)]))
-    assert "add up to 138%" in row["message"] and "6.15" in row["cause"]
+    assert "138%: 90% for cpu_atom/instructions/, 48% for" in row["message"] and "6.15" in row["cause"]
 
 
 @pytest.mark.parametrize("share, expected", [(1, set()), (0.5, {"warning multiplexed"})])

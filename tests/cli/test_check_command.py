@@ -89,6 +89,16 @@ def test_manual_has_a_section_for_each_check():
     assert sorted(re.findall(r"^### (\S+)$", manual, re.MULTILINE)) == CHECKS
 
 
+def test_manual_quotes_real_findings(all_samples):
+    manual = (ROOT / "docs" / "checks.md").read_text().replace("\n> ", " ")
+    examples = re.findall(r"^> `(\S+\.data)`: (.*)$", manual, re.MULTILINE)
+    found = query(
+        all_samples, "SELECT path, message FROM finding JOIN recording r ON r.id = recording_id"
+    )
+    assert examples
+    assert {(str(SAMPLES / name), message) for name, message in examples} <= set(found)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_extreme_numbers_break_no_check(tmp_path, seed):
     chance = random.Random(seed)
