@@ -40,13 +40,13 @@ seen AS (
 -- Events that count at one rate on all CPUs, though some of those were idle.
 steady AS (
   SELECT event_id, total(running_ns) / total(readings) AS period_ns
-  FROM counter_summary c, threshold
+  FROM counter_summary, threshold
   WHERE source = 'reading' AND is_cpu_wide AND running_ns > 0
   GROUP BY event_id
   HAVING count(*) > 1
      AND max(1.0 * value / running_ns) < steady_factor * min(1.0 * value / running_ns)
-     AND (SELECT total(samples * (tid = 0)) / total(samples) FROM thread t
-          WHERE t.recording_id = c.recording_id) >= idle_share),
+     AND recording_id IN (SELECT recording_id FROM thread, threshold GROUP BY recording_id
+                          HAVING total(samples * (tid = 0)) >= idle_share * total(samples))),
 gap AS MATERIALIZED (
   SELECT n.*, e.name AS event, coalesce(n.last_ts, r.first_ts) AS start_ts, r.last_ts AS end_ts,
          1.0 * r.last_ts - r.first_ts AS span_ns,

@@ -307,7 +307,8 @@ def test_two_fifths_covered_blames_only_a_fast_timer(judge, period, expected):
 
 def test_hybrid_shares_are_reported(judge):
     [row] = judge(counts(HYBRID, [(5, 1000, 900), (5, 1000, 480)]))
-    assert "138%: 90% for cpu_atom/instructions/, 48% for" in row["message"] and "6.15" in row["cause"]
+    assert "138%: 90% for cpu_atom/instructions/, 48% for" in row["message"]
+    assert "6.15" in row["cause"]
 
 
 @pytest.mark.parametrize("share, expected", [(1, set()), (0.5, {"warning multiplexed"})])

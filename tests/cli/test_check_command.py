@@ -90,7 +90,7 @@ def test_manual_has_a_section_for_each_check():
 
 
 def test_manual_quotes_real_findings(all_samples):
-    manual = (ROOT / "docs" / "checks.md").read_text().replace("\n> ", " ")
+    manual = re.sub(r"(?<=\S)\n> ", " ", (ROOT / "docs" / "checks.md").read_text())
     examples = re.findall(r"^> `(\S+\.data)`: (.*)$", manual, re.MULTILINE)
     found = query(
         all_samples, "SELECT path, message FROM finding JOIN recording r ON r.id = recording_id"
