@@ -7,6 +7,10 @@
 
 #include <inttypes.h>
 
+enum {
+	BLOCK_NODES = 64, /* read together: a statement for each node costs far more than its row */
+};
+
 enum argument {
 	ARGUMENT_BY,
 	ARGUMENT_STACK_ID,
@@ -23,14 +27,15 @@ struct sum {
 
 /* Indexes count from 1, and 0 is none. */
 struct node {
-	int64_t function_id;
-	uint32_t parent, sum;
+	int64_t function_id, parent_id;
+	uint32_t parent, sum; /* these two are set by link_node() */
+	bool exists, is_linked;
 };
 
 struct stack_sums {
-	bool is_by_dso, is_by_call;
-	sqlite3_stmt *lookup;
-	struct table node_of_id, sum_of_key;
+	bool is_by_call;
+	sqlite3_stmt *block_rows, *name_row;
+	struct table first_node_of_block, sum_of_function, sum_of_key;
 	VEC(struct node) nodes;
 	VEC(struct sum) sums;
 	uint64_t walks;
@@ -38,13 +43,17 @@ struct stack_sums {
 
 static bool start(struct stack_sums *state, sqlite3 *db, const char *by, struct error *err)
 {
-	state->is_by_dso = strcmp(by, "dso") == 0;
-	state->is_by_call = strcmp(by, "call") == 0;
-	AUTO_FREE char *sql = xasprintf("SELECT parent_id, function_id%s FROM stack WHERE id = ?",
-					state->is_by_dso ? ", dso" : "");
+	AUTO_FREE char *name_sql =
+		xasprintf("SELECT %s FROM function WHERE id = ?",
+			  strcmp(by, "dso") == 0 ? "dso" : "json_array(name, dso, linkage_name)");
 
-	state->lookup = db_prepare(db, sql, err);
-	return state->lookup;
+	state->is_by_call = strcmp(by, "call") == 0;
+	state->name_row = db_prepare(db, name_sql, err);
+	if (state->name_row)
+		state->block_rows = db_prepare(
+			db, "SELECT id, parent_id, function_id FROM stack WHERE id BETWEEN ? AND ?",
+			err);
+	return state->block_rows;
 }
 
 static uint32_t intern_sum(struct stack_sums *state, struct key key, int64_t function_id,
@@ -60,63 +69,86 @@ static uint32_t intern_sum(struct stack_sums *state, struct key key, int64_t fun
 	return index;
 }
 
-/* Adds the node `*id` without its parent, and moves `*id` on to that. */
-static bool read_node(struct stack_sums *state, int64_t *id, struct error *err)
+/* What shares a row in the report shares a sum, so that no stack counts twice in that row. */
+static bool find_sum_by_name(struct stack_sums *state, struct node *node, struct error *err)
 {
-	sqlite3_stmt *row = state->lookup;
+	sqlite3_stmt *row = state->name_row;
 
-	sqlite3_bind_int64(row, 1, *id);
-	if (!db_next_row(row))
-		return db_ended_well(row, err) &&
-		       fail(err, "the database is damaged: a stack is missing");
-	const int64_t function_id = sqlite3_column_int64(row, 1);
-	const struct key key =
-		state->is_by_dso ? key_of_text(db_column_text(row, 2), 0) : KEY(function_id, 0);
+	node->sum = table_get(&state->sum_of_function, KEY(node->function_id, 0));
+	if (node->sum)
+		return true;
+	sqlite3_bind_int64(row, 1, node->function_id);
+	const char *name = db_next_row(row) ? db_column_text(row, 0) : "";
 
-	vec_push(&state->nodes,
-		 { .function_id = function_id,
-		   .sum = state->is_by_call ? 0 : intern_sum(state, key, function_id, 0) });
-	table_put(&state->node_of_id, KEY(*id, 0), (uint32_t)state->nodes.count);
-	*id = sqlite3_column_int64(row, 0);
+	node->sum = intern_sum(state, key_of_text(name, 0), node->function_id, 0);
+	table_put(&state->sum_of_function, KEY(node->function_id, 0), node->sum);
 	return db_ended_well(row, err);
 }
 
-static void set_parent(struct stack_sums *state, struct node *node, uint32_t parent)
+static bool read_block(struct stack_sums *state, int64_t first_id, struct error *err)
 {
-	const int64_t caller_id = state->nodes.items[parent - 1].function_id;
+	sqlite3_stmt *rows = state->block_rows;
+	const size_t first = state->nodes.count;
 
-	node->parent = parent;
-	if (state->is_by_call)
-		node->sum = intern_sum(state, KEY(node->function_id, caller_id), node->function_id,
-				       caller_id);
+	for (size_t i = 0; i < BLOCK_NODES; i++)
+		vec_push(&state->nodes, { 0 });
+	table_put(&state->first_node_of_block, KEY(first_id, 0), (uint32_t)first + 1);
+	sqlite3_bind_int64(rows, 1, first_id);
+	sqlite3_bind_int64(rows, 2, first_id + (BLOCK_NODES - 1));
+	while (db_next_row(rows))
+		state->nodes.items[first + (uint64_t)sqlite3_column_int64(rows, 0) % BLOCK_NODES] =
+			(struct node){ .parent_id = sqlite3_column_int64(rows, 1),
+				       .function_id = sqlite3_column_int64(rows, 2),
+				       .exists = true };
+	return db_ended_well(rows, err);
 }
 
-/* Reads from `id` towards the root, as far as the first node that is known. */
-static bool read_path(struct stack_sums *state, int64_t id, struct error *err)
+/* May move `nodes`. */
+static bool find_node(struct stack_sums *state, int64_t id, uint32_t *index, struct error *err)
 {
-	const size_t known_count = state->nodes.count;
+	const uint32_t place = (uint64_t)id % BLOCK_NODES;
+	const struct key block = KEY(id - place, 0);
 
-	while (id) {
-		const uint32_t known = table_get(&state->node_of_id, KEY(id, 0));
-		const size_t child = state->nodes.count;
+	if (!table_get(&state->first_node_of_block, block) && !read_block(state, id - place, err))
+		return false;
+	*index = table_get(&state->first_node_of_block, block) + place;
+	return state->nodes.items[*index - 1].exists ||
+	       fail(err, "the database is damaged: a stack is missing");
+}
 
-		if (known > known_count)
-			return fail(err, "the database is damaged: a stack is its own caller");
-		if (!known && !read_node(state, &id, err))
-			return false;
-		if (child > known_count)
-			set_parent(state, &state->nodes.items[child - 1],
-				   known ?: (uint32_t)child + 1);
-		if (known)
-			break;
+static bool link_node(struct stack_sums *state, uint32_t index, struct error *err)
+{
+	const int64_t parent_id = state->nodes.items[index - 1].parent_id;
+	uint32_t parent = 0;
+
+	if (parent_id && !find_node(state, parent_id, &parent, err))
+		return false;
+	struct node *node = &state->nodes.items[index - 1];
+
+	node->parent = parent;
+	node->is_linked = true;
+	if (!state->is_by_call)
+		return find_sum_by_name(state, node, err);
+	if (parent) {
+		const int64_t caller_id = state->nodes.items[parent - 1].function_id;
+
+		node->sum = intern_sum(state, KEY(node->function_id, caller_id), node->function_id,
+				       caller_id);
 	}
 	return true;
 }
 
-static void walk(struct stack_sums *state, uint32_t leaf, uint64_t weight, uint64_t samples)
+static bool walk(struct stack_sums *state, uint32_t leaf, uint64_t weight, uint64_t samples,
+		 struct error *err)
 {
+	size_t steps = 0;
+
 	state->walks++;
 	for (uint32_t at = leaf; at; at = state->nodes.items[at - 1].parent) {
+		if (++steps > state->nodes.count)
+			return fail(err, "the database is damaged: a stack is its own caller");
+		if (!state->nodes.items[at - 1].is_linked && !link_node(state, at, err))
+			return false;
 		const uint32_t index = state->nodes.items[at - 1].sum;
 
 		if (!index || state->sums.items[index - 1].last_walk == state->walks)
@@ -131,6 +163,7 @@ static void walk(struct stack_sums *state, uint32_t leaf, uint64_t weight, uint6
 			sum->self_samples += samples;
 		}
 	}
+	return true;
 }
 
 static void add_stack(sqlite3_context *context, int count __attribute__((unused)),
@@ -138,17 +171,15 @@ static void add_stack(sqlite3_context *context, int count __attribute__((unused)
 {
 	struct stack_sums *state = sqlite3_aggregate_context(context, sizeof(*state));
 	const char *by = (const char *)sqlite3_value_text(values[ARGUMENT_BY]);
-	const int64_t id = sqlite3_value_int64(values[ARGUMENT_STACK_ID]);
 	struct error err;
+	uint32_t leaf;
 
 	if (!state || !by)
 		alloc_exhausted();
-	if ((state->lookup || start(state, sqlite3_context_db_handle(context), by, &err)) &&
-	    read_path(state, id, &err))
-		walk(state, table_get(&state->node_of_id, KEY(id, 0)),
-		     (uint64_t)sqlite3_value_int64(values[ARGUMENT_WEIGHT]),
-		     (uint64_t)sqlite3_value_int64(values[ARGUMENT_SAMPLES]));
-	else
+	if ((!state->block_rows && !start(state, sqlite3_context_db_handle(context), by, &err)) ||
+	    !find_node(state, sqlite3_value_int64(values[ARGUMENT_STACK_ID]), &leaf, &err) ||
+	    !walk(state, leaf, (uint64_t)sqlite3_value_int64(values[ARGUMENT_WEIGHT]),
+		  (uint64_t)sqlite3_value_int64(values[ARGUMENT_SAMPLES]), &err))
 		sqlite3_result_error(context, err.message, -1);
 }
 
@@ -169,8 +200,10 @@ static void finish(sqlite3_context *context)
 			    sum->total_samples);
 	text_add_char(&json, ']');
 	sqlite3_result_text64(context, json.chars, json.length, free, SQLITE_UTF8);
-	sqlite3_finalize(state->lookup);
-	table_free(&state->node_of_id);
+	sqlite3_finalize(state->block_rows);
+	sqlite3_finalize(state->name_row);
+	table_free(&state->first_node_of_block);
+	table_free(&state->sum_of_function);
 	table_free(&state->sum_of_key);
 	vec_free(&state->nodes);
 	vec_free(&state->sums);

@@ -4,7 +4,8 @@
  * and not once for every stack through it. --show-sql prints the join instead.
  *
  * The result is a JSON array of [function_id, caller_id, self, total, self_samples,
- * total_samples]. A dso goes by one of its functions, and only a call has a caller.
+ * total_samples]. A dso, or a name that several functions have, goes by one of its functions. Only
+ * a call has a caller.
  */
 #pragma once
 
