@@ -8,12 +8,13 @@ EMBED(report_compare_sql, "analyze/reports/compare.sql");
 
 const struct gathering diff_gathering = {
 	.table = "sides",
-	.columns = "is_after, function, dso, linkage_name, self, total, total_samples",
+	.columns =
+		"is_after, function, dso, linkage_name, self, total, self_samples, total_samples",
 };
 
 const struct gathering compare_gathering = {
 	.table = "runs",
-	.columns = "is_new, event, twin, unit, value",
+	.columns = "is_new, uid, run, event, twin, unit, value",
 };
 
 char *diff_side_sql(const struct selection *selection, bool is_after)
@@ -33,15 +34,9 @@ char *diff_sql(const struct known_event *event, bool as_shares)
 
 static bool check_has_runs(const struct selection *selection, struct error *err)
 {
-	AUTO_FREE char *any =
-		xasprintf("SELECT 1 FROM counter WHERE source = 'stat' AND recording_id IN (%s)",
-			  selection->recording_ids.chars);
-	int64_t has_runs = 0;
-
-	return db_integer(selection->db, any, &has_runs, err) &&
-	       (has_runs ||
-		fail(err, "there are no counted runs; 'pconv stat -o FILE' and 'perf stat "
-			  "record' make them, and 'pconv diff' compares samples"));
+	return selection_has_row(selection, "counter_summary", "source = 'stat'") ||
+	       fail(err, "there are no counted runs; 'pconv stat -o FILE' and 'perf stat "
+			 "record' make them, and 'pconv diff' compares samples");
 }
 
 static bool add_event_condition(struct text *sql, const struct selection *selection,

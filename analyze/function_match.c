@@ -31,6 +31,16 @@ static bool is_new_value(char **last, const char *text)
 	return true;
 }
 
+/* The last two may be NULL. */
+static char *select_ids(const char *name, const char *linkage_name, const char *dso)
+{
+	AUTO_FREE char *of_linkage = db_format(" AND linkage_name = %Q", linkage_name);
+	AUTO_FREE char *of_dso = db_format(" AND dso = %Q", dso);
+
+	return db_format("SELECT id FROM function WHERE name = %Q%s%s", name,
+			 linkage_name ? of_linkage : "", dso ? of_dso : "");
+}
+
 bool function_match_find(struct function_match *match, const struct selection *selection,
 			 const char *word, const char *dso, struct error *err)
 {
@@ -40,13 +50,14 @@ bool function_match_find(struct function_match *match, const struct selection *s
 	AUTO(text_free) struct text names = { 0 };
 	AUTO_FREE char *last_dso = NULL;
 	size_t name_count = 0;
+	bool is_by_linkage = false;
 
 	if (!rows)
 		return false;
 	sqlite3_bind_text(rows, 1, word, -1, SQLITE_STATIC);
 	sqlite3_bind_text(rows, 2, dso, -1, SQLITE_STATIC);
 	while (db_next_row(rows)) {
-		sql_list_add(&match->ids, sqlite3_column_int64(rows, 0));
+		is_by_linkage = sqlite3_column_int(rows, 0);
 		if (is_new_value(&match->name, db_column_text(rows, 1)) &&
 		    name_count++ < MOST_NAMES_LISTED)
 			sql_list_add_text(&names, match->name);
@@ -59,12 +70,15 @@ bool function_match_find(struct function_match *match, const struct selection *s
 	if (name_count > 1)
 		return fail(err, "'%s' could be any of %zu functions, such as %s; name one of them",
 			    word, name_count, names.chars);
-	return name_count || refuse_unknown(selection, word, dso, err);
+	if (!name_count)
+		return refuse_unknown(selection, word, dso, err);
+	match->ids_sql = select_ids(match->name, is_by_linkage ? word : NULL, dso);
+	return true;
 }
 
 void function_match_free(struct function_match *match)
 {
 	free(match->name);
-	text_free(&match->ids);
+	free(match->ids_sql);
 	text_free(&match->dsos);
 }

@@ -27,10 +27,20 @@ static const struct sums dso_sums = { "dsos", "dso", NULL, report_dsos_walked_sq
 static const struct sums call_sums = { "calls", "call", report_calls_stored_sql,
 				       report_calls_walked_sql };
 
+/* Two binaries of one name share rows, and a stack through both is in both stored totals. */
+static bool has_namesakes(const struct selection *selection)
+{
+	return selection_has_row(selection,
+				 "(SELECT recording_id FROM dso "
+				 "WHERE id IN (SELECT dso_id FROM function) "
+				 "GROUP BY recording_id, name HAVING count(DISTINCT path) > 1)",
+				 "true");
+}
+
 static bool can_use_stored_totals(const struct selection *selection)
 {
 	return !filters_pick_tasks(selection->filters) &&
-	       !filters_pick_cpus_or_times(selection->filters);
+	       !filters_pick_cpus_or_times(selection->filters) && !has_namesakes(selection);
 }
 
 /* The common table `stacks`: stack_id, weight, samples. */
@@ -93,9 +103,9 @@ char *top_sql(const struct selection *selection, enum top_grouping grouping, enu
 char *lines_sql(const struct selection *selection, const struct function_match *function)
 {
 	AUTO_FREE char *stacks = stacks_table_sql(selection);
-	AUTO_FREE char *only =
-		function ? xasprintf("WHERE k.function_id IN (%s)", function->ids.chars)
-			 : xstrdup("");
+	AUTO_FREE char *only = function
+				       ? xasprintf("WHERE k.function_id IN (%s)", function->ids_sql)
+				       : xstrdup("");
 
 	return template_fill(report_lines_sql, { "stacks", stacks }, { "only_function", only },
 			     { "unit", unit_sql(selection->event) });
@@ -112,7 +122,7 @@ char *calls_sql(const struct selection *selection, const struct function_match *
 			: xstrdup("SELECT sum(weight) FROM stacks");
 
 	return template_fill(report_calls_sql, { "calls", calls }, { "whole", whole },
-			     { "functions", function->ids.chars },
+			     { "functions", function->ids_sql },
 			     { "given_id", direction == CALLERS ? "function_id" : "caller_id" },
 			     { "other_id", direction == CALLERS ? "caller_id" : "function_id" },
 			     { "other", direction == CALLERS ? "caller" : "callee" },

@@ -30,7 +30,9 @@ char *top_sql(const struct selection *selection, enum top_grouping grouping,
 /* The functions that a user's word stands for: one name, which several binaries may have. */
 struct function_match {
 	char *name;
-	struct text ids, dsos;
+	char *ids_sql; /* a SELECT by name, which holds for another conversion of the recording too
+			*/
+	struct text dsos;
 	size_t dso_count;
 };
 
@@ -62,6 +64,9 @@ char *ratio_sql(const struct selection *selection, const struct event_ratio *rat
 
 /* NULL if nothing about waiting was recorded. */
 char *offcpu_sql(const struct selection *selection, struct error *err);
+
+/* Whether a thread that passes the filters left the CPU, and neither came back nor ended. */
+bool offcpu_has_unended_waits(const struct selection *selection);
 
 /*
  * A report on several databases gathers rows from each into one table, and then reads that.

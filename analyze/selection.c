@@ -323,12 +323,30 @@ bool selection_choose_event(struct selection *selection, const char *word, struc
 	return true;
 }
 
-sqlite3_stmt *selection_spoilers(const struct selection *selection, struct error *err)
+static sqlite3_stmt *select_findings(const struct selection *selection, const char *severity,
+				     struct error *err)
 {
-	AUTO_FREE char *sql = template_fill(selection_spoilers_sql,
+	AUTO_FREE char *sql = template_fill(selection_spoilers_sql, { "severity", severity },
 					    { "recordings", selection->recording_ids.chars },
 					    { "any_event", selection->event_count ? "0" : "1" },
 					    { "events", text_chars(&selection->event_ids) });
 
 	return db_prepare(selection->db, sql, err);
+}
+
+sqlite3_stmt *selection_spoilers(const struct selection *selection, struct error *err)
+{
+	return select_findings(selection, "'error'", err);
+}
+
+bool selection_list_caveats(const struct selection *selection, struct text *list, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *rows = select_findings(selection, "'warning'", err);
+
+	if (!rows)
+		return false;
+	while (db_next_row(rows))
+		if (!strstr(text_chars(list), db_column_text(rows, 0)))
+			text_add_item(list, db_column_text(rows, 0));
+	return db_ended_well(rows, err);
 }

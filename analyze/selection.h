@@ -63,6 +63,7 @@ struct selection {
 	struct text event_ids, plain_event_ids;
 	size_t event_count;
 	bool has_readings;
+	bool is_without_gaps; /* the report leaves out what spans a throttle or a loss */
 };
 
 /* Finds the recordings. Both arguments outlive the selection. Free it even after a failure. */
@@ -135,3 +136,6 @@ char *selection_start_sql(const struct selection *selection, const char *row) AL
  * none is chosen. Columns: the check's id, its message, and the recording's id.
  */
 sqlite3_stmt *selection_spoilers(const struct selection *selection, struct error *err);
+/* The ids of the checks that only warn, but of weight that is missing from the figures. */
+bool selection_list_caveats(const struct selection *selection, struct text *list,
+			    struct error *err);

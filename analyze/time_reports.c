@@ -107,18 +107,25 @@ static char *fill_offcpu(const struct selection *selection)
 
 char *offcpu_sql(const struct selection *selection, struct error *err)
 {
-	AUTO_FREE char *any = xasprintf(
-		"SELECT 1 FROM off_cpu WHERE duration_ns IS NOT NULL AND recording_id IN (%s)",
-		selection->recording_ids.chars);
-	int64_t has_waits = 0;
-
-	if (!db_integer(selection->db, any, &has_waits, err))
-		return NULL;
-	if (has_waits)
+	if (selection_has_row(selection, "off_cpu", "duration_ns IS NOT NULL"))
 		return fill_offcpu(selection);
-	error_set(
-		err,
-		"no thread was seen to leave the CPU and return; record with --switch-events, and "
-		"add -e sched:sched_switch -g for stacks");
+	if (selection_has_row(selection, "off_cpu", "source = 'sched_switch'"))
+		error_set(err, "sched_switch shows threads leave the CPU, but their return only if "
+			       "all CPUs are recorded; add --switch-events or -a");
+	else
+		error_set(err, "no thread was seen to leave the CPU and return; record with "
+			       "--switch-events, and add -e sched:sched_switch -g for stacks");
 	return NULL;
+}
+
+bool offcpu_has_unended_waits(const struct selection *selection)
+{
+	AUTO_FREE char *conditions = selection_conditions_sql(
+		selection, &(struct filter_columns){ .task = "o", .cpu = "o.cpu" });
+	AUTO_FREE char *unended =
+		xasprintf("duration_ns IS NULL AND tid <> 0 AND (SELECT end_ts FROM thread "
+			  "WHERE id = o.thread_id) IS NULL %s",
+			  conditions);
+
+	return selection_has_row(selection, "off_cpu o", unended);
 }

@@ -167,6 +167,28 @@ static bool is_another_choice(const struct known_event *event, const void *chose
 	return event_has_weight(event) && strcmp(event->label, chosen_label) != 0;
 }
 
+void say_what_filters_miss(const struct selection *selection, const char *source)
+{
+	const struct filters *filters = selection->filters;
+	AUTO_FREE char *samples =
+		selection->event
+			? xasprintf(
+				  "(SELECT * FROM sample_summary WHERE event_id IN (SELECT id FROM "
+				  "event WHERE leader_id IN (SELECT leader_id FROM event WHERE id "
+				  "IN (%s))))",
+				  selection->event_ids.chars)
+			: xstrdup("sample_summary");
+
+	if (filters->cpus.count && selection_has_row(selection, samples, "cpu IS NULL"))
+		say_warning("%s: --cpu leaves out samples whose CPU is unknown; record with "
+			    "--sample-cpu",
+			    source);
+	if ((filters->from.is_given || filters->to.is_given) &&
+	    selection_has_row(selection, samples, "first_ts IS NULL"))
+		say_warning("%s: the window leaves out samples without timestamps; record with -T",
+			    source);
+}
+
 void say_what_is_selected(const struct selection *selection, const char *source)
 {
 	const size_t recordings = selection->recording_count;
@@ -183,6 +205,18 @@ void say_what_is_selected(const struct selection *selection, const char *source)
 			 selection->event_count, recordings, event->label);
 	else if (recordings > 1)
 		say_note("%s: adding up %zu recordings; --recording picks one", source, recordings);
+}
+
+static bool say_caveats(const struct selection *selection, const char *source, struct error *err)
+{
+	AUTO(text_free) struct text checks = { 0 };
+
+	if (!selection_list_caveats(selection, &checks, err))
+		return false;
+	if (checks.length)
+		say_note("not everything was counted (%s); see 'pconv check %s'", checks.chars,
+			 source);
+	return true;
 }
 
 bool say_what_spoils(const struct selection *selection, const char *source, struct error *err)
@@ -202,10 +236,16 @@ bool say_what_spoils(const struct selection *selection, const char *source, stru
 			say_warning("%s: %s: %s", place, db_column_text(errors, 0),
 				    db_column_text(errors, 1));
 	}
-	if (count)
+	if (count && selection->is_without_gaps)
+		say_note(
+			"these figures leave out whatever a throttle or a loss spoiled, so only an "
+			"error of another cause touches them; see 'pconv check %s'",
+			source);
+	else if (count)
 		say_note("%zu %s these figures; see 'pconv check %s'", count,
 			 count > 1 ? "errors can spoil" : "error can spoil", source);
-	return db_ended_well(errors, err) || fail_in(err, "%s", source);
+	return (db_ended_well(errors, err) && (count || say_caveats(selection, source, err))) ||
+	       fail_in(err, "%s", source);
 }
 
 void say_why_nothing_is_selected(const struct selection *selection, const char *source)

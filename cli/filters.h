@@ -22,3 +22,5 @@ void say_what_is_selected(const struct selection *selection, const char *source)
 bool say_what_spoils(const struct selection *selection, const char *source, struct error *err);
 /* For an empty result. */
 void say_why_nothing_is_selected(const struct selection *selection, const char *source);
+/* Warns of samples that a filter drops only because they lack a CPU or a time. */
+void say_what_filters_miss(const struct selection *selection, const char *source);

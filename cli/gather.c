@@ -1,5 +1,6 @@
 #include "cli/gather.h"
 
+#include "analyze/template.h"
 #include "formats/db/database.h"
 #include "formats/db/statement.h"
 
@@ -33,31 +34,74 @@ static char *path_as_sql(const char *path)
 	return xasprintf("CAST(x'%s' AS TEXT)", text.chars);
 }
 
-static bool add_to_script(struct gatherer *gatherer, const struct report *report, const char *sql,
-			  struct error *err)
+/* The script attaches a database. Of a recording, which it cannot, it holds the rows. */
+static bool is_attached(const struct report *report)
 {
-	if (!db_is_sqlite_file(report->source))
-		return fail(err, "--show-sql needs a database here, for the script to attach; "
-				 "make one with 'pconv convert'");
+	return report->shows_sql && source_is_database(report->source);
+}
+
+void gatherer_prepare(struct report *report)
+{
+	report->selection.is_for_shell = is_attached(report);
+	report->selection.schema = is_attached(report) ? "source." : "";
+}
+
+static void add_query_to_script(struct gatherer *gatherer, const struct report *report,
+				const char *sql)
+{
 	AUTO_FREE char *path = path_as_sql(sqlite3_db_filename(report->db, "main"));
 	AUTO_FREE char *step =
 		db_format("\nATTACH %s AS source;\nINSERT INTO %s\n%.*s;\nDETACH source;\n", path,
 			  gatherer->gathering->table, (int)strlen(sql) - 1, sql);
 
 	text_add(&gatherer->script, step);
-	return true;
+}
+
+static char *literal(sqlite3_stmt *row, int column)
+{
+	switch (sqlite3_column_type(row, column)) {
+	case SQLITE_INTEGER:
+		return db_format("%lld", sqlite3_column_int64(row, column));
+	case SQLITE_FLOAT:
+		return db_format("%!.17g", sqlite3_column_double(row, column));
+	default:
+		return db_format("%Q", sqlite3_column_text(row, column));
+	}
+}
+
+static bool add_rows_to_script(struct gatherer *gatherer, sqlite3_stmt *rows, struct error *err)
+{
+	text_add_char(&gatherer->script, '\n');
+	while (db_next_row(rows)) {
+		AUTO(text_free) struct text values = { 0 };
+
+		for (int i = 0; i < sqlite3_column_count(rows); i++) {
+			AUTO_FREE char *value = literal(rows, i);
+
+			text_add_item(&values, value);
+		}
+		text_printf(&gatherer->script, "INSERT INTO %s VALUES (%s);\n",
+			    gatherer->gathering->table, values.chars);
+	}
+	return db_ended_well(rows, err);
 }
 
 bool gatherer_add(struct gatherer *gatherer, const struct report *report, const char *sql,
 		  struct error *err)
 {
-	if (report->shows_sql)
-		return add_to_script(gatherer, report, sql, err) ||
-		       fail_in(err, "%s", report->source);
+	if (is_attached(report)) {
+		add_query_to_script(gatherer, report, sql);
+		return true;
+	}
 	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(report->db, sql, err);
+	const int64_t rows_before = sqlite3_total_changes(gatherer->db);
 
-	return (rows && db_copy_rows(rows, gatherer->db, gatherer->gathering->table, err)) ||
-	       fail_in(err, "%s", report->source);
+	if (!rows || !(report->shows_sql
+			       ? add_rows_to_script(gatherer, rows, err)
+			       : db_copy_rows(rows, gatherer->db, gatherer->gathering->table, err)))
+		return fail_in(err, "%s", report->source);
+	gatherer->rows_added = sqlite3_total_changes(gatherer->db) - rows_before;
+	return true;
 }
 
 bool gatherer_print(const struct gatherer *gatherer, const struct report *report, const char *sql,

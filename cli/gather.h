@@ -7,14 +7,14 @@ struct gatherer {
 	const struct gathering *gathering;
 	sqlite3 *db;	    /* holds the table */
 	struct text script; /* does the same in the sqlite3 shell */
+	int64_t rows_added; /* to the table, by the last gatherer_add() */
 };
-
-/* The schema that a selection's SQL must name to be part of the script. */
-#define GATHER_SCHEMA "source."
 
 bool gatherer_open(struct gatherer *gatherer, const struct gathering *gathering, struct error *err);
 void gatherer_close(struct gatherer *gatherer);
 
+/* Comes before the SQL for gatherer_add() is made from the report's selection. */
+void gatherer_prepare(struct report *report);
 /* Adds the rows that `sql` gives on the report's source or, for --show-sql, adds to the script. */
 bool gatherer_add(struct gatherer *gatherer, const struct report *report, const char *sql,
 		  struct error *err);

@@ -113,6 +113,11 @@ int report_finish(struct report *report, const char *sql, const struct column_st
 	struct error err;
 
 	say_what_is_selected(&report->selection, report->source);
+	if (report->selection.event)
+		say_what_filters_miss(&report->selection, report->source);
+	if (report->shows_sql && !source_is_database(report->source))
+		say_note("the query reads the database that 'pconv convert %s' makes",
+			 report->source);
 	if (report->shows_sql)
 		show_sql(sql, &report->rows);
 	else if (!print_rows(report, sql, styles, &err))

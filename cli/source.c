@@ -40,13 +40,18 @@ static sqlite3 *open_database(const char *path, struct error *err)
 	return db;
 }
 
+bool source_is_database(const char *path)
+{
+	return strcmp(path, "-") != 0 && db_is_sqlite_file(path);
+}
+
 sqlite3 *source_open(const struct args *args, const char *path, struct error *err)
 {
 	AUTO(settings_free) struct settings settings;
 
 	if (!settings_parse(&settings, args, err))
 		return NULL;
-	if (strcmp(path, "-") != 0 && db_is_sqlite_file(path))
+	if (source_is_database(path))
 		return open_database(path, err);
 	return convert_and_open(&settings, path, err);
 }

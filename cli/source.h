@@ -10,3 +10,5 @@ extern const struct option_spec conversion_options[];
 
 /* A read-only connection for sqlite3_close(), or NULL. Says a conversion's warnings. */
 sqlite3 *source_open(const struct args *args, const char *path, struct error *err);
+/* Rather than a recording. */
+bool source_is_database(const char *path);

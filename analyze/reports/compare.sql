@@ -3,10 +3,13 @@ WITH t_95 (freedom, t) AS (
   VALUES (1, 12.706), (2, 4.303), (3, 3.182), (4, 2.776), (5, 2.571), (6, 2.447), (7, 2.365),
          (8, 2.306), (9, 2.262), (10, 2.228), (12, 2.179), (15, 2.131), (20, 2.086), (30, 2.042),
          (60, 2.000), (120, 1.980)
+), distinct_runs AS (
+  -- A recording that is given twice is still one run, and says nothing of the spread.
+  SELECT DISTINCT * FROM runs
 ), sides AS (
   SELECT is_new, event, twin, count(value) AS n, mean,
          sum((value - mean) * (value - mean)) / (count(value) - 1) AS variance
-  FROM (SELECT *, avg(value) OVER (PARTITION BY is_new, event, twin) AS mean FROM runs)
+  FROM (SELECT *, avg(value) OVER (PARTITION BY is_new, event, twin) AS mean FROM distinct_runs)
   GROUP BY is_new, event, twin
 ), events AS (
   -- An event given more often on one side meets the other side's first.

@@ -1,32 +1,50 @@
 /* The change in each function's weight. `sides` holds the functions of both profiles. */
 WITH scales AS (
-  SELECT is_after, sum(self) AS whole, ${scale} AS scale FROM sides GROUP BY is_after
+  SELECT is_after, 1.0 * sum(self) / sum(self_samples) AS period, ${scale} AS scale
+  FROM sides GROUP BY is_after
 ), shared_dsos AS (
   SELECT dso FROM sides GROUP BY dso HAVING min(is_after) < max(is_after)
 ), shared_linkage_names AS (
   SELECT linkage_name FROM sides GROUP BY linkage_name HAVING min(is_after) < max(is_after)
 ), scaled AS (
-  -- n samples vary by about the root of n, unless every event was sampled. A share varies less
-  -- the nearer it is to the whole.
+  -- A step is what one sample adds.
   SELECT is_after, function, dso, linkage_name, self * scale AS self, total * scale AS total,
-         1.0 * total * (total - total_samples) / total_samples * scale * scale
-           * (1 - ${is_share} * 1.0 * total / whole) AS variance
+         1.0 * total * scale / total_samples AS step
   FROM sides JOIN scales USING (is_after)
-), pairs AS (
+), loose AS (
   -- A binary or a mangled name that only one side has may have been renamed, so it sets nothing
-  -- apart. Overloads that both sides have stay apart.
+  -- apart. Code without a name has only its binary to go by.
+  SELECT *, CASE WHEN dso IN shared_dsos OR function = '[unknown]' THEN dso END AS loose_dso,
+         CASE WHEN linkage_name IN shared_linkage_names THEN linkage_name END AS loose_linkage
+  FROM scaled
+), judged AS (
+  -- Where that leaves two of one side alike, only exact names pair up.
+  SELECT *, max(sum(is_after) OVER alike, sum(NOT is_after) OVER alike) > 1 AS is_ambiguous
+  FROM loose WINDOW alike AS (PARTITION BY function, loose_dso, loose_linkage)
+), pairs AS (
   SELECT function, coalesce(min(dso) FILTER (WHERE is_after), min(dso)) AS dso,
          sum(total * NOT is_after) AS "before", sum(total * is_after) AS "after",
          sum(CASE WHEN is_after THEN total ELSE -total END) AS change,
          sum(CASE WHEN is_after THEN self ELSE -self END) AS self_change,
-         max(linkage_name) AS linkage_name, total(variance) AS variance
-  FROM scaled
-  GROUP BY function, CASE WHEN dso IN shared_dsos THEN dso END,
-           CASE WHEN linkage_name IN shared_linkage_names THEN linkage_name END
+         max(linkage_name) AS linkage_name,
+         coalesce(max(step) FILTER (WHERE NOT is_after),
+                  (SELECT period * scale FROM scales WHERE NOT is_after)) AS before_step,
+         coalesce(max(step) FILTER (WHERE is_after),
+                  (SELECT period * scale FROM scales WHERE is_after)) AS after_step
+  FROM judged
+  GROUP BY function, CASE WHEN is_ambiguous THEN dso ELSE loose_dso END,
+           CASE WHEN is_ambiguous THEN linkage_name ELSE loose_linkage END
+), pooled AS (
+  -- The weight on both sides if nothing changed. The side with the finer steps knows it better.
+  SELECT *, ("before" * after_step + "after" * before_step) / (before_step + after_step) AS level
+  FROM pairs
 )
--- Noise is within two standard deviations.
+-- Noise is within two standard deviations. n samples vary by about the root of n, unless every
+-- event was sampled. A share varies less the nearer it is to the whole.
 SELECT function, dso, "before", "after", change, self_change,
        100.0 * change / "before" AS change_percent,
-       1.0 * change * change <= 2 * 2 * max(variance, 0) AS is_noise, ${unit} AS unit, linkage_name
-FROM pairs
+       1.0 * change * change <= 2 * 2 * max(0, level * (1 - ${is_share} * level / 100)
+         * (before_step + after_step - (SELECT sum(scale) FROM scales))) + 1e-18 AS is_noise,
+       ${unit} AS unit, linkage_name
+FROM pooled
 ORDER BY abs(change) DESC, abs(self_change) DESC, function, dso, linkage_name

@@ -3,6 +3,6 @@ ${functions}
 SELECT ${side} AS is_after, n.name AS function, n.dso,
        nullif(n.linkage_name, n.name) AS linkage_name,
        sum(f.self) AS self, sum(f.total) AS total,
-       sum(f.total_samples) AS total_samples
+       sum(f.self_samples) AS self_samples, sum(f.total_samples) AS total_samples
 FROM functions f CROSS JOIN ${db}function n ON n.id = f.function_id
 GROUP BY n.name, n.dso, n.linkage_name

@@ -11,6 +11,6 @@ WITH candidates AS (
   FROM function
   WHERE recording_id IN (${recordings}) AND (?2 IS NULL OR dso = ?2)
 )
-SELECT id, name, dso FROM candidates
+SELECT looseness = 1 AND name <> ?1 AS is_by_linkage, name, dso FROM candidates
 WHERE looseness = (SELECT min(looseness) FROM candidates)
 ORDER BY name, dso, id;

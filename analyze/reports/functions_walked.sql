@@ -1,9 +1,10 @@
-${stacks}, functions AS (
-  SELECT f.function_id,
-         sum(s.weight * (f.level = 0)) AS self,
-         sum(s.weight * NOT f.is_recursive) AS total,
-         sum(s.samples * (f.level = 0)) AS self_samples,
-         sum(s.samples * NOT f.is_recursive) AS total_samples
+${stacks}, visits AS (
+  SELECT f.function_id, s.weight, s.samples, min(f.level) = 0 AS is_innermost
   FROM stacks s CROSS JOIN ${db}stack_frame f ON f.stack_id = s.stack_id
-  GROUP BY f.function_id
+  CROSS JOIN ${db}function n ON n.id = f.function_id
+  GROUP BY s.stack_id, n.name, n.dso, n.linkage_name
+), functions AS (
+  SELECT function_id, sum(weight * is_innermost) AS self, sum(weight) AS total,
+         sum(samples * is_innermost) AS self_samples, sum(samples) AS total_samples
+  FROM visits GROUP BY function_id
 )

@@ -10,9 +10,10 @@ WITH waits AS (
     ${conditions}
   GROUP BY o.thread_id, o.comm, o.stack_id, reason
 ), frames AS (
-  -- Kernel images and modules have their names in brackets.
+  -- Kernel images and modules have their names in brackets, as have a few maps of processes.
   SELECT f.stack_id, f.level, f.function,
-         f.dso GLOB '[[]*]' AND f.dso NOT IN ('[vdso]', '[unknown]') AS is_kernel
+         f.dso GLOB '[[]*]' AND f.dso NOT IN ('[vdso]', '[unknown]')
+           AND f.dso NOT IN (SELECT dso FROM mapping WHERE process_id IS NOT NULL) AS is_kernel
   FROM (SELECT DISTINCT stack_id FROM waits) w
   CROSS JOIN stack_frame f ON f.stack_id = w.stack_id
 ), scheduler (pattern) AS (

@@ -16,7 +16,8 @@ WITH stacks AS (
 SELECT coalesce(k.function, '[unknown]') AS function,
        1.0 * sum(s.numerator) / sum(s.denominator) AS ratio,
        sum(s.numerator) AS numerator, sum(s.denominator) AS denominator,
-       sum(s.samples) AS samples, k.dso
+       sum(s.samples) AS samples, k.dso,
+       (SELECT linkage_name FROM function WHERE id = k.function_id) AS linkage_name
 FROM stacks s LEFT JOIN stack k ON k.id = s.stack_id
-GROUP BY 1, k.dso
-ORDER BY denominator DESC, function, dso
+GROUP BY 1, k.dso, linkage_name
+ORDER BY denominator DESC, function, dso, linkage_name

@@ -2,7 +2,10 @@
 -- belong to any event that shares the buffer.
 SELECT "check", message, recording_id
 FROM finding
-WHERE severity = 'error' AND recording_id IN (${recordings})
+WHERE recording_id IN (${recordings}) AND severity = ${severity}
+  -- Of the warnings, those that say that the weight is not all there.
+  AND (severity = 'error' OR "check" IN ('children-missed', 'cpu-coverage', 'lost', 'low-coverage',
+                                         'multiplexed', 'throttled'))
   AND (${any_event} OR event_id IS NULL OR "check" = 'lost'
        OR event_id IN (SELECT id FROM event WHERE leader_id IN
                          (SELECT leader_id FROM event WHERE id IN (${events}))))

@@ -48,7 +48,7 @@ static bool add_runs(struct gatherer *gatherer, const struct args *args, const c
 
 	if (!report_parse(&report, args, err) || !report_open(&report, args, source, err))
 		return false;
-	report.selection.schema = report.shows_sql ? GATHER_SCHEMA : "";
+	gatherer_prepare(&report);
 	AUTO_FREE char *sql = compare_side_sql(&report.selection, is_new, err);
 
 	if (!sql)
@@ -60,10 +60,11 @@ static bool add_runs(struct gatherer *gatherer, const struct args *args, const c
 /* From every row, whatever --limit showed. */
 static int conclude(sqlite3 *db, const char *sql)
 {
-	AUTO_FREE char *tally =
-		xasprintf("SELECT sum(verdict = 'differ'), sum(verdict <> 'not counted'), "
-			  "sum(base_runs = 1 AND new_runs = 1) FROM (%s)",
-			  sql);
+	AUTO_FREE char *tally = xasprintf(
+		"SELECT sum(verdict = 'differ'), sum(verdict <> 'not counted'), "
+		"sum(base_runs = 1 AND new_runs = 1), "
+		"group_concat(event, ', ') FILTER (WHERE verdict = 'not counted') FROM (%s)",
+		sql);
 	struct error err;
 	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(db, tally, &err);
 
@@ -71,6 +72,8 @@ static int conclude(sqlite3 *db, const char *sql)
 		return say_failure(&err);
 	if (!sqlite3_column_int(row, 1))
 		return say_error("no event was counted on both sides");
+	if (*db_column_text(row, 3))
+		say_warning("not counted on both sides, so not judged: %s", db_column_text(row, 3));
 	if (sqlite3_column_int(row, 2))
 		say_note(
 			"with one run a side the noise is unknown, so the tolerance alone decides");

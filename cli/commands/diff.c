@@ -27,11 +27,17 @@ static bool add_side(struct gatherer *gatherer, const struct args *args, struct 
 	if (!event_has_weight(side->selection.event))
 		return fail(err, "%s: %s has no samples; 'pconv compare' compares counted runs",
 			    side->source, side->selection.event->label);
-	side->selection.schema = side->shows_sql ? GATHER_SCHEMA : "";
+	gatherer_prepare(side);
 	AUTO_FREE char *sql = diff_side_sql(&side->selection, is_after);
 
 	say_what_is_selected(&side->selection, side->source);
-	return gatherer_add(gatherer, side, sql, err);
+	say_what_filters_miss(&side->selection, side->source);
+	if (!gatherer_add(gatherer, side, sql, err))
+		return false;
+	if (!side->shows_sql && !gatherer->rows_added)
+		say_warning("%s: %s has no weight under these filters", side->source,
+			    is_after ? "AFTER" : "BEFORE");
+	return true;
 }
 
 static bool print_changes(const struct gatherer *gatherer, struct report *before, bool as_shares,

@@ -96,6 +96,7 @@ static bool say_about(const struct export_job *job, const char *source, struct e
 	const struct selection *selection = job->selection;
 
 	say_what_is_selected(selection, source);
+	say_what_filters_miss(selection, source);
 	if (!job->has_weight) {
 		say_note("%s: the export holds no samples", source);
 		say_why_nothing_is_selected(selection, source);
@@ -160,7 +161,7 @@ static bool check_fleet_options(const struct args *args, const char *directory, 
 		return fail(err, "--to fleet writes a directory; name it with -o DIR");
 	if (destination_is_input(directory, source))
 		return fail(err, "%s is the input; choose another -o", directory);
-	if (args_has(args, "label") && strcmp(source, "-") != 0 && db_is_sqlite_file(source))
+	if (args_has(args, "label") && source_is_database(source))
 		return fail(err,
 			    "%s is a database, whose labels were given to 'pconv convert'; leave "
 			    "out --label",

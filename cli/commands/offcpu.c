@@ -7,13 +7,22 @@ static const struct column_style styles[] = {
 	HIDDEN_STYLE("stack"),	 { 0 },
 };
 
-static void say_if_window_hides_sums(const struct report *report)
+static void say_what_is_left_out(const struct report *report)
 {
-	if ((report->filters.from.is_given || report->filters.to.is_given) &&
-	    selection_has_row(&report->selection, "off_cpu", "source = 'bpf_total'"))
+	const struct filters *filters = &report->filters;
+	const struct selection *selection = &report->selection;
+
+	if ((filters->from.is_given || filters->to.is_given) &&
+	    selection_has_row(selection, "off_cpu", "source = 'bpf_total'"))
 		say_warning("%s: BPF summed some waits without their times, so the window leaves "
 			    "them out",
 			    report->source);
+	if (filters->cpus.count && selection_has_row(selection, "off_cpu", "cpu IS NULL"))
+		say_warning("%s: --cpu leaves out waits whose CPU is unknown", report->source);
+	if (offcpu_has_unended_waits(selection))
+		say_note("%s: leaving out waits whose end was not recorded; they are in the view "
+			 "off_cpu, with no duration_ns",
+			 report->source);
 }
 
 static int run(const struct args *args)
@@ -26,8 +35,10 @@ static int run(const struct args *args)
 		return say_failure(&err);
 	AUTO_FREE char *sql = offcpu_sql(&report.selection, &err);
 
-	say_if_window_hides_sums(&report);
-	return sql ? report_finish(&report, sql, styles) : report_fail(&report, &err);
+	if (!sql)
+		return report_fail(&report, &err);
+	say_what_is_left_out(&report);
+	return report_finish(&report, sql, styles);
 }
 
 const struct command offcpu_command = {

@@ -28,11 +28,18 @@ static int run(const struct args *args)
 		side_style("numerator", ratio.numerator),
 		side_style("denominator", ratio.denominator),
 		COUNT_STYLE("samples"),
+		HIDDEN_STYLE("linkage_name"),
 		{ 0 },
 	};
 
-	if (ratio.left_out)
-		say_note("%s: leaving out the %" PRId64 " of %" PRId64
+	report.selection.is_without_gaps = ratio.left_out > 0;
+	if (ratio.left_out && ratio.left_out == ratio.intervals)
+		say_warning(
+			"%s: every interval spans a throttle or a loss, so there is no ratio to "
+			"trust; sample less often (a larger -c or a lower -F)",
+			report.source);
+	else if (ratio.left_out)
+		say_note("%s: leaving out the %" PRId64 " of its %" PRId64
 			 " intervals that span a throttle or a loss",
 			 report.source, ratio.left_out, ratio.intervals);
 	return report_finish(&report, sql, styles);

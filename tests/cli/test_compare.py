@@ -53,6 +53,43 @@ def test_an_event_that_never_ran_is_not_a_zero():
     assert pick(json.loads(done.stdout), "verdict", "new")[5:] == [
         ("agree", 60394941), ("not counted", None), ("not counted", None)]
     assert "not-counted: " in done.stderr
+    assert "so not judged: instructions#7, branches" in done.stderr
+
+
+def test_a_recording_given_twice_is_one_run():
+    done = pconv("compare", *runs("same-1") * 2, "--vs", *runs("same-2"), "--format", "json")
+    assert pick(json.loads(done.stdout), "base_runs", "low_percent") == [(1, None)] * 2
+    assert "the tolerance alone decides" in done.stderr
+
+
+def one_run(path, counts):
+    """`counts` maps an event to its value and its running time, of 100 enabled."""
+    lines = [f"event name={name} ids={n}@-1@1" for n, name in enumerate(counts, 1)]
+    lines += ["thread_map tids=1", "cpu_map cpus=-1", "stat_config"]
+    lines += [f"stat id={n} value={value} enabled=100 running={running}"
+              for n, (value, running) in enumerate(counts.values(), 1)]
+    tool("synth", path, input="\n".join([*lines, "stat_round elapsed=100 final\n"]))
+    return path
+
+
+@pytest.mark.parametrize("plain, bpf", [
+    ("cycles", "cycles:b"), ("cycles:u", "cycles:ub"), ("cycles:u", "cycles:bu"),
+    ("cpu/cycles/", "cpu/cycles/b"),
+])
+def test_two_ways_of_counting_in_one_run_are_not_two_runs(tmp_path, plain, bpf):
+    both = one_run(tmp_path / "a", {plain: (100, 100), bpf: (200, 100)})
+    rows = pconv_json("compare", one_run(tmp_path / "b", {plain: (100, 100)}), "--vs", both,
+                      status=1)
+    assert pick(rows, "event", "new", "new_runs") == [(plain, 100, 1), (f"{plain}#2", 200, 1)]
+
+
+@pytest.mark.parametrize("core, atom, counts", [
+    ((900, 99), (10, 1), [900, 10]), ((900, 100), (0, 0), [900, 0]),
+    ((900, 40), (10, 10), [1800, 20]),
+])
+def test_time_on_the_other_type_of_core_is_not_scaled_for(tmp_path, core, atom, counts):
+    hybrid = one_run(tmp_path / "a", {"cpu_core/cycles/": core, "cpu_atom/cycles/": atom})
+    assert [row["new"] for row in pconv_json("compare", hybrid, "--vs", hybrid)] == counts
 
 
 @pytest.mark.parametrize("base, new, flags, verdict", [
@@ -91,6 +128,9 @@ def test_databases_of_runs_and_the_shown_sql_give_the_same_rows(tmp_path):
     rows = pconv_json("compare", *runs("base-run?"), "--vs", *runs("more-run?"), status=1)
     assert pconv_json("compare", base, "--vs", new, status=1) == rows
     shell = run("sqlite3", "-json", input=pconv("compare", base, "--vs", new, "--show-sql").stdout)
+    assert json.loads(shell.stdout) == [pytest.approx(row) for row in rows]
+    script = pconv("compare", base, "--vs", *runs("more-run?"), "--show-sql").stdout
+    shell = run("sqlite3", "-bail", "-json", input=script)
     assert json.loads(shell.stdout) == [pytest.approx(row) for row in rows]
 
 

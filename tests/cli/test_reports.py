@@ -168,6 +168,89 @@ def test_overloads_are_not_counted_twice(tmp_path):
     assert "taking 'ns::f" in pconv("callers", database, "f").stderr
 
 
+def libraries(database, *paths):
+    """One sample whose stack runs through each of the binaries, which cannot be found."""
+    starts = [0x10000 * (i + 1) for i in range(len(paths))]
+    chain = ",".join(str(start + 8) for start in starts)
+    return KERNEL.convert(database, ["event name=cycles fields=callchain"], [
+        *(f"mmap pid=1 start={start} size=0x1000 path={path}" for start, path in zip(starts, paths)),
+        f"sample pid=1 time=1 mode=user ip={starts[0] + 8} chain=user,{chain}"])
+
+
+def test_two_binaries_of_one_name_count_a_stack_once(tmp_path):
+    require("sqlite3")
+    database = libraries(tmp_path / "p.db", "/absent/a/core.so", "/absent/b/core.so")
+    for flags in ([], ["--pid", 1], ["--by", "dso"]):
+        assert pick(pconv_json("top", database, *flags), "self", "total") == [(1000, 1000)]
+    assert pick(pconv_json("diff", database, database), "after") == [(1000,)]
+    shell = run("sqlite3", "-json", database, input=pconv("top", database, "--show-sql").stdout)
+    assert pick(json.loads(shell.stdout), "self", "total") == [(1000, 1000)]
+
+
+def test_diff_pairs_only_what_can_be_the_same(tmp_path):
+    before = libraries(tmp_path / "a.db", "/absent/old.so")
+    after = libraries(tmp_path / "b.db", "/absent/x.so", "/absent/y.so")
+    apart = [("old.so", 1000, 0), ("x.so", 0, 1000), ("y.so", 0, 1000)]
+    assert sorted(pick(pconv_json("diff", before, after), "dso", "before", "after")) == apart
+    for database in (before, after):
+        with closing(sqlite3.connect(database)) as db, db:
+            db.execute("UPDATE _function SET name = 'init'")
+    assert sorted(pick(pconv_json("diff", before, after), "dso", "before", "after")) == apart
+
+
+def test_diff_says_when_the_filters_empty_a_side():
+    done = pconv("diff", sample("plain-6.1"), sample("zstd-6.1"), "--from", "700ms", "--no-symbols")
+    assert "BEFORE has no weight under these filters" in done.stderr
+    assert "AFTER" not in done.stderr
+
+
+def test_a_filter_says_what_it_cannot_judge(tmp_path):
+    done = pconv("top", sample("plain-6.1"), "--cpu", 0, "--format", "json")
+    assert done.stdout == "[]\n" and "samples whose CPU is unknown" in done.stderr
+    assert "CPU is unknown" in pconv("export", sample("plain-6.1"), "--cpu", 0, "--to", "pprof",
+                                     "-o", tmp_path / "profile").stderr
+    assert "is unknown" not in pconv("top", sample("cpu-subset-6.1"), "--cpu", 2).stderr
+    assert "waits whose CPU is unknown" in pconv("offcpu", sample("switch-events-6.1"),
+                                                 "--cpu", 0).stderr
+    database = convert(sample("plain-6.1"), tmp_path / "db", "--no-symbols")
+    convert(sample("group-per-thread-6.1"), database, "--append", "--no-symbols")
+    assert "samples without timestamps" in pconv("top", database, "--from", "1ms").stderr
+
+
+@pytest.mark.parametrize("name, check", [
+    ("hw-multiplexed-arm64-6.1", "multiplexed"), ("throttled-inherit-6.1", "throttled"),
+])
+def test_reports_note_that_weight_is_missing(name, check):
+    assert f"not everything was counted ({check}" in pconv("top", sample(name)).stderr
+    assert "not everything" not in pconv("top", sample("plain-6.1")).stderr
+
+
+def test_ratio_does_not_call_its_figures_spoiled_by_what_it_left_out():
+    messages = pconv("ratio", sample("hw-ipc-throttled-arm64-6.1"), "instructions/cycles").stderr
+    assert "group-divergence" in messages and "can spoil" not in messages
+    assert "leave out whatever a throttle or a loss spoiled" in messages
+
+
+def test_ratio_without_a_clean_interval_says_so(tmp_path):
+    database = KERNEL.convert(tmp_path / "p.db", [
+        "event name=cycles read=id,group", "event name=instructions config=1 read=id,group member",
+    ], ["lost time=1 count=1", f"sample pid=1 time=2 {KERNEL.stack('lex')} values=1@1,2@2"])
+    done = pconv("ratio", database, "instructions/cycles", "--format", "json")
+    assert done.stdout == "[]\n" and "no ratio to trust" in done.stderr
+
+
+def test_shown_sql_of_a_recording_runs_in_the_shell(tmp_path):
+    require("sqlite3")
+    symfs, stacks = ["--symfs", SAMPLES / "symfs"], sample("callgraph-fp-6.1")
+    database = convert(sample("plain-6.1"), tmp_path / "db", *symfs)
+    own = convert(stacks, tmp_path / "own.db", *symfs)
+    for line in (["callers", stacks, "hot"], ["lines", stacks, "hot", "--dso", "demo"],
+                 ["diff", database, stacks, "--comm", "demo"]):
+        shell = run("sqlite3", "-bail", "-json", own,
+                    input=pconv(*line, *symfs, "--show-sql").stdout)
+        assert json.loads(shell.stdout) == [pytest.approx(row) for row in pconv_json(*line, *symfs)]
+
+
 def test_timeline_marks_throttles_and_losses(tmp_path):
     samples = [f"sample pid=1 time={time} {KERNEL.stack('main')}" for time in (1000, 1599)]
     database = KERNEL.convert(tmp_path / "p.db", ["event name=cycles"], [
@@ -230,6 +313,8 @@ def test_offcpu_adds_up_on_real_recordings():
     assert pick(pconv_json("offcpu", sample("switch-events-6.1")), "reason", "switches") == [
         ("sleep", 40), ("preempted", 1)]
     assert "--switch-events" in refusal("offcpu", sample("plain-6.1"))
+    assert "--switch-events or -a" in refusal("offcpu", sample("pipe-tracepoint-6.1"))
+    assert "leaving out" not in pconv("offcpu", sample("offcpu-6.1")).stderr
 
 
 def test_offcpu_names_the_waiter_and_clips_to_the_window(tmp_path):
@@ -242,6 +327,7 @@ def test_offcpu_names_the_waiter_and_clips_to_the_window(tmp_path):
          "switch pid=1 time=1800 out"])
     assert pick(pconv_json("offcpu", database), "function", "off_cpu_ns", "reason", "stack") == [
         ("pipe_read", 500, "sleep", " < ".join(stack)), ("[unknown]", 100, "preempted", None)]
+    assert "waits whose end was not recorded" in pconv("offcpu", database).stderr
     clipped = pconv_json("offcpu", database, "--from", "100ns", "--to", "630ns")
     assert pick(clipped, "off_cpu_ns") == [(400,), (30,)]
 
@@ -271,6 +357,13 @@ def test_diff_names_the_caller_whose_work_tripled(tmp_path):
     assert pick([shares["emit"]], "before", "after", "is_noise", "unit") == [
         (50, pytest.approx(100 * 95 / 396), 0, "percent")]
     assert shares["main"]["is_noise"]
+
+
+def test_what_a_short_profile_could_miss_is_noise(tmp_path):
+    long = profile(tmp_path / "a.db", {"lex": 480, "emit": 20})
+    for samples, is_noise in ((25, 1), (500, 0)):
+        short = profile(tmp_path / f"{samples}.db", {"lex": samples})
+        assert pick(pconv_json("diff", long, short, "--normalize"), "is_noise") == [(is_noise,)] * 2
 
 
 def test_diff_refuses_unlike_events(tmp_path):
