@@ -40,7 +40,7 @@ WITH scales AS (
   FROM pairs
 )
 -- Noise is within two standard deviations. n samples vary by about the root of n, unless every
--- event was sampled. A share varies less the nearer it is to the whole.
+-- event was sampled. A share varies less the nearer it is to the whole. 1e-18 allows for rounding.
 SELECT function, dso, "before", "after", change, self_change,
        100.0 * change / "before" AS change_percent,
        1.0 * change * change <= 2 * 2 * max(0, level * (1 - ${is_share} * level / 100)
