@@ -104,7 +104,7 @@ def test_inlined_cplusplus_functions_have_qualified_names(tmp_path, compiler):
 
 def test_inlined_lambdas_of_one_function_stay_apart(tmp_path):
     source = tmp_path / "lambdas.cc"
-    source.write_text("volatile int sink;\nint main() {\n[] { sink = 1; }();\n[] { sink = 2; }();\n}")
+    source.write_text("volatile int x;\nint main() {\n[] { x = 1; }();\n[] { x = 2; }();\n}")
     binary = build(source, tmp_path / "app")
     names = {stack[0][0] for stack in frames_at(binary, code_of(binary, "main"), tmp_path)}
     assert {re.sub(r":\d+}", "}", name) for name in names} == {
