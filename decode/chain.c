@@ -8,6 +8,7 @@ enum {
 	MOST_UNWOUND_ENTRIES = 8192,
 };
 
+static const struct diag_kind leaf_differs = { "callchain_leaf_differs", SEVERITY_INFO };
 static const struct diag_kind leaf_repaired = { "callchain_leaf_repaired", SEVERITY_INFO };
 static const struct diag_kind deferred_missing = { "deferred_callchain_missing", SEVERITY_WARNING };
 
@@ -190,7 +191,8 @@ static enum stack_end build_from_lbr(struct chains *chains, const struct stack_o
  * can leave out the ip's whole context. The sample's weight belongs to its ip either way.
  */
 static struct perf_words with_ip_as_leaf(struct chains *chains, const struct stack_owner *owner,
-					 struct perf_words chain, uint64_t ip)
+					 struct perf_words chain, uint64_t ip,
+					 uint32_t *ip_location)
 {
 	enum cpu_mode mode = owner->mode;
 	uint32_t at = 0;
@@ -199,25 +201,24 @@ static struct perf_words with_ip_as_leaf(struct chains *chains, const struct sta
 		mode = mode_of_marker(perf_word(&chain, at));
 	if (LIKELY(at == chain.count || perf_word(&chain, at) == ip) || ip >= CONTEXT_LOWEST)
 		return chain;
-	diag_note(chains->diags, &leaf_repaired, DIAG_NO_OFFSET,
-		  "a call chain starts at %#" PRIx64 ", not at its sample's ip %#" PRIx64
-		  "; the stack ends at the ip",
-		  perf_word(&chain, at), ip);
-
+	diag_note(chains->diags, chains->unwinder ? &leaf_repaired : &leaf_differs, DIAG_NO_OFFSET,
+		  "a call chain starts at %#" PRIx64 ", not at its sample's ip %#" PRIx64 "; %s",
+		  perf_word(&chain, at), ip,
+		  chains->unwinder ? "the stack ends at the ip"
+				   : "--no-symbols keeps it so, and reports go by the chain");
+	if (!chains->unwinder) {
+		*ip_location = stacks_location(chains->stacks, owner, ip);
+		return chain;
+	}
 	AUTO_FREE uint8_t *copy = xmemdup(chain.bytes, chain.count * sizeof(uint64_t));
 	uint32_t callers = at + 1;
 
 	chain.bytes = copy;
 	chains->built.count = 0;
 	add_exact(chains, owner->mode, ip);
-	if (mode != owner->mode) {
-		if (!chains->unwinder) /* the chain keeps its length */
-			vec_push(&chains->built, marker_of_mode(mode));
-		else if (owner->mode == MODE_USER) /* the kernel was entered after the event */
-			callers = user_part_start(&chain) + 2;
-		else
-			callers = 0;
-	}
+	/* With a user ip, the kernel was entered after the event. */
+	if (mode != owner->mode)
+		callers = owner->mode == MODE_USER ? user_part_start(&chain) + 2 : 0;
 	add_words(chains, &chain, callers, chain.count);
 	return built_chain(chains);
 }
@@ -228,7 +229,8 @@ static bool can_unwind(const struct chains *chains, const struct stack_owner *ow
 }
 
 enum stack_end chains_request(struct chains *chains, const struct stack_owner *owner,
-			      const struct perf_attr *attr, const struct perf_sample *sample)
+			      const struct perf_attr *attr, const struct perf_sample *sample,
+			      uint32_t *ip_location)
 {
 	const bool has_ip = sample->fields & SAMPLE_IP;
 	struct perf_words chain = sample->callchain;
@@ -252,7 +254,7 @@ enum stack_end chains_request(struct chains *chains, const struct stack_owner *o
 			chain = built_chain(chains);
 	}
 	if (chain.count && has_ip)
-		chain = with_ip_as_leaf(chains, owner, chain, sample->ip);
+		chain = with_ip_as_leaf(chains, owner, chain, sample->ip, ip_location);
 	stacks_request(chains->stacks, owner, &chain, has_ip ? &sample->ip : NULL);
 	return end;
 }

@@ -14,6 +14,10 @@ struct chains {
 	uint32_t lbr_depth; /* 0 until it is needed */
 };
 
-/* Requests the sample's stack from chains->stacks, and says how it ends. */
+/*
+ * Requests the sample's stack from chains->stacks, and says how it ends. Sets `*ip_location` only
+ * if the stack's leaf is not the ip.
+ */
 enum stack_end chains_request(struct chains *chains, const struct stack_owner *owner,
-			      const struct perf_attr *attr, const struct perf_sample *sample);
+			      const struct perf_attr *attr, const struct perf_sample *sample,
+			      uint32_t *ip_location);

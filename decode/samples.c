@@ -13,7 +13,7 @@ enum {
 static const struct diag_kind out_of_order = { "out_of_order", SEVERITY_INFO };
 
 struct sample_row {
-	uint32_t task, stream;
+	uint32_t task, stream, ip_location;
 	uint64_t period, reading;
 	enum stack_end end;
 };
@@ -45,6 +45,8 @@ static void fill_row(struct db_row *row, const struct perf_record *record,
 			     made->end << FLAG_STACK_END_SHIFT);
 	row_add(row, made->stream);
 	row_add_id(row, made->reading);
+	if (UNLIKELY(made->ip_location))
+		row_add(row, made->ip_location);
 }
 
 static void share_weight(struct decoder *decoder, uint32_t event, const struct sample_row *made)
@@ -131,7 +133,7 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 	}
 	if (UNLIKELY(event->role == EVENT_BPF_OFF_CPU))
 		owner.mode = MODE_USER;
-	made.end = chains_request(&decoder->chains, &owner, attr, &sample);
+	made.end = chains_request(&decoder->chains, &owner, attr, &sample, &made.ip_location);
 	if (sample.fields & SAMPLE_READ) {
 		struct reading_sample reading = { record,	 &sample,     made.stream,
 						  moment.thread, moment.time, made.period };

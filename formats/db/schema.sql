@@ -246,7 +246,8 @@ CREATE TABLE _sample (
   stack_id INTEGER REFERENCES _stack, -- just the ip's frames if no callchain
   flags INTEGER NOT NULL,     -- bits 0-2 cpumode, 3 exact ip, 4-7 enum stack_end
   stream_id INTEGER NOT NULL REFERENCES _stream,
-  reading_id INTEGER REFERENCES _reading
+  reading_id INTEGER REFERENCES _reading,
+  ip_frame_id INTEGER REFERENCES _frame -- only where the stack does not end at the ip
 );
 
 -- Tracepoint fields, without common_*.
@@ -278,8 +279,12 @@ SELECT s.id, r.id AS recording_id, s.ts, s.event_id, e.name AS event, s.cpu,
        (SELECT tid FROM _task WHERE id = s.task_id) AS tid,
        (SELECT comm FROM _task WHERE id = s.task_id) AS comm,
        s.period, s.ip, s.stack_id,
-       (SELECT function FROM stack WHERE id = s.stack_id) AS function,
-       (SELECT dso FROM stack WHERE id = s.stack_id) AS dso,
+       (SELECT n.name FROM _frame f JOIN _function n ON n.id = f.function_id
+        WHERE f.id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
+         AS function,
+       (SELECT n.dso FROM _frame f JOIN function n ON n.id = f.function_id
+        WHERE f.id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
+         AS dso,
        CASE s.flags & 7 WHEN 1 THEN 'kernel' WHEN 2 THEN 'user'
          WHEN 3 THEN 'hypervisor' WHEN 4 THEN 'guest_kernel'
          WHEN 5 THEN 'guest_user' END AS mode,

@@ -60,13 +60,15 @@ def test_deferred_chains_are_completed(tmp_path):
 
 
 @pytest.mark.parametrize("flags, expected", [
-    ((), [[5, 20], [90, 10], [5, 20]]), (("--no-symbols",), [[5, 20], [90], [5, 91, 6, 20]])])
-def test_the_leaf_is_the_ip(tmp_path, flags, expected):
+    ((), [[5, 20], [90, 10], [5, 20]]), (("--no-symbols",), [[6, 20], [10], [90, 91, 6, 20]])])
+def test_the_leaf_is_the_ip_unless_chains_stay_as_recorded(tmp_path, flags, expected):
     db = synthesize(tmp_path, """event fields=callchain
         sample time=1 mode=user ip=5 chain=user,6,20
         sample time=2 mode=kernel ip=90 chain=user,10
         sample time=3 mode=user ip=5 chain=kernel,90,91,user,6,20""", *flags)
     assert stacks(db) == expected
+    assert query(db, "SELECT dso FROM sample") == [
+        ("[unknown]",), ("[kernel.kallsyms]",), ("[unknown]",)]
 
 
 @pytest.mark.parametrize("depth, end", [(126, None), (127, "depth_limit")])
