@@ -173,7 +173,7 @@ def libraries(database, *paths):
     starts = [0x10000 * (i + 1) for i in range(len(paths))]
     chain = ",".join(str(start + 8) for start in starts)
     return KERNEL.convert(database, ["event name=cycles fields=callchain"], [
-        *(f"mmap pid=1 start={start} size=0x1000 path={path}" for start, path in zip(starts, paths)),
+        *(f"mmap pid=1 start={at} size=0x1000 path={path}" for at, path in zip(starts, paths)),
         f"sample pid=1 time=1 mode=user ip={starts[0] + 8} chain=user,{chain}"])
 
 
