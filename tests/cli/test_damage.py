@@ -20,7 +20,7 @@ FILES = sorted(path for path in SAMPLES.glob("*.data") if path.is_file())
 RECORDINGS = sorted({*some(random.Random(0), FILES, 10), *(f for f in FILES if f.stem in FORMS)})
 SAMPLE, TRACING_DATA, COMPRESSED, COMPRESSED2 = 9, 66, 81, 83
 PIPE_HEADER_SIZE = 16
-BATCH = 200
+BATCH = 50
 ROWS = "SELECT ts, tid, cpu, ip, period FROM sample"
 
 
