@@ -4,6 +4,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+/* gcc drops calls to a function that only prefetches, unless it is inlined first. */
+#define PREFETCHES __attribute__((always_inline))
 #define BIT(n) (1ULL << (n))
 #define KIB(n) ((n)*1024ULL)
 #define MIB(n) (KIB(n) * 1024)

@@ -24,6 +24,9 @@ struct table {
 	uint64_t salt_a, salt_b; /* so that no file can be built to collide */
 };
 
+/* Multiplying by it spreads a number's bits upwards. */
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
 #define KEY(a, b) ((struct key){ (uint64_t)(a), (uint64_t)(b) })
 
 /* Text and other long keys stand in as their 128-bit hash. */
@@ -32,10 +35,10 @@ struct key key_of_text(const char *text, uint64_t seed);
 
 static inline size_t table_home(const struct table *table, struct key key)
 {
-	uint64_t hash = (key.a ^ table->salt_a) * 0x9e3779b97f4a7c15ULL;
+	uint64_t hash = (key.a ^ table->salt_a) * GOLDEN_RATIO;
 
 	hash = ((hash ^ hash >> 32) + (key.b ^ table->salt_b)) * 0xd6e8feb86659fd93ULL;
-	hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
+	hash = (hash ^ hash >> 32) * GOLDEN_RATIO;
 	return (size_t)(hash >> 32) & table->mask;
 }
 
@@ -53,7 +56,7 @@ static inline uint32_t table_get(const struct table *table, struct key key)
 }
 
 /* Starts to load the key's slot, so that several lookups can wait for memory together. */
-static inline void table_prefetch(const struct table *table, struct key key)
+PREFETCHES static inline void table_prefetch(const struct table *table, struct key key)
 {
 	if (UNLIKELY(!table->slots))
 		return;

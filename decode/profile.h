@@ -33,8 +33,8 @@ static inline struct key profile_key(const struct profile_share *share)
 	return KEY(share->stack, (uint64_t)share->event << 32 | share->task);
 }
 
-static inline void profile_prefetch(const struct profile *profile,
-				    const struct profile_share *share)
+PREFETCHES static inline void profile_prefetch(const struct profile *profile,
+					       const struct profile_share *share)
 {
 	table_prefetch(&profile->index, profile_key(share));
 }

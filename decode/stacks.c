@@ -127,27 +127,44 @@ static void list_steps(struct stacks *stacks, const struct stack_request *reques
 	}
 }
 
+/* A program has few call sites, so most need neither a map nor the index. */
+static inline uint32_t intern_caller(struct stacks *stacks, const struct stack_owner *owner,
+				     uint32_t parent, struct stack_step step, bool *is_timeless)
+{
+	const uint64_t version = maps_version(stacks->maps, owner->process);
+	struct recent_caller *recent =
+		&stacks->recent_callers[step.address * GOLDEN_RATIO >> (64 - RECENT_CALLER_BITS)];
+
+	if (recent->address == step.address && recent->maps_version == version &&
+	    recent->mode == step.mode && !step.is_exact)
+		return intern_calling_node(stacks, (struct stack_node){ parent, recent->location });
+
+	const struct location location = locate(stacks, owner, step);
+	const struct stack_node node = { parent, intern_location(stacks, &location) };
+
+	if (dso_at(stacks->maps->dsos, location.dso)->changes_over_time)
+		*is_timeless = false;
+	else if (location.is_return_address)
+		*recent = (struct recent_caller){ step.address, version, node.location, step.mode };
+	/* An exact address can be a leaf too, and leaves look in the index only. */
+	return location.is_return_address ? intern_calling_node(stacks, node)
+					  : intern_node(stacks, node);
+}
+
 static uint32_t intern_new_callers(struct stacks *stacks, const struct stack_request *request)
 {
-	struct stack_node node = { 0 };
+	uint32_t node = 0;
 	bool is_timeless = true;
 
 	list_steps(stacks, request);
-	for (size_t i = stacks->steps.count; i--;) {
-		const struct location location =
-			locate(stacks, &request->owner, stacks->steps.items[i]);
-
-		node.location = intern_location(stacks, &location);
-		/* An exact address can be a leaf too, and leaves look in the index only. */
-		node.parent = location.is_return_address ? intern_calling_node(stacks, node)
-							 : intern_node(stacks, node);
-		is_timeless &= !dso_at(stacks->maps->dsos, location.dso)->changes_over_time;
-	}
+	for (size_t i = stacks->steps.count; i--;)
+		node = intern_caller(stacks, &request->owner, node, stacks->steps.items[i],
+				     &is_timeless);
 	if (stacks->known_callers.count >= MOST_KNOWN_CALLERS)
 		table_free(&stacks->known_callers);
 	if (is_timeless)
-		table_put(&stacks->known_callers, request->callers_key, node.parent + 1);
-	return node.parent;
+		table_put(&stacks->known_callers, request->callers_key, node + 1);
+	return node;
 }
 
 static void keep_callers(struct stacks *stacks, struct stack_request *request,

@@ -32,6 +32,7 @@ struct stack_step {
 
 enum {
 	STACK_BATCH = 64,
+	RECENT_CALLER_BITS = 12,
 };
 
 struct stack_request {
@@ -43,6 +44,12 @@ struct stack_request {
 	struct stack_node node;
 };
 
+struct recent_caller {
+	uint64_t address, maps_version;
+	uint32_t location;
+	enum cpu_mode mode;
+};
+
 struct stacks {
 	struct maps *maps;
 	bool has_call_sites; /* the recorder has moved return addresses back already */
@@ -50,6 +57,7 @@ struct stacks {
 	VEC(struct stack_node) nodes;
 	struct table location_index, node_index;
 	struct table known_callers; /* a chain less its leaf, to 1 + its node */
+	struct recent_caller recent_callers[1 << RECENT_CALLER_BITS];
 	VEC(struct stack_step) steps;
 	struct stack_request requests[STACK_BATCH];
 	size_t request_count;
