@@ -163,6 +163,21 @@ static bool decode_records(struct decoder *d, struct perf_reader *reader,
 	return true;
 }
 
+static void append_profile(void *decoder)
+{
+	const struct decoder *d = decoder;
+
+	frames_append(&d->frames, &d->stacks, d->loader);
+	profile_append_entries(&d->profile, d->loader);
+}
+
+static void append_stacks(void *decoder)
+{
+	const struct decoder *d = decoder;
+
+	call_tree_append(&d->call_tree, d->loader);
+}
+
 static void append_closing_rows(struct decoder *d)
 {
 	counters_close_round(&d->counters, NULL);
@@ -173,10 +188,14 @@ static void append_closing_rows(struct decoder *d)
 	table_free(&d->profile.index);
 
 	frames_resolve(&d->frames, &d->stacks, &d->dsos);
-	frames_append(&d->frames, &d->stacks, d->loader);
+	/* A worker has the loader while this thread works out the next rows. */
+	workers_submit(d->workers, append_profile, d);
 	call_tree_build(&d->call_tree, &d->stacks, &d->frames);
-	call_tree_append(&d->call_tree, d->loader);
-	profile_append(&d->profile, &d->call_tree, d->loader);
+	workers_finish(d->workers);
+	workers_submit(d->workers, append_stacks, d);
+	profile_sum(&d->profile, &d->call_tree);
+	workers_finish(d->workers);
+	profile_append_totals(&d->profile, d->loader);
 }
 
 static void store_small_tables(struct decoder *d)

@@ -14,11 +14,9 @@ struct tally {
 
 struct rollup {
 	const struct call_tree *tree;
-	struct db_loader *loader;
 	struct weight *node_sums;
 	uint64_t *weighted; /* a bit for each node that has a sum */
 	struct tally self, total, calls;
-	uint64_t function_rows, call_rows;
 };
 
 static uint32_t intern_entry(struct profile *profile, const struct profile_share *share)
@@ -129,35 +127,45 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 	}
 }
 
-static void append_event(struct rollup *rollup, uint32_t event_id)
+static void keep_totals(struct profile *profile, struct rollup *rollup, uint32_t event_id)
 {
-	struct db_row row;
-
-	vec_each(function, &rollup->total.touched) {
-		row_start(&row);
-		row_add(&row, event_id);
-		row_add(&row, *function);
-		row_add(&row, rollup->self.sums[*function].samples);
-		row_add(&row, rollup->total.sums[*function].samples);
-		row_add(&row, rollup->self.sums[*function].period);
-		row_add(&row, rollup->total.sums[*function].period);
-		db_append(rollup->loader, BULK_FUNCTION_PROFILE, ++rollup->function_rows, &row);
-	}
-	vec_each(call, &rollup->calls.touched) {
-		row_start(&row);
-		row_add(&row, event_id);
-		row_add(&row, rollup->tree->calls.items[*call - 1].caller);
-		row_add(&row, rollup->tree->calls.items[*call - 1].callee);
-		row_add(&row, rollup->calls.sums[*call].samples);
-		row_add(&row, rollup->calls.sums[*call].period);
-		db_append(rollup->loader, BULK_CALL_PROFILE, ++rollup->call_rows, &row);
-	}
+	vec_each(id, &rollup->total.touched)
+		vec_push(&profile->functions,
+			 { event_id, *id, rollup->self.sums[*id], rollup->total.sums[*id] });
+	vec_each(id, &rollup->calls.touched)
+		vec_push(&profile->calls,
+			 { event_id, rollup->tree->calls.items[*id - 1], rollup->calls.sums[*id] });
 	tally_clear(&rollup->self);
 	tally_clear(&rollup->total);
 	tally_clear(&rollup->calls);
 }
 
-static void append_entries(const struct profile *profile, struct db_loader *loader)
+void profile_append_totals(const struct profile *profile, struct db_loader *loader)
+{
+	struct db_row row;
+
+	vec_each(sum, &profile->functions) {
+		row_start(&row);
+		row_add(&row, sum->event_id);
+		row_add(&row, sum->function);
+		row_add(&row, sum->self.samples);
+		row_add(&row, sum->total.samples);
+		row_add(&row, sum->self.period);
+		row_add(&row, sum->total.period);
+		db_append(loader, BULK_FUNCTION_PROFILE, ID_OF(sum, &profile->functions), &row);
+	}
+	vec_each(sum, &profile->calls) {
+		row_start(&row);
+		row_add(&row, sum->event_id);
+		row_add(&row, sum->call.caller);
+		row_add(&row, sum->call.callee);
+		row_add(&row, sum->total.samples);
+		row_add(&row, sum->total.period);
+		db_append(loader, BULK_CALL_PROFILE, ID_OF(sum, &profile->calls), &row);
+	}
+}
+
+void profile_append_entries(const struct profile *profile, struct db_loader *loader)
 {
 	vec_each(entry, &profile->entries) {
 		struct db_row row;
@@ -172,12 +180,10 @@ static void append_entries(const struct profile *profile, struct db_loader *load
 	}
 }
 
-void profile_append(const struct profile *profile, const struct call_tree *tree,
-		    struct db_loader *loader)
+void profile_sum(struct profile *profile, const struct call_tree *tree)
 {
 	struct rollup rollup = {
 		.tree = tree,
-		.loader = loader,
 		.weighted = xcalloc(tree->node_count / WORD_BITS + 1, sizeof(uint64_t)),
 		.node_sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
 		.self.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
@@ -185,10 +191,9 @@ void profile_append(const struct profile *profile, const struct call_tree *tree,
 		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
 	};
 
-	append_entries(profile, loader);
 	vec_each(newest, &profile->newest_of_event) {
 		sum_event(&rollup, profile, *newest);
-		append_event(&rollup, ID_OF(newest, &profile->newest_of_event));
+		keep_totals(profile, &rollup, ID_OF(newest, &profile->newest_of_event));
 	}
 	free(rollup.node_sums);
 	free(rollup.weighted);
@@ -202,4 +207,6 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->entries);
 	vec_free(&profile->newest_of_event);
 	table_free(&profile->index);
+	vec_free(&profile->functions);
+	vec_free(&profile->calls);
 }

@@ -13,11 +13,24 @@ struct profile_entry {
 	struct weight weight;
 };
 
+struct function_total {
+	uint32_t event_id, function;
+	struct weight self, total;
+};
+
+struct call_total {
+	uint32_t event_id;
+	struct call call;
+	struct weight total;
+};
+
 /* A zeroed one is empty. */
 struct profile {
 	VEC(struct profile_entry) entries;
 	VEC(uint32_t) newest_of_event;
 	struct table index;
+	VEC(struct function_total) functions;
+	VEC(struct call_total) calls;
 };
 
 /* One sample's weight in one event. */
@@ -40,6 +53,8 @@ PREFETCHES static inline void profile_prefetch(const struct profile *profile,
 }
 
 void profile_add(struct profile *profile, struct profile_share *shares, size_t count);
-void profile_append(const struct profile *profile, const struct call_tree *tree,
-		    struct db_loader *loader);
+void profile_append_entries(const struct profile *profile, struct db_loader *loader);
+/* Fills `functions` and `calls`, and changes nothing else. */
+void profile_sum(struct profile *profile, const struct call_tree *tree);
+void profile_append_totals(const struct profile *profile, struct db_loader *loader);
 void profile_free(struct profile *profile);

@@ -8,7 +8,8 @@ enum {
 	BLOCKS = 16,
 	BLOCK_BYTES = KIB(128),
 	WORD = sizeof(uint64_t),
-	PREFETCH_WORDS = 64,
+	PREFETCH_WORDS = 128,
+	CACHE_LINE_WORDS = 8,
 };
 
 struct block {
@@ -54,7 +55,7 @@ static void fill(struct read_ahead *ahead, struct block *block, bool may_change_
 		const size_t at = block->words.count;
 
 		block->words.count += words_of(&record);
-		vec_reserve(&block->words, block->words.count + PREFETCH_WORDS);
+		vec_reserve(&block->words, block->words.count + 2 * PREFETCH_WORDS);
 		memcpy(block->words.items + at, &record, sizeof(record));
 		if (record.size)
 			memcpy(block->words.items + at + sizeof(record) / WORD, record.body,
@@ -127,9 +128,11 @@ enum perf_next read_ahead_next(struct read_ahead *ahead, struct perf_record *rec
 			return end;
 		take_block(ahead);
 	}
-	__builtin_prefetch(ahead->at + PREFETCH_WORDS);
 	memcpy(record, ahead->at, sizeof(*record));
 	record->body = (const uint8_t *)ahead->at + sizeof(*record);
+	/* Another core wrote the block. Long records are stack copies, of which little is read. */
+	for (size_t i = 0; i < MIN(words_of(record), (size_t)PREFETCH_WORDS); i += CACHE_LINE_WORDS)
+		__builtin_prefetch(ahead->at + PREFETCH_WORDS + i);
 	ahead->at += words_of(record);
 	return PERF_NEXT_RECORD;
 }
