@@ -123,6 +123,7 @@ def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
             "x86-slots": unwind_seed(False, "0c0710 9001 8602 48 0d06"),
             "x86-expressions": unwind_seed(False, "0f0b 7708 8000 3f1a 3b2a 3324 22 1010027708"),
             "x86-branches": unwind_seed(False, "0c0710 1610 09 7708 06 12 280100 96 96"),
+            "x86-loads": unwind_seed(False, "0f0b 7700 9404 31 32 17 16 1b 22 06 9001"),
             "aarch64-slots": unwind_seed(True, "0c1f10 9d02 9e01 2d 48 0a 091e13 0b"),
         },
     }

@@ -75,7 +75,8 @@ static struct eh_frame make_eh_frame(const struct setting *setting, const uint8_
 	struct eh_frame frame = {
 		.cie_size = EH_AT(fde_size) - EH_AT(cie_id),
 		.version = 1,
-		.augmentation = { 'z', setting->options & IS_SIGNAL_FRAME ? 'S' : 0 },
+		/* 'B' only names a signing key, and keeps the length the same. */
+		.augmentation = { 'z', setting->options & IS_SIGNAL_FRAME ? 'S' : 'B' },
 		.code_alignment = 1,
 		.data_alignment = -8 & INT8_MAX,
 		.return_register = setting->return_register,
