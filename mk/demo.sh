@@ -4,7 +4,14 @@ set -eu
 build=$1
 
 show() {
-    printf '\n$ pconv %s\n' "$*"
+    printf '\n$ pconv'
+    for word in "$@"; do
+        case $word in
+        *' '*) printf " '%s'" "$word" ;;
+        *) printf ' %s' "$word" ;;
+        esac
+    done
+    echo
     "$build/pconv" "$@"
 }
 

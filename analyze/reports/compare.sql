@@ -40,7 +40,8 @@ SELECT event || CASE WHEN twin > 1 THEN '#' || twin ELSE '' END AS event,
             WHEN abs(change) + coalesce(margin, 0) <= tolerance THEN 'agree'
             ELSE 'too noisy' END AS verdict,
        base, new, unit, 100 * change / base AS change_percent,
-       100 * (change - margin) / base AS low_percent, 100 * (change + margin) / base AS high_percent,
+       max(100 * (change - margin) / base, -100.0) AS low_percent, -- no count is negative
+       100 * (change + margin) / base AS high_percent,
        100 * sqrt(base_variance) / base AS base_spread_percent,
        100 * sqrt(new_variance) / new AS new_spread_percent, base_runs, new_runs
 FROM margins

@@ -143,3 +143,9 @@ def test_databases_of_runs_and_the_shown_sql_give_the_same_rows(tmp_path):
 ])
 def test_what_cannot_be_compared_is_refused(words, complaint):
     assert complaint in pconv("compare", *words, status=2).stderr
+
+
+def test_no_count_falls_by_more_than_all_of_it(tmp_path):
+    [row] = pconv_json("compare", counted(tmp_path / "a", [700, 1000, 1300]), "--vs",
+                       counted(tmp_path / "b", [10, 11, 12]), status=1)
+    assert row["low_percent"] == -100 and -100 < row["high_percent"] < 0
