@@ -97,6 +97,13 @@ bool output_write(struct output *output, const void *bytes, size_t size)
 	return !output->failure;
 }
 
+bool output_checkpoint(struct output *output)
+{
+	if (!output->failure && !perf_writer_checkpoint(&output->writer))
+		output->failure = errno;
+	return !output->failure;
+}
+
 bool output_finish(struct output *output, struct error *err)
 {
 	if (!output->failure && !perf_writer_finish(&output->writer))

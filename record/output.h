@@ -25,6 +25,8 @@ bool output_start(struct output *output, const struct perf_description *descript
 bool output_keep(struct output *output, struct error *err);
 /* Not thread-safe. A failure is reported by output_finish(). */
 bool output_write(struct output *output, const void *bytes, size_t size);
+/* Says that what has been written is whole records. */
+bool output_checkpoint(struct output *output);
 /* After a failed write the file stays marked as unfinished, since it lacks the rest of the run. */
 bool output_finish(struct output *output, struct error *err);
 /* Removes a file that was never kept. */

@@ -56,6 +56,7 @@ static bool copy_ring(struct reader *reader, struct ring *ring)
 	else
 		is_written = output_write(all->output, parts[0].iov_base, parts[0].iov_len) &&
 			     output_write(all->output, parts[1].iov_base, parts[1].iov_len);
+	is_written = is_written && output_checkpoint(all->output);
 	pthread_mutex_unlock(&all->lock);
 	if (is_written)
 		ring_consume(ring, parts);

@@ -213,13 +213,23 @@ static void read_features(const struct header_file *file, uint64_t table_offset)
 			  lost.chars);
 }
 
-/* A size of 0 is a killed recorder's, unless the feature table stands where records would. */
+/* pconv record keeps its features among the records until it finishes. */
+static bool begins_with_features(const struct header_file *file, struct section data)
+{
+	AUTO_FREE uint8_t *head = load(file, (struct section){ data.offset, sizeof(uint32_t) });
+	struct cursor c = cursor_over(head, head ? sizeof(uint32_t) : 0, file->builder->info.swap);
+	const uint32_t type = cursor_u32(&c);
+
+	return type == RECORD_TRACING_DATA || type == RECORD_BUILD_ID || type == RECORD_FEATURE;
+}
+
+/* A size of 0 is a killed perf's, unless the feature table stands where records would. */
 static bool is_unfinished(const struct header_file *file, struct section data, size_t features)
 {
 	struct section first;
 
 	if (data.size)
-		return false;
+		return !features && begins_with_features(file, data);
 	return !features || !load_table_entry(file, data.offset, &first) ||
 	       first.offset < data.offset + features * SECTION_SIZE || !holds(file, first);
 }

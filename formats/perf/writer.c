@@ -196,6 +196,14 @@ bool perf_writer_write(struct perf_writer *writer, const void *bytes, size_t siz
 	return true;
 }
 
+bool perf_writer_checkpoint(struct perf_writer *writer)
+{
+	const uint64_t size = writer->size - writer->header.data.offset;
+
+	return writer->is_pipe || file_write_at(writer->fd, &size, sizeof(size),
+						offsetof(struct perf_file_header, data.size));
+}
+
 bool perf_writer_finish(struct perf_writer *writer)
 {
 	struct perf_file_header *header = &writer->header;

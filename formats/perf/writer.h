@@ -36,6 +36,8 @@ bool perf_writer_start(struct perf_writer *writer, int fd, bool is_pipe,
 		       const struct perf_description *description);
 /* Unbuffered. Successive calls add up to whole records. */
 bool perf_writer_write(struct perf_writer *writer, const void *bytes, size_t size);
+/* Call between records. perf reads an unfinished file only as far as the last of these. */
+bool perf_writer_checkpoint(struct perf_writer *writer);
 bool perf_writer_finish(struct perf_writer *writer);
 
 /* Packs records into COMPRESSED ones. Threads can each have their own and share a writer. */
