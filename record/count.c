@@ -194,7 +194,8 @@ static bool start_run(struct session *s)
 			return false;
 		target_set_command(&s->target, s->watch.workload.pid);
 	}
-	if (!counters_open(&s->counters, s->events, &s->target, FOR_COUNTING, s->err))
+	if (!counters_open(&s->counters, s->events, &s->target, FOR_COUNTING, options->notice,
+			   s->err))
 		return false;
 	if (!is_first && s->counters.count != s->latest.count)
 		return fail(s->err,

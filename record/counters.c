@@ -13,6 +13,8 @@
 enum {
 	/* The kernel allows no longer read of a group. */
 	MOST_READ_WORDS = KIB(16) / sizeof(uint64_t),
+	MOST_ATTEMPTS = 5,
+	MOST_REFUSED_ATTEMPTS = 20,
 };
 
 struct opening {
@@ -63,9 +65,13 @@ static int open_event(const struct opening *opening, struct event *event,
 	struct perf_attr attr = event->attr;
 	int fd;
 
-	while ((fd = kernel_open_event(&attr, place->tid, place->cpu, leader_fd)) < 0)
+	while ((fd = kernel_open_event(&attr, place->tid, place->cpu, leader_fd)) < 0) {
+		/* Joining a group whose thread has just ended fails with other numbers too. */
+		if (kernel_has_task_ended(place->tid))
+			errno = ESRCH;
 		if (errno == ESRCH || opening->is_settled || !relax(event, &attr, place->cpu))
 			return -1;
+	}
 	event->attr = attr;
 	return fd;
 }
@@ -152,8 +158,8 @@ static bool open_group(struct opening *opening)
 	return true;
 }
 
-bool counters_open(struct counters *counters, struct event_list *events,
-		   const struct target *target, enum counters_purpose purpose, struct error *err)
+static bool open_all(struct counters *counters, struct event_list *events,
+		     const struct target *target, enum counters_purpose purpose, struct error *err)
 {
 	struct opening opening = { counters, target, purpose, .err = err };
 
@@ -171,6 +177,32 @@ bool counters_open(struct counters *counters, struct event_list *events,
 		if (!events->items[counter->event].is_side_band)
 			return true;
 	return false;
+}
+
+/*
+ * A thread that starts meanwhile may or may not have inherited its creator's events, and nothing
+ * tells which. Adding to them could count it twice, so everything is opened afresh.
+ */
+bool counters_open(struct counters *counters, struct event_list *events, struct target *target,
+		   enum counters_purpose purpose, notice_fn *notice, struct error *err)
+{
+	for (int attempt = 1;; attempt++) {
+		target_list_threads(target, &target->threads);
+
+		/* Inheriting half a group can also make the kernel refuse the other half. */
+		const bool is_open = open_all(counters, events, target, purpose, err);
+
+		if (!target_has_new_threads(target))
+			return is_open;
+		if (attempt >= (is_open ? MOST_ATTEMPTS : MOST_REFUSED_ATTEMPTS)) {
+			if (is_open)
+				notify(notice, SEVERITY_WARNING,
+				       "threads kept starting while pconv attached, so a few may "
+				       "be missing; -a misses none");
+			return is_open;
+		}
+		counters_close(counters);
+	}
 }
 
 void counters_close(struct counters *counters)

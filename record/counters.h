@@ -35,8 +35,8 @@ enum counters_purpose {
 };
 
 /* Events may be adjusted to what the kernel takes. Close the counters even after a failure. */
-bool counters_open(struct counters *counters, struct event_list *events,
-		   const struct target *target, enum counters_purpose purpose, struct error *err);
+bool counters_open(struct counters *counters, struct event_list *events, struct target *target,
+		   enum counters_purpose purpose, notice_fn *notice, struct error *err);
 void counters_close(struct counters *counters);
 
 enum counters_choice {

@@ -44,6 +44,15 @@ bool kernel_accepts(const struct perf_attr *attr)
 	return opens(attr, 0, -1);
 }
 
+bool kernel_has_task_ended(int32_t tid)
+{
+	const int number = errno;
+	const bool has_ended = tid > 0 && !opens(&harmless, tid, -1) && errno == ESRCH;
+
+	errno = number;
+	return has_ended;
+}
+
 static bool accepts_with(uint64_t flags, uint64_t sample_type, uint64_t read_format)
 {
 	struct perf_attr attr = harmless;

@@ -13,6 +13,8 @@ struct kernel_abilities {
 int kernel_open_event(const struct perf_attr *attr, int32_t tid, int32_t cpu, int leader_fd);
 /* Whether the event can be opened on this process. */
 bool kernel_accepts(const struct perf_attr *attr);
+/* Also true of one that is still exiting. Keeps errno. */
+bool kernel_has_task_ended(int32_t tid);
 
 /* Asks by trying, since distributions backport. False if no event at all can be opened. */
 bool kernel_probe(struct kernel_abilities *abilities, struct error *err);

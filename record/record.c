@@ -39,7 +39,8 @@ static bool prepare(struct session *s)
 			return false;
 		target_set_command(&s->target, s->watch.workload.pid);
 	}
-	return counters_open(&s->counters, s->events, &s->target, FOR_SAMPLING, s->err) &&
+	return counters_open(&s->counters, s->events, &s->target, FOR_SAMPLING, options->notice,
+			     s->err) &&
 	       rings_open(&s->rings, &s->counters, options->ring_size, s->err);
 }
 
@@ -66,8 +67,7 @@ static void write_existing(struct session *s)
 	if (samples_kernel && !existing_kernel(&existing))
 		notify(s->options->notice, SEVERITY_WARNING,
 		       "kernel functions will have no names, since /proc/kallsyms hides their "
-		       "addresses; "
-		       "run as root, or set kernel.kptr_restrict to 0");
+		       "addresses; run as root, or set kernel.kptr_restrict to 0");
 	if (s->target.kind == TARGET_CPUS)
 		existing_processes(&existing);
 	vec_each(pid, &s->target.pids)
@@ -94,7 +94,7 @@ static bool start(struct session *s)
 	/* New tasks and maps are reported before the old are read, so that none falls between. */
 	switch_on(s, has_side_band_event(s) ? CHOOSE_SIDE_BAND : CHOOSE_ALL);
 	write_existing(s);
-	if (s->output.failure)
+	if (!output_checkpoint(&s->output))
 		return output_finish(&s->output, s->err);
 	s->readers = readers_start(&s->counters, &s->rings, &s->output, s->options->threads,
 				   s->options->compression_level, s->err);

@@ -137,8 +137,7 @@ static void stop_inheriting(const struct plan *plan, struct event *group, size_t
 	if (group->attr.flags & ATTR_INHERIT)
 		notify(plan->notice, SEVERITY_WARNING,
 		       "before Linux 6.12, :S cannot follow new threads and children, so they will "
-		       "be "
-		       "missing from %s; to include them, use -a, or -p once they have started",
+		       "be missing from %s; to include them, use -a, or -p once they have started",
 		       group->name);
 	for (size_t i = 0; i < size; i++)
 		group[i].attr.flags &= ~ATTR_INHERIT;
@@ -223,8 +222,7 @@ static void add_switches(const struct plan *plan)
 	if (plan->options->wants_off_cpu)
 		notify(plan->notice, SEVERITY_WARNING,
 		       "off-CPU time will have no stacks, since they are taken in the kernel; to "
-		       "get "
-		       "them, run as root or set kernel.perf_event_paranoid to 1");
+		       "get them, run as root or set kernel.perf_event_paranoid to 1");
 	carrier(plan, false, false)->attr.flags |= ATTR_CONTEXT_SWITCH;
 }
 

@@ -43,12 +43,8 @@ static bool add_task(struct target *target, int32_t tid, bool with_siblings, str
 		return fail(err, "there is no %s %d", with_siblings ? "process" : "thread", tid);
 	number_set_add(&target->pids, strtol(pid, NULL, 10));
 	number_set_add(&target->threads, tid);
-	if (with_siblings) {
-		AUTO(name_list_free) struct name_list threads = system_list("/proc/%d/task", tid);
-
-		vec_each(thread, &threads)
-			number_set_add(&target->threads, strtol(*thread, NULL, 10));
-	}
+	if (with_siblings)
+		number_set_add(&target->whole_pids, strtol(pid, NULL, 10));
 	return true;
 }
 
@@ -89,6 +85,27 @@ bool target_resolve(struct target *target, const struct target_options *options,
 	return true;
 }
 
+void target_list_threads(const struct target *target, struct number_set *threads)
+{
+	vec_each(pid, &target->whole_pids) {
+		AUTO(name_list_free) struct name_list names = system_list("/proc/%d/task", *pid);
+
+		vec_each(name, &names)
+			number_set_add(threads, strtol(*name, NULL, 10));
+	}
+}
+
+bool target_has_new_threads(const struct target *target)
+{
+	AUTO(number_set_free) struct number_set now = { 0 };
+
+	target_list_threads(target, &now);
+	vec_each(tid, &now)
+		if (!number_set_has(&target->threads, *tid))
+			return true;
+	return false;
+}
+
 void target_set_command(struct target *target, int32_t pid)
 {
 	if (target->kind != TARGET_COMMAND)
@@ -102,5 +119,6 @@ void target_free(struct target *target)
 	number_set_free(&target->online);
 	number_set_free(&target->cpus);
 	number_set_free(&target->pids);
+	number_set_free(&target->whole_pids);
 	number_set_free(&target->threads);
 }

@@ -21,14 +21,18 @@ enum target_kind {
 struct target {
 	enum target_kind kind;
 	struct number_set online, cpus;
-	struct number_set pids;	   /* of the processes that the threads are in */
-	struct number_set threads; /* the single number -1 for TARGET_CPUS */
-	bool is_whole_processes;   /* -p alone */
+	struct number_set pids;	      /* of the processes that the threads are in */
+	struct number_set whole_pids; /* those of them that -p names */
+	struct number_set threads;    /* -1 alone for TARGET_CPUS; grows as counters open */
+	bool is_whole_processes;      /* -p alone */
 	bool is_cpu_subset;
 };
 
 bool target_resolve(struct target *target, const struct target_options *options, notice_fn *notice,
 		    struct error *err);
+/* Adds to `threads` those that the processes of -p have now. */
+void target_list_threads(const struct target *target, struct number_set *threads);
+bool target_has_new_threads(const struct target *target);
 /* Makes a command's process the one thread of TARGET_COMMAND. */
 void target_set_command(struct target *target, int32_t pid);
 void target_free(struct target *target);

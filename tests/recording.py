@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import subprocess
 import time
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from harness import PCONV, convert, pconv
+from workloads import perf, require
 
 PATIENCE = 30  # seconds: only a hang takes this long
 
@@ -29,6 +31,16 @@ def need(*flags):
 
 def database_of(recording):
     return convert(recording, recording.with_suffix(".db"), "--force")
+
+
+def perfs_samples(recording):
+    require("perf")
+    lines = perf("script", "-i", recording, "-G", "--ns", "-F", "tid,cpu,time,ip").stdout
+    pattern = r"(\d+) +\[(\d+)\] +(\d+)\.(\d+): +(\w+)"
+    return sorted(
+        (int(tid), int(cpu), int(seconds + ns), int(ip, 16))
+        for tid, cpu, seconds, ns, ip in re.findall(pattern, lines)
+    )
 
 
 def record(directory, *words, **options):

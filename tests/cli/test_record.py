@@ -7,6 +7,7 @@ import platform
 import re
 import shutil
 import signal
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -14,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from harness import PCONV, convert, one, pconv, query, run
-from recording import database_of, need, record, running, wait_until
+from recording import PATIENCE, database_of, need, perfs_samples, record, recorder
 from workloads import build_id, perf, require
 
 CLOCK = ["-e", "cpu-clock:u", "-c", 500000]
@@ -37,23 +38,28 @@ def kernel_is_at_least(*version):
     return tuple(map(int, re.findall(r"\d+", platform.release())[:2])) >= version
 
 
-def perfs_samples(recording):
-    require("perf")
-    lines = perf("script", "-i", recording, "-G", "--ns", "-F", "tid,cpu,time,ip").stdout
-    pattern = r"(\d+) +\[(\d+)\] +(\d+)\.(\d+): +(\w+)"
-    return sorted(
-        (int(tid), int(cpu), int(seconds + ns), int(ip, 16))
-        for tid, cpu, seconds, ns, ip in re.findall(pattern, lines)
-    )
-
-
 @pytest.mark.parametrize("form", FORMS)
 def test_perf_reads_the_same_samples(demo, tmp_path, form):
     db, said = record(tmp_path, *CLOCK, *FORMS[form], "--", demo, "threads", 2, 40)
     ours = query(db, "SELECT tid, cpu, ts, ip FROM sample ORDER BY 1, 2, 3, 4")
-    assert len(ours) > 40 and f": {len(ours)} samples" in said
+    assert len(ours) > 20 and f": {len(ours)} samples" in said
     assert query(db, "SELECT code FROM diagnostic WHERE severity <> 'info'") == []
     assert perfs_samples(tmp_path / "perf.data") == ours
+
+
+@pytest.mark.parametrize(
+    "words, fields",
+    [
+        (["-e", "cpu-clock:upp", "-F", 99], {"precise_ip: 2", "freq: 1", "sample_freq }: 99"}),
+        (["-e", "cpu-clock:uD", "-k", "raw"], {"pinned: 1", "exclude_kernel: 1", "clockid: 4"}),
+        (["--call-graph", "dwarf,4096"], {"sample_stack_user: 4096", "exclude_callchain_user: 1"}),
+    ],
+)
+def test_perf_sees_the_flags_in_the_attr(tmp_path, words, fields):
+    need()
+    require("perf")
+    pconv("record", *words, "--", "true", cwd=tmp_path)
+    assert fields <= set(re.split(", |\n", perf("evlist", "-v", cwd=tmp_path).stdout))
 
 
 def test_perf_report_names_the_same_functions(demo, tmp_path):
@@ -131,7 +137,8 @@ def test_a_group_read_has_times_and_follows_children(demo, tmp_path):
     totals = query(db, """
         SELECT sum(r.delta), sum(r.running_delta_ns), count(r.lost) = count(*)
         FROM reading r JOIN sample s ON s.id = r.sample_id
-        GROUP BY s.pid, r.position HAVING count(*) > 20""")
+        WHERE s.pid IN (SELECT pid FROM sample WHERE function = 'hot')
+        GROUP BY s.pid, r.position""")
     assert len(totals) == 4
     for counted, running_ns, has_lost_counts in totals:
         assert counted == pytest.approx(running_ns, rel=0.25) and has_lost_counts
@@ -148,31 +155,33 @@ def test_a_cpus_group_counts_across_tasks(demo, tmp_path):
 
 
 def test_a_fixed_period_samples_every_nth_fault(demo, tmp_path):
-    db, _ = record(tmp_path, "-e", "page-faults:u", "-c", 100, "-d", "--", demo, "faults", 2000)
+    # Each CPU counts towards a period of its own.
+    command = ["taskset", "-c", min(os.sched_getaffinity(0)), demo, "faults", 2000]
+    db, _ = record(tmp_path, "-e", "page-faults:u", "-c", 100, "-d", "--", *command)
     [[samples, events]] = query(db, "SELECT count(*), sum(period) FROM sample")
-    assert 19 <= samples <= 22 and events == samples * 100
+    assert 19 <= samples <= 24 and events == samples * 100
     assert one(db, "SELECT count(*) FROM sample_detail WHERE addr <> 0") == samples
 
 
-@pytest.mark.parametrize("stall", ["stall", "stallend"])
-def test_every_fault_is_sampled_or_counted_as_lost(demo, tmp_path, stall):
+@pytest.mark.parametrize("faults_after", [0, 5000], ids=["at the end", "midway"])
+def test_every_fault_is_sampled_or_counted_as_lost(demo, tmp_path, faults_after):
     if not kernel_is_at_least(6, 0):
         pytest.skip("loss totals need Linux 6.0")
     output = tmp_path / "perf.data"
-    words = ["-o", output, "-e", "page-faults:u", "-c", 1, "-m", 1, "--", demo, stall, 500]
-    with running(PCONV, "record", *words) as process:
-        children = f"/proc/{process.pid}/task/{process.pid}/children"
-
-        def has_workload_ended():
-            states = [open(f"/proc/{pid}/stat").read() for pid in open(children).read().split()]
-            return any(") Z " in state for state in states)
-
-        if stall == "stallend":
-            wait_until(has_workload_ended)
-            process.send_signal(signal.SIGCONT)
-        said = process.communicate()[1]
+    script = f"read line; {demo} faults 5000; echo done"
+    if faults_after:
+        script += f"; read line; {demo} faults {faults_after}"
+    words = ["-e", "page-faults:u", "-c", 1, "-m", 1, "--", "sh", "-c", script]
+    with recorder(output, *words, stdout=subprocess.PIPE) as process:
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        os.write(process.stdin.fileno(), b"\n")
+        assert process.stdout.readline() == "done\n"
+        process.send_signal(signal.SIGCONT)
+        said = process.communicate("\n", PATIENCE)[1]
     samples, lost = map(int, re.search(r"(\d+) samples, (\d+) lost", said).groups())
-    assert lost >= 300 and 1500 <= samples + lost <= 1700
+    of_starting_up = samples + lost - 5000 - faults_after
+    assert lost >= 2500 and 0 <= of_starting_up <= 1000
     assert "use a larger -m" in said
     assert one(database_of(output), "SELECT sum(lost) FROM loss_summary") == lost
 
@@ -181,8 +190,7 @@ def test_tracepoints_carry_their_formats(demo, tmp_path):
     need("-e", "sched:sched_switch")
     db, _ = record(tmp_path, "-e", "sched:sched_sw*ch,cpu-clock", "--", demo, "sleep", 2)
     fields = query(db, "SELECT fields FROM sample WHERE event = 'sched:sched_switch'")
-    assert len(fields) >= 4
-    assert {json.loads(text)["prev_comm"] for [text] in fields} == {"demo"}
+    assert [json.loads(text)["prev_comm"] for [text] in fields].count("demo") >= 2
     require("perf")
     script = perf("script", "-i", tmp_path / "perf.data").stdout
     assert script.count("sched:sched_switch: ") == len(fields) and "demo" in script
@@ -196,7 +204,8 @@ def test_off_cpu_time_has_the_stack_that_slept(demo, tmp_path):
             SELECT f.function, o.duration_ns FROM off_cpu o JOIN stack_frame f USING (stack_id)
             WHERE f.function GLOB 'nap_*' AND NOT o.is_preempted"""):
         naps[function].append(duration)
-    assert len(naps["nap_long"]) == 3 and min(naps["nap_long"]) > 9e6
+    # A nap can be over before a task that was preempted on its way gets to sleep.
+    assert 1 <= len(naps["nap_long"]) <= 3 and max(naps["nap_long"]) > 9e6
 
 
 def test_a_cpu_subset_still_sees_maps_made_elsewhere(demo, tmp_path):

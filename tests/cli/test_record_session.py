@@ -7,16 +7,27 @@ import select
 import signal
 import struct
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from harness import PCONV, convert, one, pconv, query, run
-from recording import PATIENCE, database_of, need, record, recorder, running, wait_until
+from recording import (
+    PATIENCE,
+    database_of,
+    need,
+    perfs_samples,
+    record,
+    recorder,
+    running,
+    wait_until,
+)
 from workloads import build, build_id
 
 CLOCK = ["-e", "cpu-clock:u", "-c", 500000]
+FINISHED_INIT = struct.pack("IHH", 82, 0, 8)
 CPUS = os.sysconf("SC_NPROCESSORS_ONLN")
 
 
@@ -108,6 +119,52 @@ def test_attaching_names_what_existed_and_ends_with_the_process(puppet_program, 
     assert one(db, "SELECT build_id FROM dso WHERE name = 'puppet'") == build_id(puppet_program)
 
 
+def test_a_repeated_list_of_tasks_adds_to_the_earlier(puppet, tmp_path):
+    output, threads = tmp_path / "perf.data", threads_of(puppet)
+    with recorder(output, *CLOCK, *(f"-t{tid}" for tid in threads)) as process:
+        puppet.communicate("xxx", PATIENCE)
+        assert process.wait(PATIENCE) == 0
+    sampled = query(database_of(output), "SELECT DISTINCT tid FROM sample ORDER BY 1")
+    assert [tid for [tid] in sampled] == threads
+
+
+def test_a_thread_that_starts_during_the_attach_is_recorded(tmp_path):
+    need()
+    script = """if True:
+        import threading
+        def work():
+            print(threading.get_native_id(), flush=True)
+            input()
+            sum(range(3000000))
+        input()
+        threading.Thread(target=work).start()"""
+    os.mkfifo(tmp_path / "fifo")
+    with running(sys.executable, "-Sc", script, stdout=subprocess.PIPE) as target:
+        words = ["-o", tmp_path / "fifo", "-e", "cpu-clock:u,cs:u", "-p", target.pid]
+        with running(PCONV, "record", *words) as process:
+            # This comes once the target has been looked up. Then the FIFO holds pconv back.
+            assert "cs:u will show nothing" in process.stderr.readline()
+            os.write(target.stdin.fileno(), b"\n")
+            late = int(target.stdout.readline())
+            with open(tmp_path / "fifo", "rb") as fifo:
+                data = b""
+                while FINISHED_INIT not in data:
+                    data += (more := fifo.read1())
+                    assert more
+                os.write(target.stdin.fileno(), b"\n")
+                (tmp_path / "perf.data").write_bytes(data + fifo.read())
+    assert (late,) in query(database_of(tmp_path / "perf.data"), "SELECT tid FROM sample")
+
+
+def test_a_group_attaches_while_threads_come_and_go(tmp_path):
+    need()
+    churn = build("churn.c", tmp_path / "churn", "-pthread")
+    with running(churn) as target:
+        for _ in range(10):
+            words = ["-e", "{cpu-clock,task-clock,page-faults}:u", "-p", target.pid, "true"]
+            assert "wrote perf.data" in pconv("record", *words, cwd=tmp_path).stderr
+
+
 def test_the_loop_goes_back_to_sleep_after_a_thread_exits(puppet, tmp_path):
     with recorder(tmp_path / "perf.data", *CLOCK, "-p", puppet.pid) as process:
         end_a_thread(puppet)
@@ -169,6 +226,17 @@ def test_a_killed_recorder_leaves_samples_names_and_build_ids(
     assert one(db, "SELECT build_id FROM dso WHERE name = 'puppet'") == build_id(puppet_program)
 
 
+@pytest.mark.parametrize("flags", [[], ["-z", "--threads"]], ids=["plain", "compressed"])
+def test_perf_reads_what_a_killed_recorder_leaves(puppet, tmp_path, flags):
+    output = tmp_path / "perf.data"
+    with recorder(output, *CLOCK, *flags, "-p", puppet.pid):
+        end_a_thread(puppet)
+        wait_until(lambda: perfs_samples(output))
+    db = database_of(output)
+    assert set(perfs_samples(output)) <= set(query(db, "SELECT tid, cpu, ts, ip FROM sample"))
+    assert not one(db, "SELECT is_complete FROM recording")
+
+
 def test_samples_reach_the_file_long_before_the_ring_fills(demo, tmp_path):
     output = tmp_path / "perf.data"
     with recorder(output, *CLOCK, "--", "sh", "-c", f"{demo} spin 10; read line"):
@@ -184,6 +252,7 @@ def test_a_failed_write_stops_everything_and_keeps_what_was_written(demo, tmp_pa
     [[samples, is_complete]] = query(db, "SELECT samples, is_complete FROM recording")
     assert "File too large; recording stopped there" in said
     assert samples > 20 and not is_complete
+    assert len(perfs_samples(tmp_path / "perf.data")) <= samples
 
 
 def test_a_closed_pipe_ends_the_recording(demo):
@@ -247,19 +316,28 @@ def test_a_control_descriptor_may_close_early(demo, tmp_path):
     assert one(db, "SELECT count(*) FROM sample") > 10
 
 
-def test_round_markers_are_truthful_with_threads(demo, tmp_path):
-    words = ["-e", "cpu-clock:u", "-c", 50000, "-m", 1, "--threads", "--", demo, "threads", 4, 60]
-    pconv("record", *words, cwd=tmp_path)
-    data = (tmp_path / "perf.data").read_bytes()
+def rounds_of(recording):
+    """The times of the samples before each round marker, of a file that may be growing."""
+    data = recording.read_bytes()
     at, size = struct.unpack_from("QQ", data, 40)
-    end, released, latest_at_marker, latest, markers = at + size, 0, 0, 0, 0
+    end, rounds = min(at + size, len(data)), [[]]
     while at < end:
         kind, _, length = struct.unpack_from("IHH", data, at)
         if kind == 9:  # a sample: identifier, ip, pid and tid, then time
-            [time] = struct.unpack_from("Q", data, at + 32)
-            assert time >= released
-            latest = max(latest, time)
+            rounds[-1] += struct.unpack_from("Q", data, at + 32)
         elif kind == 68:
-            released, latest_at_marker, markers = latest_at_marker, latest, markers + 1
+            rounds.append([])
         at += length
-    assert markers >= 3
+    return rounds
+
+
+def test_round_markers_are_truthful_with_threads(demo, tmp_path):
+    output = tmp_path / "perf.data"
+    words = [*CLOCK, "-m", 1, "--threads", "--", demo, "threads", 4, 60000]
+    with recorder(output, *words) as process:
+        wait_until(lambda: sum(map(bool, rounds_of(output))) >= 6)
+        process.terminate()
+        process.wait(PATIENCE)
+    rounds = [times for times in rounds_of(output) if times]
+    for released, earlier in enumerate(rounds, start=2):
+        assert all(max(earlier) <= min(later) for later in rounds[released:])

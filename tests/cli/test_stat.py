@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import statistics
+import subprocess
 
 import pytest
 
@@ -34,7 +35,13 @@ def test_repeats_give_the_mean_and_spread_of_the_recorded_runs(demo, tmp_path):
 
 def test_intervals_add_up_to_the_total(demo, tmp_path):
     output = tmp_path / "intervals.data"
-    *intervals, total, _ = stat("-I", 10, "-e", "task-clock:u", "-o", output, demo, "spin", 60)
+    script = f"{demo} spin 5; read line; {demo} spin 5"
+    words = ["--format", "json", "-I", 10, "-e", "task-clock:u", "-o", output, "sh", "-c", script]
+    with running(PCONV, "stat", *words, stdout=subprocess.PIPE) as process:
+        wait_until(output.exists)
+        size = output.stat().st_size
+        wait_until(lambda: output.stat().st_size > size)
+        *intervals, total, _ = json.loads(process.communicate("\n", PATIENCE)[0])
     assert len(intervals) >= 2 and all(row["interval_end_ns"] for row in intervals)
     assert sum(row["value"] for row in intervals) == total["value"]
     deltas = query(database_of(output), "SELECT delta FROM counter ORDER BY id")
