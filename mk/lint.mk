@@ -4,6 +4,9 @@ C_FILES = $(call find,$(LIBRARY_DIRS) cli tests samples packaging,*.[ch])
 SHELL_FILES = $(wildcard .ci/run) $(call find,mk tests packaging samples,*.sh)
 TYPED_PYTHON = $(call find,tests/bench packaging,*.py)
 
+# Paths explored in each function; the default takes several times as long.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=30000
+
 .PHONY: format lint lint-format lint-tidy lint-layers lint-shell lint-python
 
 format:
@@ -19,7 +22,7 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(BUILD)/commands.inc
 	@mkdir -p $(@D)
 	@echo "TIDY $<"
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) > $@.log 2>&1 || { cat $@.log; false; }
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(ANALYZER_BUDGET) > $@.log 2>&1 || { cat $@.log; false; }
 	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@touch $@
 

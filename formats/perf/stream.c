@@ -401,7 +401,8 @@ static bool finish(struct stream *stream, struct error *err)
 {
 	if (stream->is_unfinished)
 		note_loss(stream, &unfinished, stream_offset(stream),
-			  "the recorder was killed or is still running: its last records and most "
+			  "the recorder was killed, ran out of disk or is still running: its last "
+			  "records and most "
 			  "of the header are missing; stop it with Ctrl-C or SIGTERM instead");
 	stream->current = &stream->plain;
 	skip(&stream->plain, UINT64_MAX);

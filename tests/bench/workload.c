@@ -85,11 +85,10 @@ static inline __attribute__((always_inline)) uint32_t step(struct walk *w, uint3
 	return x ^ steps[(id * 21 + 7 + branch * (id + 13)) % FUNCTIONS](w);
 }
 
-#define TEN(m, p) m(p##0) m(p##1) m(p##2) m(p##3) m(p##4) m(p##5) m(p##6) m(p##7) m(p##8) m(p##9)
-#define HUNDRED(m, p)                                                                              \
-	TEN(m, p##0)                                                                               \
-	TEN(m, p##1) TEN(m, p##2) TEN(m, p##3) TEN(m, p##4) TEN(m, p##5) TEN(m, p##6) TEN(m, p##7) \
-		TEN(m, p##8) TEN(m, p##9)
+#define FIVE(m, a, b, c, d, e) m(a) m(b) m(c) m(d) m(e)
+#define TEN(m, p) FIVE(m, p##0, p##1, p##2, p##3, p##4) FIVE(m, p##5, p##6, p##7, p##8, p##9)
+#define FIFTY(m, a, b, c, d, e) TEN(m, a) TEN(m, b) TEN(m, c) TEN(m, d) TEN(m, e)
+#define HUNDRED(m, p) FIFTY(m, p##0, p##1, p##2, p##3, p##4) FIFTY(m, p##5, p##6, p##7, p##8, p##9)
 #define ALL(m) HUNDRED(m, 1) HUNDRED(m, 2) HUNDRED(m, 3) HUNDRED(m, 4)
 #define DEFINE(n)                                                                                  \
 	static uint32_t step_##n(struct walk *w)                                                   \
