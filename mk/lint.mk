@@ -2,7 +2,7 @@
 
 C_FILES = $(call find,$(LIBRARY_DIRS) cli tests samples packaging,*.[ch])
 SHELL_FILES = $(wildcard .ci/run) $(call find,mk tests packaging samples,*.sh)
-TYPED_PYTHON = $(call find,tests/bench packaging,*.py)
+TYPED_PYTHON = $(call find,tests/bench tests/fuzz packaging,*.py)
 
 # Paths explored in each function; the default takes several times as long.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=30000

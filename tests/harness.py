@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -16,6 +17,9 @@ IS_SANITIZED = BUILD.name in ("asan", "tsan")
 # A sanitizer's report must not pass for one of pconv's own exit codes.
 os.environ.setdefault("ASAN_OPTIONS", "exitcode=99")
 os.environ.setdefault("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
+
+# A shell's background job ignores SIGINT, and pconv would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def run(*command, status=0, **options):
