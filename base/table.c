@@ -11,6 +11,7 @@
 
 enum {
 	FIRST_CAPACITY = 16,
+	SMALL_CAPACITY = 1024,
 };
 
 struct key key_of_bytes(const void *bytes, size_t size, uint64_t seed)
@@ -59,7 +60,9 @@ static void grow(struct table *table)
 void table_put(struct table *table, struct key key, uint32_t value)
 {
 	assert(value);
-	if (!table->slots || table->count * 8 >= table->mask * 5)
+	/* Small tables are the busiest, and can afford to be nearly free of collisions. */
+	if (!table->slots ||
+	    table->count * 8 >= table->mask * (table->mask < SMALL_CAPACITY ? 1 : 5))
 		grow(table);
 	struct table_slot *slot = find_slot(table, key);
 

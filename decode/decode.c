@@ -221,6 +221,8 @@ bool decode_recording(struct perf_reader *reader, struct diags *diags,
 			     .loader = loader,
 			     .workers = workers_new(options->threads) };
 
+	if (options->threads)
+		db_loader_use_workers(loader, d.workers);
 	connect_parts(&d, options->symbols);
 	if (!decode_records(&d, reader, options, err))
 		return false;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "formats/db/connection.h"
-#include "formats/db/pages.h"
+#include "formats/db/row_queue.h"
 
 EMBED(db_schema_sql, "formats/db/schema.sql");
 
@@ -38,6 +38,7 @@ struct db_loader {
 	sqlite3 *db;
 	struct page_file *pages;
 	struct page_tree *trees[BULK_TABLE_COUNT];
+	struct row_queue *queue; /* NULL without workers */
 	sqlite3_stmt *stage_payload;
 	VEC(struct cached_insert) inserts;
 	struct text escaped;
@@ -91,6 +92,11 @@ struct db_loader *db_loader_open(const struct staged_file *file, struct error *e
 	return NULL;
 }
 
+void db_loader_use_workers(struct db_loader *loader, struct workers *workers)
+{
+	loader->queue = row_queue_new(workers);
+}
+
 void db_loader_close(struct db_loader *loader)
 {
 	if (!loader)
@@ -100,6 +106,7 @@ void db_loader_close(struct db_loader *loader)
 	vec_free(&loader->inserts);
 	sqlite3_finalize(loader->stage_payload);
 	sqlite3_close_v2(loader->db);
+	row_queue_free(loader->queue);
 	page_file_close(loader->pages);
 	text_free(&loader->escaped);
 	free(loader);
@@ -140,12 +147,17 @@ static void step(struct db_loader *loader, sqlite3_stmt *statement)
 void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
 	       const struct db_row *row)
 {
-	page_tree_add_row(loader->trees[table], id, row);
+	if (loader->queue)
+		row_queue_add(loader->queue, loader->trees[table], id, row);
+	else
+		page_tree_add_row(loader->trees[table], id, row);
 }
 
 void db_append_blob(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
 		    const void *bytes, size_t size)
 {
+	if (loader->queue)
+		row_queue_drain(loader->queue);
 	page_tree_add_blob(loader->trees[table], id, bytes, size);
 }
 
@@ -177,6 +189,8 @@ bool db_loader_end_bulk(struct db_loader *loader, struct error *err)
 {
 	if (loader->stage_payload)
 		run(loader, "COMMIT");
+	if (loader->queue)
+		row_queue_drain(loader->queue);
 	page_file_finish(loader->pages);
 	run(loader, "BEGIN IMMEDIATE");
 	if (loader->stage_payload)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/workers.h"
 
 #include <sqlite3.h>
 #include <stdint.h>
@@ -98,6 +99,8 @@ struct db_value {
 
 /* `file` is empty and outlives the loader. It passes for a database only after the finish. */
 struct db_loader *db_loader_open(const struct staged_file *file, struct error *err);
+/* Optional: they write the bulk rows. Stop or free them before closing the loader. */
+void db_loader_use_workers(struct db_loader *loader, struct workers *workers);
 void db_loader_close(struct db_loader *loader);
 
 /* Ids must rise within each table. */

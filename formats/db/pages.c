@@ -75,7 +75,8 @@ struct page_tree {
 };
 
 struct page_file {
-	int fd, error;
+	int fd;
+	_Atomic int error; /* asked for while another thread writes */
 	VEC(struct page_tree *) trees;
 	uint32_t written, buffered; /* page counts */
 	uint8_t buffer[BUFFERED_PAGES][DB_PAGE_SIZE];

@@ -34,6 +34,11 @@ void db_append_payload(struct db_loader *loader, uint64_t sample_id, const char 
 	loader->last_payload_id = sample_id;
 }
 
+void db_loader_use_workers(struct db_loader *loader, struct workers *workers)
+{
+	(void)loader, (void)workers;
+}
+
 bool db_loader_is_sound(const struct db_loader *loader, struct error *err)
 {
 	(void)loader, (void)err;
