@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-RUNS = int(os.environ.get("RUNS", "5"))
-SLOW_SECONDS = 4  # a command that takes longer runs once
+RUNS = int(os.environ.get("RUNS", "7"))
+SLOW_SECONDS = 10  # a command that takes longer runs once
 
 
 @dataclass(frozen=True)

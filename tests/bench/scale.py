@@ -1,12 +1,22 @@
 """How time and memory grow with the number of samples."""
 
+import sqlite3
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 from lengthen import Recording
 from measure import Command, compare, conversion, directories, print_table, remove, run_once
 
 TO_20_MILLION = 40
+
+
+def require_samples(database: Path, expected: int) -> None:
+    with closing(sqlite3.connect(database)) as db:
+        found, = db.execute("SELECT samples FROM recording").fetchone()
+    if found != expected:
+        sys.exit(f"{database} has {found} samples, not {expected}")
 
 
 def tenfold(build: Path, folder: Path) -> Iterator[list[str]]:
@@ -36,6 +46,7 @@ def twenty_million(build: Path, folder: Path) -> Iterator[list[str]]:
             write(long, TO_20_MILLION)
             cost = run_once(piped if form == "pipe" else conversion(build, long, database))
             remove(long)
+            require_samples(database, len(recording.time_words) * TO_20_MILLION)
             yield [f"{form}, {'with' if keeps_rounds else 'no'} round markers",
                    f"{cost.seconds:.1f}", f"{cost.peak_mib:.0f}"]
     remove(database)
