@@ -72,6 +72,12 @@ static void add_grouped(struct text *out, double value, int decimals)
 	}
 }
 
+/* A mean of 0.5 must not read as 0. */
+static bool hides_fraction(double mean)
+{
+	return mean < 10 && mean != floor(mean);
+}
+
 static void say_line(const struct line *line)
 {
 	const struct count_statistics *statistics = &line->statistics;
@@ -82,7 +88,8 @@ static void say_line(const struct line *line)
 	if (isnan(statistics->mean))
 		text_printf(&value, "<%s>", line->status);
 	else
-		add_grouped(&value, statistics->mean * scale, scale == 1 ? 0 : 2);
+		add_grouped(&value, statistics->mean * scale,
+			    scale == 1 && !hides_fraction(statistics->mean) ? 0 : 2);
 	if (statistics->mean > 0 && !isnan(statistics->deviation))
 		text_printf(&notes, "  +- %.2f%%",
 			    PERCENT * statistics->deviation / statistics->mean);
