@@ -5,7 +5,8 @@ TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 # Programs that write test recordings, for pytest to run.
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 PYTEST = PYTHONDONTWRITEBYTECODE=1 PCONV_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q
-PYTEST_ARGS ?= --numprocesses auto --maxprocesses 8 --dist loadfile $(wildcard tests/cli tests/golden)
+PYTEST_ARGS ?= --numprocesses auto --maxprocesses 8 --dist loadfile \
+	$(wildcard tests/cli tests/golden) tests/threads/test_queues.py
 ASAN := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 .PHONY: test test-programs test-plain test-unit test-cli test-asan
