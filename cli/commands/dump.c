@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/message.h"
 
-static const struct diag_kind undecoded = { "undecoded-record", SEVERITY_WARNING };
+static const struct diag_kind undecoded = { "undecoded_record", SEVERITY_WARNING };
 
 enum {
 	MOST_HELD_BYTES = MIB(16),
