@@ -1,6 +1,9 @@
 #include "decode/frames.h"
 
 #include "decode/rows.h"
+#include "decode/symbols/demangle.h"
+
+static const struct diag_kind name_not_demangled = { "name_not_demangled", SEVERITY_INFO };
 
 static struct key function_key(uint32_t dso, const char *name, bool is_linkage)
 {
@@ -76,6 +79,15 @@ static void name_location(struct frames *frames, uint32_t location, uint32_t dso
 	}
 }
 
+static void note_mangled_names(const struct frames *frames, struct diags *diags)
+{
+	vec_each(function, &frames->functions)
+		if (looks_mangled(function->name))
+			diag_note(diags, &name_not_demangled, DIAG_NO_OFFSET,
+				  "%.200s stays mangled: its form is unknown, or passes a limit",
+				  function->name);
+}
+
 void frames_resolve(struct frames *frames, const struct stacks *stacks, const struct dsos *dsos)
 {
 	AUTO_FREE struct symbol_query *queries = xcalloc(stacks->locations.count, sizeof(*queries));
@@ -108,6 +120,7 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 			      is_named ? answer->frames : &fallback,
 			      is_named ? answer->frame_count : 1);
 	}
+	note_mangled_names(frames, dsos->diags);
 }
 
 void frames_append(const struct frames *frames, const struct stacks *stacks,

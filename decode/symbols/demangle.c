@@ -103,6 +103,12 @@ const char *demangle(struct arena *arena, const char *name)
 	return readable;
 }
 
+bool looks_mangled(const char *name)
+{
+	return name[0] == '_' &&
+	       (name[1] == 'Z' || (name[1] == 'R' && (name[2] == 'N' || name[2] == 'I')));
+}
+
 void frame_set_name(struct symbol_frame *frame, const char *name, struct arena *arena)
 {
 	const char *readable = demangle(arena, name);

@@ -10,5 +10,8 @@
  */
 const char *demangle(struct arena *arena, const char *name);
 
+/* Whether a function's name still has the form that C++ or Rust gives a linkage name. */
+bool looks_mangled(const char *name);
+
 /* Sets the function's name, and its linkage name if that differs. Keeps the address of `name`. */
 void frame_set_name(struct symbol_frame *frame, const char *name, struct arena *arena);

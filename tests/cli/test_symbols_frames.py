@@ -129,6 +129,20 @@ def test_rust_names(tmp_path, mangling):
     assert ("inlined::work::step", "inlined::work::spin") in callers
 
 
+@pytest.mark.parametrize("symbol, shown, notes", [
+    ("_Z4spinv", "spin", 0), ("_Reset", "_Reset", 0),
+    ("_Z9spin", "_Z9spin", 1), ("_RNvC3app9spin", "_RNvC3app9spin", 1),
+])
+def test_a_name_that_stays_mangled_is_noted(tmp_path, symbol, shown, notes):
+    source = tmp_path / "odd.c"
+    source.write_text(f"void {symbol}(void) {{}}\nint main(void) {{}}\n")
+    binary = build(source, tmp_path / "app")
+    assert frames_at(binary, code_of(binary, symbol), tmp_path)[0][0][0] == shown
+    noted = query(tmp_path / "frames.db",
+                  "SELECT message FROM diagnostic WHERE code = 'name_not_demangled'")
+    assert [message.split()[0] for message, in noted] == [symbol] * notes
+
+
 def test_no_inline_gives_bare_functions(tmp_path):
     binary = build("inlined.c", tmp_path / "app")
     ours = frames_at(binary, code_of(binary, "outer"), tmp_path, "--no-inline")
