@@ -6,7 +6,8 @@ struct builder {
 	struct call_tree *tree;
 	struct table call_index;
 	/* How often each stands on the path from the root to the node in hand. */
-	uint32_t *functions_on_path, *calls_on_path;
+	uint32_t *functions_on_path;
+	VEC(uint32_t) calls_on_path;
 };
 
 static uint32_t intern_call(struct builder *builder, uint32_t caller, uint32_t callee)
@@ -17,6 +18,7 @@ static uint32_t intern_call(struct builder *builder, uint32_t caller, uint32_t c
 		vec_push(&builder->tree->calls, { caller, callee });
 		id = (uint32_t)builder->tree->calls.count;
 		table_put(&builder->call_index, KEY(caller, callee), id);
+		vec_push(&builder->calls_on_path, 0);
 	}
 	return id;
 }
@@ -47,45 +49,67 @@ static struct site make_site(struct builder *builder, const struct frames *frame
 	return site;
 }
 
-/* Parents have lower ids than their children. Returns the number of rows. */
-static size_t make_nodes(struct builder *builder, const struct stacks *stacks)
+/* Returns the number of rows. */
+static size_t make_nodes(struct call_tree *tree, const struct stacks *stacks)
 {
-	struct call_tree *tree = builder->tree;
 	size_t rows = 0;
 
 	for (uint32_t id = 1; id <= tree->node_count; id++) {
 		const struct stack_node raw = stacks->nodes.items[id - 1];
-		const struct site *site = &tree->sites[raw.location];
-		struct call_node *node = &tree->nodes[id], *parent = &tree->nodes[raw.parent];
 
-		*node = (struct call_node){ .parent = raw.parent,
-					    .location = raw.location,
-					    .first_repeat = (uint32_t)rows,
-					    .sibling = parent->next_child };
-		parent->next_child = id;
-		rows += site->level_count;
-		if (raw.parent) {
-			const struct site *caller = &tree->sites[parent->location];
-
-			node->depth = parent->depth + caller->level_count;
-			node->call = intern_call(builder, caller->function,
-						 tree->levels.items[site->first_level].function);
-		}
+		tree->nodes[id] = (struct call_node){ .parent = raw.parent,
+						      .location = raw.location,
+						      .first_repeat = (uint32_t)rows };
+		rows += tree->sites[raw.location].level_count;
 	}
 	return rows;
 }
 
-static void enter(struct builder *builder, const struct call_node *node)
+/*
+ * The nodes' ids, depth first, and then LOOKAHEAD zeros. It follows no links, each of which would
+ * wait for memory: a parent's id is below its children's, so two sweeps do.
+ */
+static uint32_t *list_depth_first(const struct stacks *stacks)
+{
+	const uint32_t count = (uint32_t)stacks->nodes.count;
+	/* First how many nodes lie below each; then where in the list its next child goes. */
+	AUTO_FREE uint32_t *below = xcalloc(count + 1, sizeof(*below));
+	uint32_t *list = xcalloc(count + LOOKAHEAD, sizeof(*list));
+
+	for (uint32_t id = count; id; id--)
+		below[stacks->nodes.items[id - 1].parent] += below[id] + 1;
+	below[0] = 0;
+	for (uint32_t id = 1; id <= count; id++) {
+		uint32_t *next = &below[stacks->nodes.items[id - 1].parent];
+		const uint32_t place = *next;
+
+		list[place] = id;
+		*next += below[id] + 1;
+		below[id] = place + 1;
+	}
+	return list;
+}
+
+static void enter(struct builder *builder, struct call_node *node)
 {
 	struct call_tree *tree = builder->tree;
 	const struct site *site = &tree->sites[node->location];
 
+	if (node->parent) {
+		const struct call_node *parent = &tree->nodes[node->parent];
+		const struct site *caller = &tree->sites[parent->location];
+
+		node->depth = parent->depth + caller->level_count;
+		node->call = intern_call(builder, caller->function,
+					 tree->levels.items[site->first_level].function);
+	}
 	for (uint32_t i = 0; i < site->level_count; i++) {
 		const struct level *level = &tree->levels.items[site->first_level + i];
 
 		tree->repeats[node->first_repeat + i] =
 			(builder->functions_on_path[level->function]++ ? REPEATS_FUNCTION : 0) |
-			(builder->calls_on_path[i ? level->call : node->call]++ ? REPEATS_CALL : 0);
+			(builder->calls_on_path.items[i ? level->call : node->call]++ ? REPEATS_CALL
+										      : 0);
 	}
 }
 
@@ -97,27 +121,22 @@ static void leave(struct builder *builder, const struct call_node *node)
 		const struct level *level = &builder->tree->levels.items[site->first_level + i];
 
 		builder->functions_on_path[level->function]--;
-		builder->calls_on_path[i ? level->call : node->call]--;
+		builder->calls_on_path.items[i ? level->call : node->call]--;
 	}
 }
 
 /* Depth first, so that what is on the path is a count rather than a search. */
-static void mark_repeats(struct builder *builder)
+static void visit_nodes(struct builder *builder, const uint32_t *depth_first)
 {
 	struct call_node *nodes = builder->tree->nodes;
+	uint32_t id = 0;
 
-	for (uint32_t id = 0; id || nodes[0].next_child;) {
-		const uint32_t child = nodes[id].next_child;
-
-		if (child) {
-			nodes[id].next_child = nodes[child].sibling;
-			__builtin_prefetch(&nodes[nodes[child].sibling]);
-			enter(builder, &nodes[child]);
-			id = child;
-		} else {
+	for (size_t i = 0; i < builder->tree->node_count; i++) {
+		__builtin_prefetch(&nodes[depth_first[i + LOOKAHEAD]]);
+		for (; id != nodes[depth_first[i]].parent; id = nodes[id].parent)
 			leave(builder, &nodes[id]);
-			id = nodes[id].parent;
-		}
+		id = depth_first[i];
+		enter(builder, &nodes[id]);
 	}
 }
 
@@ -125,21 +144,21 @@ void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
 		     const struct frames *frames)
 {
 	struct builder builder = { .tree = tree };
+	AUTO_FREE uint32_t *depth_first = list_depth_first(stacks);
 
 	tree->node_count = stacks->nodes.count;
 	tree->function_count = frames->functions.count;
+	builder.functions_on_path = xcalloc(tree->function_count + 1, sizeof(uint32_t));
+	vec_push(&builder.calls_on_path, 0); /* for a root, which has no call */
 	tree->nodes = xcalloc(tree->node_count + 1, sizeof(*tree->nodes));
 	tree->sites = xcalloc(stacks->locations.count + 1, sizeof(*tree->sites));
 	for (uint32_t id = 1; id <= stacks->locations.count; id++)
 		tree->sites[id] = make_site(&builder, frames, id);
-	tree->repeats = xmalloc(make_nodes(&builder, stacks));
+	tree->repeats = xmalloc(make_nodes(tree, stacks));
+	visit_nodes(&builder, depth_first);
 	table_free(&builder.call_index);
-
-	builder.functions_on_path = xcalloc(tree->function_count + 1, sizeof(uint32_t));
-	builder.calls_on_path = xcalloc(tree->calls.count + 1, sizeof(uint32_t));
-	mark_repeats(&builder);
 	free(builder.functions_on_path);
-	free(builder.calls_on_path);
+	vec_free(&builder.calls_on_path);
 }
 
 /* The row of one of a node's outer levels. Each node before it has one innermost level fewer. */

@@ -6,6 +6,10 @@
 
 #include "decode/frames.h"
 
+enum {
+	LOOKAHEAD = 16, /* how many nodes early a sweep starts to load one */
+};
+
 /* One frame of a location. */
 struct level {
 	uint32_t frame, function;
@@ -27,7 +31,6 @@ struct call_node {
 	uint32_t parent, location;
 	uint32_t depth, call;  /* of its outermost row; a root has no call */
 	uint32_t first_repeat; /* in `repeats`, which holds one for each level */
-	uint32_t next_child, sibling;
 };
 
 struct call {

@@ -185,7 +185,7 @@ static void append_closing_rows(struct decoder *d)
 	off_cpu_finish(&d->off_cpu);
 	dsos_settle(&d->dsos);
 	stacks_free_indexes(&d->stacks);
-	table_free(&d->profile.index);
+	profile_free_indexes(&d->profile);
 
 	frames_resolve(&d->frames, &d->stacks, &d->dsos);
 	/* A worker has the loader while this thread works out the next rows. */

@@ -19,26 +19,63 @@ struct rollup {
 	struct tally self, total, calls;
 };
 
-static uint32_t intern_entry(struct profile *profile, const struct profile_share *share)
+static uint32_t add_entry(struct profile *profile, const struct profile_share *share)
 {
-	uint32_t id = table_get(&profile->index, profile_key(share));
-
-	if (id)
-		return id;
 	while (profile->newest_of_event.count <= share->event)
 		vec_push(&profile->newest_of_event, 0);
 	uint32_t *newest = &profile->newest_of_event.items[share->event];
 
 	vec_push(&profile->entries, { share->event, share->task, share->stack, .older = *newest });
 	*newest = (uint32_t)profile->entries.count;
-	table_put(&profile->index, profile_key(share), *newest);
 	return *newest;
 }
 
+static struct key share_key(const struct profile_share *share)
+{
+	return KEY(share->stack, (uint64_t)share->event << 32 | share->task);
+}
+
+/* Most stacks have one task and one event. Gives 0 if the stack's first entry is another's. */
+static uint32_t intern_first_entry(struct profile *profile, const struct profile_share *share)
+{
+	uint32_t *first = &profile->first_of_stack.items[share->stack];
+
+	if (!*first)
+		*first = add_entry(profile, share);
+	const struct profile_entry *entry = &profile->entries.items[*first - 1];
+
+	return entry->event == share->event && entry->task == share->task ? *first : 0;
+}
+
+static uint32_t intern_other_entry(struct profile *profile, const struct profile_share *share)
+{
+	uint32_t id = table_get(&profile->others, share_key(share));
+
+	if (!id) {
+		id = add_entry(profile, share);
+		table_put(&profile->others, share_key(share), id);
+	}
+	return id;
+}
+
+/* Each loop starts to load what the next one needs. */
 void profile_add(struct profile *profile, struct profile_share *shares, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		shares[i].entry = intern_entry(profile, &shares[i]);
+		while (profile->first_of_stack.count <= shares[i].stack)
+			vec_push(&profile->first_of_stack, 0);
+		const uint32_t first = profile->first_of_stack.items[shares[i].stack];
+
+		if (first)
+			__builtin_prefetch(&profile->entries.items[first - 1]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		shares[i].entry = intern_first_entry(profile, &shares[i]);
+		if (!shares[i].entry)
+			table_prefetch(&profile->others, share_key(&shares[i]));
+	}
+	for (size_t i = 0; i < count; i++) {
+		shares[i].entry = shares[i].entry ?: intern_other_entry(profile, &shares[i]);
 		__builtin_prefetch(&profile->entries.items[shares[i].entry - 1].weight);
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -81,6 +118,12 @@ static void add_to_node(struct rollup *rollup, uint32_t id, struct weight weight
 	rollup->weighted[id / WORD_BITS] |= BIT(id % WORD_BITS);
 }
 
+PREFETCHES static inline void prefetch_node(const struct rollup *rollup, uint32_t id)
+{
+	__builtin_prefetch(&rollup->node_sums[id]);
+	__builtin_prefetch(&rollup->tree->nodes[id]);
+}
+
 static void sum_levels(struct rollup *rollup, const struct call_node *node, struct weight weight)
 {
 	const struct call_tree *tree = rollup->tree;
@@ -105,6 +148,8 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 	for (uint32_t id = newest; id; id = profile->entries.items[id - 1].older) {
 		const struct profile_entry *entry = &profile->entries.items[id - 1];
 
+		if (id > LOOKAHEAD)
+			prefetch_node(rollup, entry[-LOOKAHEAD].stack);
 		if (!entry->stack)
 			continue;
 		add_to_node(rollup, entry->stack, entry->weight);
@@ -119,6 +164,9 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 			const size_t id = word * WORD_BITS + bit;
 			struct weight *weight = &rollup->node_sums[id];
 
+			if (id > LOOKAHEAD)
+				__builtin_prefetch(
+					&rollup->node_sums[tree->nodes[id - LOOKAHEAD].parent]);
 			add_to_node(rollup, tree->nodes[id].parent, *weight);
 			sum_levels(rollup, &tree->nodes[id], *weight);
 			*weight = (struct weight){ 0 };
@@ -202,11 +250,17 @@ void profile_sum(struct profile *profile, const struct call_tree *tree)
 	tally_free(&rollup.calls);
 }
 
+void profile_free_indexes(struct profile *profile)
+{
+	vec_free(&profile->first_of_stack);
+	table_free(&profile->others);
+}
+
 void profile_free(struct profile *profile)
 {
+	profile_free_indexes(profile);
 	vec_free(&profile->entries);
 	vec_free(&profile->newest_of_event);
-	table_free(&profile->index);
 	vec_free(&profile->functions);
 	vec_free(&profile->calls);
 }

@@ -28,7 +28,8 @@ struct call_total {
 struct profile {
 	VEC(struct profile_entry) entries;
 	VEC(uint32_t) newest_of_event;
-	struct table index;
+	VEC(uint32_t) first_of_stack;
+	struct table others; /* each entry but its stack's first */
 	VEC(struct function_total) functions;
 	VEC(struct call_total) calls;
 };
@@ -41,20 +42,11 @@ struct profile_share {
 	uint64_t period;
 };
 
-static inline struct key profile_key(const struct profile_share *share)
-{
-	return KEY(share->stack, (uint64_t)share->event << 32 | share->task);
-}
-
-PREFETCHES static inline void profile_prefetch(const struct profile *profile,
-					       const struct profile_share *share)
-{
-	table_prefetch(&profile->index, profile_key(share));
-}
-
 void profile_add(struct profile *profile, struct profile_share *shares, size_t count);
 void profile_append_entries(const struct profile *profile, struct db_loader *loader);
 /* Fills `functions` and `calls`, and changes nothing else. */
 void profile_sum(struct profile *profile, const struct call_tree *tree);
 void profile_append_totals(const struct profile *profile, struct db_loader *loader);
+/* Nothing can be added afterwards. */
+void profile_free_indexes(struct profile *profile);
 void profile_free(struct profile *profile);

@@ -73,10 +73,8 @@ uint32_t decode_waiting_samples(struct decoder *decoder)
 	if (!count)
 		return 0;
 	stacks_resolve(&decoder->stacks, stacks);
-	vec_each(share, &waiting->shares) {
+	vec_each(share, &waiting->shares)
 		share->stack = stacks[share->stack];
-		profile_prefetch(&decoder->profile, share);
-	}
 	for (size_t i = 0; i < count; i++) {
 		struct db_row *row = &waiting->rows[i];
 

@@ -71,14 +71,19 @@ static inline uint32_t intern_location(struct stacks *stacks, const struct locat
 	return id;
 }
 
+static inline struct key node_key(struct stack_node node)
+{
+	return KEY(node.parent, node.location);
+}
+
 static inline uint32_t intern_node(struct stacks *stacks, struct stack_node node)
 {
-	uint32_t id = table_get(&stacks->node_index, KEY(node.parent, node.location));
+	uint32_t id = table_get(&stacks->node_index, node_key(node));
 
 	if (!id) {
 		vec_push(&stacks->nodes, node);
 		id = (uint32_t)stacks->nodes.count;
-		table_put(&stacks->node_index, KEY(node.parent, node.location), id);
+		table_put(&stacks->node_index, node_key(node), id);
 	}
 	return id;
 }
@@ -96,75 +101,145 @@ uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner,
  * Most callers are an only child, made right after its parent. That one is found by position,
  * and costs the index nothing.
  */
-static inline uint32_t intern_calling_node(struct stacks *stacks, struct stack_node node)
+static inline bool is_next_node(const struct stacks *stacks, struct stack_node node)
 {
-	if (node.parent == stacks->nodes.count) {
-		vec_push(&stacks->nodes, node);
-		return node.parent + 1;
-	}
-	const struct stack_node *next = &stacks->nodes.items[node.parent];
-
-	return next->parent == node.parent && next->location == node.location
-		       ? node.parent + 1
-		       : intern_node(stacks, node);
+	return node.parent < stacks->nodes.count &&
+	       stacks->nodes.items[node.parent].parent == node.parent &&
+	       stacks->nodes.items[node.parent].location == node.location;
 }
 
-static void list_steps(struct stacks *stacks, const struct stack_request *request)
+static inline uint32_t intern_calling_node(struct stacks *stacks, struct stack_node node)
 {
-	const uint64_t *words = stacks->requested_words.items + request->callers_at;
-	struct stack_step step = { .mode = request->owner.mode };
+	/* An exact address can be a leaf too, and leaves look in the index only. */
+	if (node.parent == stacks->nodes.count &&
+	    stacks->locations.items[node.location - 1].is_return_address)
+		vec_push(&stacks->nodes, node);
+	return is_next_node(stacks, node) ? node.parent + 1 : intern_node(stacks, node);
+}
 
-	stacks->steps.count = 0;
+/* A program has few call sites, so most need neither a map nor the index. */
+static inline uint32_t locate_caller(struct stacks *stacks, struct stack_request *request,
+				     struct stack_step step)
+{
+	struct recent_caller *recent =
+		&stacks->recent_callers[step.address * GOLDEN_RATIO >> (64 - RECENT_CALLER_BITS)];
+
+	if (recent->address == step.address && recent->maps_version == request->maps_version &&
+	    recent->mode == step.mode && !step.is_exact)
+		return recent->location;
+
+	const struct location location = locate(stacks, &request->owner, step);
+	const uint32_t id = intern_location(stacks, &location);
+
+	if (dso_at(stacks->maps->dsos, location.dso)->changes_over_time)
+		request->changes_over_time = true;
+	else if (location.is_return_address)
+		*recent = (struct recent_caller){ step.address, request->maps_version, id,
+						  step.mode };
+	return id;
+}
+
+/* Replaces the request's callers with their locations, and drops the markers. */
+static void locate_callers(struct stacks *stacks, struct stack_request *request)
+{
+	uint64_t *words = stacks->requested_words.items + request->callers_at;
+	struct stack_step step = { .mode = request->owner.mode };
+	uint32_t count = 0;
+
 	for (uint32_t i = 0; i < request->caller_count; i++) {
 		if (words[i] >= CONTEXT_LOWEST) {
 			step.mode = mode_of_marker(words[i]);
 			step.is_exact = true;
 		} else {
 			step.address = words[i];
-			vec_push(&stacks->steps, step);
+			words[count++] = locate_caller(stacks, request, step);
 			step.is_exact = false;
 		}
 	}
+	request->caller_count = count;
 }
 
-/* A program has few call sites, so most need neither a map nor the index. */
-static inline uint32_t intern_caller(struct stacks *stacks, const struct stack_owner *owner,
-				     uint32_t parent, struct stack_step step, bool *is_timeless)
+/* Below the request's node, the outermost caller that is still to be placed. */
+static inline struct stack_node next_caller(const struct stacks *stacks,
+					    const struct stack_request *request)
 {
-	const uint64_t version = maps_version(stacks->maps, owner->process);
-	struct recent_caller *recent =
-		&stacks->recent_callers[step.address * GOLDEN_RATIO >> (64 - RECENT_CALLER_BITS)];
+	const uint64_t *locations = stacks->requested_words.items + request->callers_at;
 
-	if (recent->address == step.address && recent->maps_version == version &&
-	    recent->mode == step.mode && !step.is_exact)
-		return intern_calling_node(stacks, (struct stack_node){ parent, recent->location });
-
-	const struct location location = locate(stacks, owner, step);
-	const struct stack_node node = { parent, intern_location(stacks, &location) };
-
-	if (dso_at(stacks->maps->dsos, location.dso)->changes_over_time)
-		*is_timeless = false;
-	else if (location.is_return_address)
-		*recent = (struct recent_caller){ step.address, version, node.location, step.mode };
-	/* An exact address can be a leaf too, and leaves look in the index only. */
-	return location.is_return_address ? intern_calling_node(stacks, node)
-					  : intern_node(stacks, node);
+	return (struct stack_node){ request->node.parent,
+				    (uint32_t)locations[request->caller_count - 1] };
 }
 
-static uint32_t intern_new_callers(struct stacks *stacks, const struct stack_request *request)
+/* False if no caller is left to look up in the index. */
+static inline bool follow_next_nodes(const struct stacks *stacks, struct stack_request *request)
 {
-	uint32_t node = 0;
-	bool is_timeless = true;
+	for (; request->caller_count; request->caller_count--, request->node.parent++) {
+		const struct stack_node node = next_caller(stacks, request);
 
-	list_steps(stacks, request);
-	for (size_t i = stacks->steps.count; i--;)
-		node = intern_caller(stacks, &request->owner, node, stacks->steps.items[i],
-				     &is_timeless);
+		if (!is_next_node(stacks, node)) {
+			table_prefetch(&stacks->node_index, node_key(node));
+			return true;
+		}
+	}
+	return false;
+}
+
+static inline bool follow_index(const struct stacks *stacks, struct stack_request *request)
+{
+	const uint32_t id = table_get(&stacks->node_index, node_key(next_caller(stacks, request)));
+
+	if (!id)
+		return false;
+	request->node.parent = id;
+	request->caller_count--;
+	__builtin_prefetch(&stacks->nodes.items[id]);
+	return true;
+}
+
+/* Takes each as far down as the trie goes. They take turns, so as to wait for memory together. */
+static void descend(const struct stacks *stacks, struct stack_request **requests, size_t count)
+{
+	while (count) {
+		for (size_t i = count; i--;)
+			if (!follow_next_nodes(stacks, requests[i]))
+				requests[i] = requests[--count];
+		for (size_t i = count; i--;)
+			if (!follow_index(stacks, requests[i]))
+				requests[i] = requests[--count];
+	}
+}
+
+static void find_callers(struct stacks *stacks)
+{
+	struct stack_request *unknown[STACK_BATCH];
+	size_t count = 0;
+
+	for (size_t i = 0; i < stacks->request_count; i++) {
+		struct stack_request *request = &stacks->requests[i];
+
+		if (!request->caller_count)
+			continue;
+		const uint32_t known = table_get(&stacks->known_callers, request->callers_key);
+
+		if (known) {
+			request->node.parent = known - 1;
+			request->caller_count = 0;
+		} else {
+			request->has_new_callers = true;
+			locate_callers(stacks, request);
+			unknown[count++] = request;
+		}
+	}
+	descend(stacks, unknown, count);
+}
+
+static void intern_new_callers(struct stacks *stacks, struct stack_request *request)
+{
+	for (; request->caller_count; request->caller_count--)
+		request->node.parent = intern_calling_node(stacks, next_caller(stacks, request));
 	if (stacks->known_callers.count >= MOST_KNOWN_CALLERS)
 		table_free(&stacks->known_callers);
-	if (is_timeless)
-		table_put(&stacks->known_callers, request->callers_key, node + 1);
-	return node;
+	if (!request->changes_over_time)
+		table_put(&stacks->known_callers, request->callers_key, request->node.parent + 1);
 }
 
 static void keep_callers(struct stacks *stacks, struct stack_request *request,
@@ -181,8 +256,9 @@ static void keep_callers(struct stacks *stacks, struct stack_request *request,
 	       request->caller_count * sizeof(*words));
 	for (uint32_t i = 0; UNLIKELY(chain->swap) && i < request->caller_count; i++)
 		words[i] = __builtin_bswap64(words[i]);
-	request->callers_key = key_of_bytes(words, request->caller_count * sizeof(*words),
-					    maps_version(stacks->maps, request->owner.process));
+	request->maps_version = maps_version(stacks->maps, request->owner.process);
+	request->callers_key =
+		key_of_bytes(words, request->caller_count * sizeof(*words), request->maps_version);
 	request->callers_key.b ^= request->owner.mode;
 	table_prefetch(&stacks->known_callers, request->callers_key);
 }
@@ -195,7 +271,8 @@ void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
 	uint32_t at = 0;
 
 	request->owner = *owner;
-	request->caller_count = 0;
+	request->caller_count = request->node.parent = 0;
+	request->has_new_callers = request->changes_over_time = false;
 	for (; at < chain->count && perf_word(chain, at) >= CONTEXT_LOWEST; at++)
 		leaf.mode = mode_of_marker(perf_word(chain, at));
 	if (at < chain->count) {
@@ -215,26 +292,18 @@ void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
 	table_prefetch(&stacks->location_index, location_key(&request->leaf));
 }
 
-static uint32_t intern_callers(struct stacks *stacks, const struct stack_request *request)
-{
-	if (!request->caller_count)
-		return 0;
-	const uint32_t known = table_get(&stacks->known_callers, request->callers_key);
-
-	return known ? known - 1 : intern_new_callers(stacks, request);
-}
-
 void stacks_resolve(struct stacks *stacks, uint32_t ids[STACK_BATCH])
 {
+	find_callers(stacks);
 	for (size_t i = 0; i < stacks->request_count; i++) {
 		struct stack_request *request = &stacks->requests[i];
 
 		if (UNLIKELY(!request->leaf.dso))
 			continue;
-		request->node.parent = intern_callers(stacks, request);
+		if (request->has_new_callers)
+			intern_new_callers(stacks, request);
 		request->node.location = intern_location(stacks, &request->leaf);
-		table_prefetch(&stacks->node_index,
-			       KEY(request->node.parent, request->node.location));
+		table_prefetch(&stacks->node_index, node_key(request->node));
 	}
 	for (size_t i = 0; i < stacks->request_count; i++)
 		ids[i] = stacks->requests[i].leaf.dso
@@ -249,7 +318,6 @@ void stacks_free_indexes(struct stacks *stacks)
 	table_free(&stacks->location_index);
 	table_free(&stacks->node_index);
 	table_free(&stacks->known_callers);
-	vec_free(&stacks->steps);
 	vec_free(&stacks->requested_words);
 }
 

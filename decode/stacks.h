@@ -39,8 +39,10 @@ struct stack_request {
 	struct stack_owner owner; /* with the leaf's mode */
 	struct location leaf;	  /* no dso for a request without any address */
 	struct key callers_key;
-	size_t callers_at; /* in `requested_words` */
-	uint32_t caller_count;
+	uint64_t maps_version;
+	size_t callers_at;     /* in `requested_words` */
+	uint32_t caller_count; /* of those that are not yet above `node` */
+	bool has_new_callers, changes_over_time;
 	struct stack_node node;
 };
 
@@ -58,7 +60,6 @@ struct stacks {
 	struct table location_index, node_index;
 	struct table known_callers; /* a chain less its leaf, to 1 + its node */
 	struct recent_caller recent_callers[1 << RECENT_CALLER_BITS];
-	VEC(struct stack_step) steps;
 	struct stack_request requests[STACK_BATCH];
 	size_t request_count;
 	VEC(uint64_t) requested_words;

@@ -44,6 +44,26 @@ def test_stacks_and_rollups_equal_the_chains(tmp_path):
         db, "SELECT event_id, caller, callee, total FROM call_profile")} == calls
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_each_prefix_and_each_profile_row_is_stored_once(tmp_path, seed):
+    chance, chains = random.Random(seed), [(1,)]
+    for _ in range(1000):
+        known = chance.choice(chains)
+        more = (chance.randrange(1, 4) for _ in range(chance.choice([0, 1, 1, 6])))
+        chains.append((*known[:chance.randint(1, len(known))], *more))
+    lines = ["event fields=callchain"] * 2
+    lines += [f"sample id={chance.randint(1, 2)} pid={chance.randint(1, 3)} time={i + 1} "
+              f"mode=kernel ip=9 chain=kernel,9,{','.join(map(str, reversed(chain)))}"
+              for i, chain in enumerate(chains)]
+    db = synthesize(tmp_path, "\n".join(lines), "--no-symbols")
+    assert stacks(db) == [[9, *reversed(chain)] for chain in chains]
+    prefixes = {chain[:depth + 1] for chain in chains for depth in range(len(chain))}
+    assert one(db, "SELECT count(*) FROM stack") == len(prefixes) + len(set(chains))
+    assert sorted(query(db, "SELECT event_id, tid, stack_id, samples FROM profile")) == query(
+        db, """SELECT event_id, tid, stack_id, count(*) FROM sample
+               GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""")
+
+
 def test_deferred_chains_are_completed(tmp_path):
     db = synthesize(tmp_path, """event fields=callchain flags=defer_callchain
         sample pid=1 time=1 mode=kernel ip=90 chain=kernel,90,91,deferred,7
