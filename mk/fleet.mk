@@ -1,7 +1,7 @@
 # `make test-fleet` runs docs/fleet.md on a small Spark cluster, and on DuckDB.
 
 FLEET_ENV ?= $(BUILD)/fleet-env
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 FLEET_PROGRAMS = $(if $(shell command -v spark-sql),,$(FLEET_ENV)/bin/spark-sql)
 
 .PHONY: test-fleet
