@@ -35,6 +35,15 @@
 		&(vec)->items[(vec)->count++];                                                     \
 	})
 
+/* The address of the item at `index`. Zeroed items are added until there is one. */
+#define vec_slot(vec, index)                                                                       \
+	({                                                                                         \
+		const size_t index_ = (index);                                                     \
+		while ((vec)->count <= index_)                                                     \
+			(void)vec_add(vec);                                                        \
+		&(vec)->items[index_];                                                             \
+	})
+
 #define vec_push(vec, ...)                                                                         \
 	({                                                                                         \
 		__typeof__(*(vec)->items) item_ = __VA_ARGS__;                                     \

@@ -13,9 +13,7 @@ static const struct diag_kind ids_exchanged = { "offcpu_ids_exchanged", SEVERITY
 
 static struct thread_schedule *schedule_of(struct off_cpu *off_cpu, uint32_t thread)
 {
-	while (off_cpu->threads.count < thread)
-		vec_add(&off_cpu->threads);
-	return &off_cpu->threads.items[thread - 1];
+	return vec_slot(&off_cpu->threads, thread - 1);
 }
 
 /* The idle task and dead ones are not waiting for anything. */

@@ -21,9 +21,7 @@ struct rollup {
 
 static uint32_t add_entry(struct profile *profile, const struct profile_share *share)
 {
-	while (profile->newest_of_event.count <= share->event)
-		vec_push(&profile->newest_of_event, 0);
-	uint32_t *newest = &profile->newest_of_event.items[share->event];
+	uint32_t *newest = vec_slot(&profile->newest_of_event, share->event);
 
 	vec_push(&profile->entries, { share->event, share->task, share->stack, .older = *newest });
 	*newest = (uint32_t)profile->entries.count;
@@ -62,9 +60,7 @@ static uint32_t intern_other_entry(struct profile *profile, const struct profile
 void profile_add(struct profile *profile, struct profile_share *shares, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		while (profile->first_of_stack.count <= shares[i].stack)
-			vec_push(&profile->first_of_stack, 0);
-		const uint32_t first = profile->first_of_stack.items[shares[i].stack];
+		const uint32_t first = *vec_slot(&profile->first_of_stack, shares[i].stack);
 
 		if (first)
 			__builtin_prefetch(&profile->entries.items[first - 1]);

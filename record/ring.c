@@ -112,8 +112,7 @@ bool rings_open(struct rings *rings, const struct counters *counters, size_t siz
 	const bool may_shrink = !size;
 
 	vec_each(counter, counters)
-		while (rings->count <= counter->ring)
-			vec_push(rings, { 0 });
+		(void)vec_slot(rings, counter->ring);
 	for (size = size ?: usual_size(rings, counters); !map_all(rings, counters, size); size /= 2)
 		if (!may_shrink || (errno != EPERM && errno != ENOMEM) ||
 		    size <= SMALLEST_USUAL_SIZE)

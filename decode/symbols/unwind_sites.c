@@ -4,12 +4,7 @@
 
 static struct cfi_file *file_of(struct unwind_sites *sites, struct object *object)
 {
-	const uint32_t index = object_index(object);
-
-	while (sites->files.count <= index)
-		vec_push(&sites->files, { NULL, false });
-
-	struct site_file *entry = &sites->files.items[index];
+	struct site_file *entry = vec_slot(&sites->files, object_index(object));
 
 	if (!entry->was_sought)
 		*entry = (struct site_file){ cfi_file_open(object, sites->arch->machine), true };

@@ -105,9 +105,7 @@ struct perf_event *info_event_of(struct info_builder *b, uint64_t id)
 
 struct event_note *info_note(struct info_builder *b, uint32_t index)
 {
-	while (b->notes.count <= index)
-		(void)vec_add(&b->notes);
-	return &b->notes.items[index];
+	return vec_slot(&b->notes, index);
 }
 
 void info_apply_note(struct info_builder *b, uint32_t index)
