@@ -46,8 +46,12 @@ $(BUILD)/commands.inc: FORCE
 	@mkdir -p $(@D)
 	@printf 'COMMAND(%s)\n' $(COMMANDS) | cmp -s - $@ || printf 'COMMAND(%s)\n' $(COMMANDS) > $@
 
+$(BUILD)/schema.sql: $(call find,formats/db/schema,*.sql)
+	@mkdir -p $(@D)
+	@cat $^ > $@
+
 # The compiler does not report what the assembler includes.
-$(call objects,$(shell grep -l 'EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED)
+$(call objects,$(shell grep -l 'EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED) $(BUILD)/schema.sql
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,6 @@
 #include "analyze/hints.h"
 
-#include "analyze/near.h"
+#include "analyze/select/similar_names.h"
 #include "formats/db/statement.h"
 
 #include <string.h>

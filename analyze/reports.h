@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analyze/selection.h"
+#include "analyze/select/selection.h"
 
 enum top_grouping {
 	TOP_BY_FUNCTION,

@@ -1,7 +1,7 @@
 /* A subcommand: cli/commands/NAME.c defines NAME_command, and the build lists it. */
 #pragma once
 
-#include "cli/args.h"
+#include "cli/options/args.h"
 
 enum exit_status {
 	EXIT_DONE = 0,

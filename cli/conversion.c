@@ -1,8 +1,8 @@
 #include "cli/conversion.h"
 
-#include "analyze/check.h"
-#include "cli/message.h"
-#include "cli/progress.h"
+#include "analyze/checks/check.h"
+#include "cli/output/message.h"
+#include "cli/output/progress.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/summary.h"
-#include "cli/settings.h"
+#include "cli/options/settings.h"
 
 struct conversion {
 	const char *input;

@@ -1,6 +1,6 @@
 #include "cli/destination.h"
 
-#include "cli/message.h"
+#include "cli/output/message.h"
 #include "formats/db/database.h"
 
 #include <errno.h>

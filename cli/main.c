@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "base/version.h"
-#include "cli/help.h"
-#include "cli/message.h"
+#include "cli/options/help.h"
+#include "cli/output/message.h"
 #include "cli/signals.h"
 
 #include <errno.h>

@@ -3,9 +3,9 @@
 
 #include "analyze/reports.h"
 #include "cli/command.h"
-#include "cli/filters.h"
-#include "cli/message.h"
-#include "cli/rows.h"
+#include "cli/options/filters.h"
+#include "cli/output/message.h"
+#include "cli/output/rows.h"
 #include "cli/source.h"
 
 extern const struct option_spec show_sql_options[];

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/command.h"
-#include "cli/message.h"
+#include "cli/output/message.h"
 
 #include <signal.h>
 #include <stdatomic.h>

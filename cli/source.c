@@ -1,7 +1,7 @@
 #include "cli/source.h"
 
 #include "cli/conversion.h"
-#include "cli/message.h"
+#include "cli/output/message.h"
 #include "formats/db/database.h"
 #include "formats/db/views.h"
 

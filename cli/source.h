@@ -1,7 +1,7 @@
 /* A SOURCE operand: a database, or a recording that is converted on the fly. */
 #pragma once
 
-#include "cli/args.h"
+#include "cli/options/args.h"
 
 #include <sqlite3.h>
 

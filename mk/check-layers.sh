@@ -25,7 +25,7 @@ layer decode 'base|formats'
 layer analyze 'base|formats/db'
 
 grep -rnE '#include <(elfutils/|dwarf\.h)' base formats record decode analyze cli |
-    grep -v '^decode/symbols/' | forbid "only decode/symbols uses libdw" || status=1
+    grep -Ev '^decode/(symbols|unwind)/' | forbid "only symbols and unwind use libdw" || status=1
 grep -rnE '\b(stdout|stderr)\b|\b(printf|puts|perror)\(' --include='*.[ch]' \
     base formats record decode analyze | forbid "only cli prints" || status=1
 grep -rniE '\b(from|join) +_[a-z]' analyze | forbid "analyze reads public views only" || status=1

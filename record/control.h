@@ -1,7 +1,7 @@
 /* --control: commands from another program, over a FIFO or an inherited descriptor. */
 #pragma once
 
-#include "record/counters.h"
+#include "record/events/descriptors.h"
 
 struct control {
 	int fd, ack_fd; /* -1: none */

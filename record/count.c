@@ -1,8 +1,8 @@
 #include "record/count.h"
 
-#include "record/counters.h"
-#include "record/kernel.h"
-#include "record/machine.h"
+#include "record/events/descriptors.h"
+#include "record/events/perf_open.h"
+#include "record/machine/machine.h"
 #include "record/output.h"
 #include "record/watch.h"
 

@@ -1,7 +1,7 @@
 /* pconv stat: counts events over one or more runs. */
 #pragma once
 
-#include "record/events.h"
+#include "record/events/event_list.h"
 #include "record/target.h"
 
 /* One event over one stretch of time, summed over threads and CPUs. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "formats/perf/writer.h"
+#include "formats/perf/write/writer.h"
 
 /* A zeroed one is closed. */
 struct output {

@@ -1,10 +1,10 @@
 #include "record/record.h"
 
 #include "record/control.h"
-#include "record/existing.h"
-#include "record/machine.h"
+#include "record/events/tracefs.h"
+#include "record/machine/existing.h"
+#include "record/machine/machine.h"
 #include "record/readers.h"
-#include "record/tracing.h"
 #include "record/watch.h"
 
 struct session {

@@ -1,7 +1,7 @@
 /* pconv record: from options to a finished recording. */
 #pragma once
 
-#include "record/sampling.h"
+#include "record/events/sampling.h"
 
 struct record_options {
 	struct target_options target;

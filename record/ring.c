@@ -1,6 +1,6 @@
 #include "record/ring.h"
 
-#include "formats/perf/writer_records.h"
+#include "formats/perf/write/records.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The kernel's ring buffers: one for each CPU, shared by all the events on it. */
 #pragma once
 
-#include "record/counters.h"
+#include "record/events/descriptors.h"
 
 #include <sys/uio.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "record/machine/system.h"
 #include "record/number_set.h"
-#include "record/system.h"
 
 /* As on the command line. NULL is absent. */
 struct target_options {

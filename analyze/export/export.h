@@ -1,7 +1,7 @@
 /* Samples in the forms that other tools, and people, read. */
 #pragma once
 
-#include "analyze/selection.h"
+#include "analyze/select/selection.h"
 
 enum {
 	PPROF_MOST_EVENTS = 512, /* every sample of a profile holds a value for each */

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/findings.h"
-#include "cli/message.h"
+#include "cli/output/findings.h"
+#include "cli/output/message.h"
 #include "cli/source.h"
 #include "formats/db/statement.h"
 

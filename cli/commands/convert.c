@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/destination.h"
-#include "cli/message.h"
+#include "cli/output/message.h"
 #include "cli/source.h"
 
 #include <inttypes.h>

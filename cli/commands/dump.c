@@ -1,6 +1,6 @@
-#include "formats/perf/dump.h"
+#include "formats/perf/dump/dump.h"
 #include "cli/command.h"
-#include "cli/message.h"
+#include "cli/output/message.h"
 
 static const struct diag_kind undecoded = { "undecoded_record", SEVERITY_WARNING };
 

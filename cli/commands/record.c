@@ -1,7 +1,7 @@
 #include "record/record.h"
 #include "cli/command.h"
-#include "cli/measure.h"
-#include "cli/message.h"
+#include "cli/options/measure.h"
+#include "cli/output/message.h"
 #include "record/ring.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/message.h"
-#include "cli/rows.h"
+#include "cli/output/message.h"
+#include "cli/output/rows.h"
 #include "cli/source.h"
 #include "formats/db/statement.h"
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "cli/counts.h"
-#include "cli/measure.h"
-#include "cli/message.h"
+#include "cli/options/measure.h"
+#include "cli/output/counts.h"
+#include "cli/output/message.h"
 
 enum {
 	MOST_RUNS = 100000,

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "decode/symbols/kallsyms.h"
-#include "decode/symbols/locate.h"
-#include "decode/symbols/origin.h"
+#include "decode/symbols/kernel/kallsyms.h"
+#include "decode/symbols/search/locate.h"
+#include "decode/symbols/search/origin.h"
 
 #include <pthread.h>
 

@@ -1,11 +1,11 @@
 #include "decode/symbols/symbols.h"
 
 #include "base/workers.h"
-#include "decode/symbols/debuginfod.h"
-#include "decode/symbols/dwarf_file.h"
-#include "decode/symbols/findings.h"
-#include "decode/symbols/jit.h"
+#include "decode/symbols/diagnostics.h"
+#include "decode/symbols/dwarf/dwarf_file.h"
+#include "decode/symbols/jit/jit.h"
 #include "decode/symbols/object.h"
+#include "decode/symbols/search/debuginfod.h"
 
 /* Debug files beyond this total are not opened ahead of their queries, to bound memory. */
 #define EARLY_DWARF_BUDGET MIB(32)

@@ -6,7 +6,7 @@
 #include "formats/db/connection.h"
 #include "formats/db/row_queue.h"
 
-EMBED(db_schema_sql, "formats/db/schema.sql");
+EMBED(db_schema_sql, "schema.sql");
 
 static const char *const bulk_table_names[BULK_TABLE_COUNT] = {
 	[BULK_SAMPLE] = "_sample",

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-EMBED(views_schema_sql, "formats/db/schema.sql");
+EMBED(views_schema_sql, "schema.sql");
 
 enum object_column {
 	OBJECT_TYPE,

@@ -1,7 +1,7 @@
 /* Where things lie in perf.data: what the reader's parts share. */
 #pragma once
 
-#include "formats/perf/records.h"
+#include "formats/perf/read/records.h"
 
 enum {
 	WORD_SIZE = sizeof(uint64_t),

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "formats/perf/writer.h"
+#include "formats/perf/write/writer.h"
 
 enum builder_form {
 	BUILD_FILE,

@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/file.h"
-#include "formats/perf/dump.h"
+#include "formats/perf/dump/dump.h"
 #include "tests/support/raw.h"
 
 #include <stdio.h>

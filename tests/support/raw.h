@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "formats/perf/records.h"
+#include "formats/perf/read/records.h"
 
 struct raw {
 	struct text bytes;

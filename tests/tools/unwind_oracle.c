@@ -2,8 +2,8 @@
  * unwind_oracle RECORDING: unwinds each sample of one x86-64 process with pconv's cached rules and
  * with libdw's own unwinder, and prints as JSON how they compare and how fast each was.
  */
-#include "decode/symbols/locate.h"
-#include "decode/symbols/unwind.h"
+#include "decode/symbols/search/locate.h"
+#include "decode/unwind/unwind.h"
 
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>

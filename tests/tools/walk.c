@@ -1,5 +1,5 @@
 /* walk INPUT: reads and parses every sample, and prints how many. The benchmark's floor. */
-#include "formats/perf/records.h"
+#include "formats/perf/read/records.h"
 
 #include <err.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "decode/symbols/unwind_arch.h"
+#include "decode/unwind/arch.h"
 
 #include <dwarf.h>
 

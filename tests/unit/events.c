@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/file.h"
-#include "record/events.h"
+#include "record/events/event_list.h"
 #include "record/number_set.h"
 #include "record/ring.h"
 

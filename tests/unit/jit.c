@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "decode/symbols/jit.h"
-#include "decode/symbols/jit_parse.h"
+#include "decode/symbols/jit/jit.h"
+#include "decode/symbols/jit/jit_parse.h"
 
 #include <time.h>
 #include <unistd.h>

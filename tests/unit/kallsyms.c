@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "decode/symbols/elf_file.h"
-#include "decode/symbols/kallsyms.h"
+#include "decode/symbols/elf/elf_file.h"
+#include "decode/symbols/kernel/kallsyms.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #include "tests/support/test.h"
 
 #include "base/text.h"
-#include "decode/symbols/build_id.h"
 #include "decode/symbols/demangle.h"
+#include "decode/symbols/elf/build_id.h"
 #include "decode/symbols/symbol_table.h"
 
 enum {

@@ -1,9 +1,9 @@
 /* A whole conversion with its checks. What the reader accepts must give a sound database. */
 #include "tests/fuzz/fuzz.h"
 
-#include "analyze/check.h"
+#include "analyze/checks/check.h"
 #include "analyze/summary.h"
-#include "decode/decode.h"
+#include "decode/perf/decode.h"
 #include "formats/db/database.h"
 #include "formats/db/statement.h"
 

@@ -4,7 +4,7 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "decode/decode.h"
+#include "decode/perf/decode.h"
 
 #include <string.h>
 

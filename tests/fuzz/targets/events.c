@@ -1,7 +1,7 @@
 /* The argument of -e, against the sysfs and tracefs of an imaginary hybrid machine. */
 #include "tests/fuzz/fuzz.h"
 
-#include "record/events.h"
+#include "record/events/event_list.h"
 
 #include <string.h>
 

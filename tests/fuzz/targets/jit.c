@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "decode/symbols/demangle.h"
-#include "decode/symbols/jit_parse.h"
+#include "decode/symbols/jit/jit_parse.h"
 
 enum {
 	MOST_PROBED_PIECES = 32,

@@ -2,9 +2,9 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/file.h"
-#include "decode/symbols/elf_file.h"
-#include "decode/symbols/kallsyms.h"
-#include "decode/symbols/unpack.h"
+#include "decode/symbols/elf/elf_file.h"
+#include "decode/symbols/kernel/kallsyms.h"
+#include "decode/symbols/search/unpack.h"
 
 #include <sys/prctl.h>
 

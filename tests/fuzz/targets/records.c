@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/alloc.h"
-#include "formats/perf/dump.h"
+#include "formats/perf/dump/dump.h"
 
 #include <string.h>
 

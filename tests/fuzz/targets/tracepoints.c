@@ -1,7 +1,7 @@
 /* A tracepoint's format file, then a NUL, then the raw data of one sample. */
 #include "tests/fuzz/fuzz.h"
 
-#include "decode/tracepoint_formats.h"
+#include "decode/perf/tracepoint_formats.h"
 
 enum {
 	EVENT_ID = 1,

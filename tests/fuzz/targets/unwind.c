@@ -6,7 +6,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/cursor.h"
-#include "decode/symbols/unwind.h"
+#include "decode/unwind/unwind.h"
 
 #include <elf.h>
 

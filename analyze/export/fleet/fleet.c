@@ -1,0 +1,271 @@
+/*
+ * Each view is read once, however many recordings the database has. A recording's file in
+ * recording/ is written last: until it is there, the others are leftovers and are replaced.
+ */
+#include "analyze/export/fleet/fleet.h"
+
+#include "analyze/export/fleet/csv.h"
+#include "analyze/export/fleet/tables.h"
+#include "formats/db/statement.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	UID_LENGTH = 32,
+};
+
+enum action {
+	ACTION_SKIP,
+	ACTION_WRITE,
+	ACTION_COMPARE,
+};
+
+struct recording {
+	int64_t id;
+	char uid[UID_LENGTH + 1];
+	enum action actions[FLEET_TABLE_COUNT];
+	/* Ids are exported from 1, so that they do not depend on what else the database holds. */
+	int64_t first_ids[FLEET_TABLE_COUNT];
+	bool differs;
+};
+
+struct fleet {
+	sqlite3 *db;
+	const char *directory;
+	mode_t mode;
+	struct fleet_tables tables;
+	VEC(struct recording) recordings; /* by id */
+	struct fleet_result *result;
+};
+
+/* One view's rows, in the order of the recordings. */
+struct scan {
+	const struct fleet_table *table;
+	sqlite3_stmt *row;
+	bool has_row;
+};
+
+static void fleet_free(struct fleet *fleet)
+{
+	fleet_tables_free(&fleet->tables);
+	vec_free(&fleet->recordings);
+}
+
+static char *path_of(const struct fleet *fleet, size_t table, const struct recording *recording)
+{
+	return xasprintf("%s/%s/%s.csv.gz", fleet->directory, fleet->tables.items[table].view->name,
+			 recording->uid);
+}
+
+static bool is_there(const struct fleet *fleet, size_t table, const struct recording *recording)
+{
+	AUTO_FREE char *path = path_of(fleet, table, recording);
+
+	return access(path, F_OK) == 0;
+}
+
+static void plan_actions(const struct fleet *fleet, struct recording *recording)
+{
+	const bool was_finished = is_there(fleet, FLEET_TABLE_COUNT - 1, recording);
+
+	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
+		if (!was_finished || !is_there(fleet, i, recording)) {
+			recording->actions[i] = ACTION_WRITE;
+			continue;
+		}
+		fleet->result->files_already_there++;
+		if (fleet->tables.items[i].view->is_compared)
+			recording->actions[i] = ACTION_COMPARE;
+	}
+}
+
+static bool list_recordings(struct fleet *fleet, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *row =
+		db_prepare(fleet->db, "SELECT id, uid FROM recording ORDER BY id", err);
+
+	if (!row)
+		return false;
+	while (db_next_row(row)) {
+		struct recording *recording = vec_add(&fleet->recordings);
+		const char *uid = db_column_text(row, 1);
+
+		/* It becomes a file's name. */
+		if (strspn(uid, "0123456789abcdef") != UID_LENGTH || uid[UID_LENGTH])
+			return fail(err,
+				    "the uid of recording %lld is not one that pconv makes; "
+				    "convert the recording again",
+				    sqlite3_column_int64(row, 0));
+		recording->id = sqlite3_column_int64(row, 0);
+		memcpy(recording->uid, uid, sizeof(recording->uid));
+		plan_actions(fleet, recording);
+	}
+	fleet->result->recordings = fleet->recordings.count;
+	return db_ended_well(row, err);
+}
+
+static int compare_with_id(const void *id, const void *recording)
+{
+	return COMPARE(*(const int64_t *)id, ((const struct recording *)recording)->id);
+}
+
+static bool find_first_ids(struct fleet *fleet, size_t table, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *row =
+		fleet_table_first_ids(&fleet->tables.items[table], fleet->db, err);
+
+	if (!row)
+		return false;
+	while (fleet->recordings.count && db_next_row(row)) {
+		const int64_t id = sqlite3_column_int64(row, 0);
+		struct recording *recording =
+			bsearch(&id, fleet->recordings.items, fleet->recordings.count,
+				sizeof(*recording), compare_with_id);
+
+		if (recording)
+			recording->first_ids[table] = sqlite3_column_int64(row, 1);
+	}
+	return db_ended_well(row, err);
+}
+
+static void add_row(const struct fleet *fleet, const struct scan *scan,
+		    const struct recording *recording, struct fleet_csv *csv)
+{
+	int at = 1;
+
+	text_add(&csv->lines, recording->uid);
+	vec_each(column, &scan->table->columns) {
+		if (column->refers_to && sqlite3_column_type(scan->row, at) == SQLITE_INTEGER) {
+			const uint64_t id = (uint64_t)sqlite3_column_int64(scan->row, at);
+			const int64_t first =
+				recording->first_ids[column->refers_to - fleet->tables.items];
+
+			fleet_csv_add_integer(csv, (int64_t)(id - (uint64_t)first + 1));
+		} else {
+			fleet_csv_add_column(csv, scan->row, at);
+		}
+		at++;
+	}
+}
+
+static bool add_lines(const struct fleet *fleet, struct scan *scan,
+		      const struct recording *recording, struct fleet_csv *csv, struct error *err)
+{
+	int64_t last_owner = INT64_MIN;
+
+	text_add(&csv->lines, "uid");
+	vec_each(column, &scan->table->columns)
+		text_printf(&csv->lines, ",%s", column->name);
+	if (!fleet_csv_end_line(csv, err))
+		return false;
+	while (scan->has_row) {
+		const int64_t owner = sqlite3_column_int64(scan->row, 0);
+
+		if (owner > recording->id)
+			break;
+		if (owner < last_owner)
+			return fail(err,
+				    "the rows of %s are out of order; convert the recordings "
+				    "again",
+				    scan->table->view->name);
+		last_owner = owner;
+		if (owner == recording->id) {
+			add_row(fleet, scan, recording, csv);
+			if (!fleet_csv_end_line(csv, err))
+				return false;
+		}
+		scan->has_row = db_next_row(scan->row);
+		if (!scan->has_row && !db_ended_well(scan->row, err))
+			return false;
+	}
+	return true;
+}
+
+static bool export_file(const struct fleet *fleet, size_t table, struct scan *scan,
+			struct recording *recording, struct error *err)
+{
+	AUTO_FREE char *path = path_of(fleet, table, recording);
+	AUTO(fleet_csv_discard) struct fleet_csv csv = { 0 };
+
+	if (recording->actions[table] == ACTION_COMPARE) {
+		if (!add_lines(fleet, scan, recording, &csv, err))
+			return false;
+		if (!recording->differs && !fleet_csv_matches(&csv, path)) {
+			recording->differs = true;
+			fleet->result->differing++;
+		}
+		return true;
+	}
+	if (!fleet_csv_create(&csv, path, fleet->mode, err) ||
+	    !add_lines(fleet, scan, recording, &csv, err) || !fleet_csv_commit(&csv, err))
+		return false;
+	fleet->result->files_written++;
+	return true;
+}
+
+static bool export_table(struct fleet *fleet, size_t table, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *row =
+		fleet_table_rows(&fleet->tables.items[table], fleet->db, err);
+	struct scan scan = { .table = &fleet->tables.items[table], .row = row };
+	bool has_started = false;
+
+	if (!row)
+		return false;
+	vec_each(recording, &fleet->recordings) {
+		if (recording->actions[table] == ACTION_SKIP)
+			continue;
+		if (!has_started) {
+			has_started = true;
+			sqlite3_bind_int64(row, 1, recording->id);
+			scan.has_row = db_next_row(row);
+			if (!scan.has_row && !db_ended_well(row, err))
+				return false;
+		}
+		if (!export_file(fleet, table, &scan, recording, err))
+			return false;
+	}
+	return true;
+}
+
+static bool make_directory(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (mkdir(path, ACCESSPERMS) == 0)
+		return true;
+	if (errno != EEXIST || stat(path, &status) != 0)
+		return fail_errno(err, "cannot make the directory %s", path);
+	return S_ISDIR(status.st_mode) ||
+	       fail(err, "%s is not a directory; a fleet export needs one", path);
+}
+
+static bool export_all(struct fleet *fleet, struct error *err)
+{
+	if (!list_recordings(fleet, err) || !make_directory(fleet->directory, err))
+		return false;
+	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
+		const struct fleet_table *table = &fleet->tables.items[i];
+		AUTO_FREE char *path = xasprintf("%s/%s", fleet->directory, table->view->name);
+
+		if (!make_directory(path, err) ||
+		    (table->has_ids && !find_first_ids(fleet, i, err)))
+			return false;
+	}
+	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++)
+		if (!export_table(fleet, i, err))
+			return false;
+	return fleet_tables_declare(&fleet->tables, fleet->directory, err);
+}
+
+bool export_fleet(sqlite3 *db, const char *directory, mode_t mode, struct fleet_result *result,
+		  struct error *err)
+{
+	AUTO(fleet_free)
+	struct fleet fleet = { .db = db, .directory = directory, .mode = mode, .result = result };
+
+	*result = (struct fleet_result){ 0 };
+	return fleet_tables_describe(&fleet.tables, err) && export_all(&fleet, err);
+}

@@ -1,0 +1,214 @@
+#include "analyze/export/page/page_data.h"
+
+#include "analyze/export/flame.h"
+#include "analyze/export/job.h"
+#include "analyze/export/json.h"
+#include "analyze/reports.h"
+#include "analyze/template.h"
+#include "base/embed.h"
+#include "base/version.h"
+#include "formats/db/statement.h"
+
+#include <inttypes.h>
+
+EMBED(page_recordings_sql, "analyze/export/page/recordings.sql");
+EMBED(page_findings_sql, "analyze/export/page/findings.sql");
+EMBED(page_counts_sql, "analyze/export/page/counts.sql");
+EMBED(page_members_sql, "analyze/export/page/members.sql");
+EMBED(page_readings_sql, "analyze/export/page/readings.sql");
+EMBED(page_throttles_sql, "analyze/export/page/throttles.sql");
+EMBED(page_bucket_sql, "analyze/export/page/bucket.sql");
+EMBED(page_functions_sql, "analyze/export/page/functions.sql");
+
+enum {
+	MOST_BOXES = 200000, /* in all flame graphs together, so that the page opens at once */
+};
+
+struct page {
+	struct export_job *job;
+	struct text *json;
+	struct stack_set set;
+	int64_t bucket_ns; /* 0 when no sample has a time */
+	size_t boxes_per_event;
+};
+
+static void page_free(struct page *page)
+{
+	stack_set_free(&page->set);
+}
+
+static bool add_query(const struct page *page, const char *key, const char *template,
+		      struct error *err)
+{
+	const struct selection *selection = page->job->selection;
+	AUTO_FREE char *bucket = xasprintf("%" PRId64, page->bucket_ns);
+	AUTO_FREE char *start = selection_start_sql(selection, "s");
+	AUTO_FREE char *of_samples = selection_sample_conditions_sql(selection);
+	AUTO_FREE char *on_cpus =
+		selection_conditions_sql(selection, &(struct filter_columns){ .cpu = "s.cpu" });
+	AUTO_FREE char *sql = template_fill(
+		template, { "recordings", selection->recording_ids.chars },
+		{ "events", text_chars(&selection->event_ids) }, { "bucket", bucket },
+		{ "start", start }, { "of_samples", of_samples }, { "on_cpus", on_cpus });
+
+	return json_add_rows(page->json, key, selection->db, sql, err);
+}
+
+static bool choose_bucket(struct page *page, struct error *err)
+{
+	const struct selection *selection = page->job->selection;
+	const struct filters *filters = selection->filters;
+	AUTO_FREE char *from = selection_bound_sql(selection, &filters->from, "r");
+	AUTO_FREE char *until = selection_bound_sql(selection, &filters->to, "r");
+	AUTO_FREE char *sql =
+		template_fill(page_bucket_sql, { "recordings", selection->recording_ids.chars },
+			      { "from", from }, { "until", filters->to.is_given ? until : "NULL" });
+
+	return db_integer(selection->db, sql, &page->bucket_ns, err);
+}
+
+static int compare_falling(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+/* No box outweighs its parent, so the boxes that weigh more than this still make a tree. */
+static uint64_t heaviest_left_out(const struct flame *flame, size_t most_boxes)
+{
+	if (flame->boxes.count <= most_boxes)
+		return 0;
+	AUTO_FREE uint64_t *totals = xcalloc(flame->boxes.count, sizeof(*totals));
+
+	for (size_t i = 0; i < flame->boxes.count; i++)
+		totals[i] = flame->boxes.items[i].total;
+	qsort(totals, flame->boxes.count, sizeof(*totals), compare_falling);
+	return totals[most_boxes];
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+	return b ? common_divisor(b, a % b) : a;
+}
+
+/* With a fixed period, every weight is a small multiple of it: that halves the page. */
+static void add_boxes(struct text *json, const struct flame *flame, uint64_t left_out)
+{
+	uint64_t unit = 0;
+
+	vec_each(box, &flame->boxes)
+		unit = common_divisor(box->self, unit);
+	unit = MAX(unit, 1);
+	text_printf(json, ",\"unit\":%" PRIu64 ",\"left_out\":%" PRIu64 ",\"boxes\":[", unit,
+		    left_out);
+	vec_each(box, &flame->boxes) {
+		if (box->total <= left_out)
+			continue;
+		json_separate(json);
+		text_printf(json, "%" PRIu32 ",%" PRIu32 ",%" PRIu64 ",%" PRIu64, box->depth,
+			    box->label, box->self / unit, box->total / unit);
+	}
+	text_add_char(json, ']');
+}
+
+static bool add_flame(struct page *page, struct error *err)
+{
+	AUTO(flame_free) struct flame flame = { 0 };
+	struct text *json = page->json;
+
+	if (!flame_build(&flame, &page->set, page->job, MERGE_BY_NAME_AND_BINARY, err))
+		return false;
+	json_add_key(json, "flame");
+	text_printf(json, "{\"total\":%" PRIu64 ",\"labels\":[", flame.total);
+	vec_each(label, &flame.labels) {
+		json_add_string(json, label->name);
+		json_add_string(json, label->binary);
+	}
+	text_add_char(json, ']');
+	add_boxes(json, &flame, heaviest_left_out(&flame, page->boxes_per_event));
+	text_add_char(json, '}');
+	return true;
+}
+
+static bool add_timeline(struct page *page, struct error *err)
+{
+	const struct selection *selection = page->job->selection;
+	AUTO_FREE char *rows = timeline_sql(selection, &page->bucket_ns, err);
+
+	if (!rows)
+		return false;
+	AUTO_FREE char *sql = xasprintf("SELECT start_ns, weight, samples, lost FROM (%s)", rows);
+
+	return json_add_rows(page->json, "buckets", selection->db, sql, err) &&
+	       add_query(page, "throttles", page_throttles_sql, err);
+}
+
+static bool add_functions(const struct page *page, struct error *err)
+{
+	const struct selection *selection = page->job->selection;
+	AUTO_FREE char *top = top_sql(selection, TOP_BY_FUNCTION, TOP_SELF_FIRST);
+	AUTO_FREE char *sql = template_fill(page_functions_sql, { "top", top });
+
+	return json_add_rows(page->json, "functions", selection->db, sql, err);
+}
+
+/* SQLite's sums fail where ours stop, so those parts are left out and the findings still show. */
+static bool add_summed_parts(struct page *page, struct error *err)
+{
+	if (page->job->has_overflowed)
+		return true;
+	return add_functions(page, err) && (!page->bucket_ns || add_timeline(page, err));
+}
+
+static bool add_event(struct page *page, const struct known_event *event, struct error *err)
+{
+	struct text *json = page->json;
+
+	json_separate(json);
+	text_printf(json, "{\"is_ns\":%s", event->is_ns ? "true" : "false");
+	json_add_key(json, "label");
+	json_add_string(json, event->label);
+	if (!job_choose_event(page->job, event, err) || !add_flame(page, err) ||
+	    !add_summed_parts(page, err))
+		return false;
+	text_add_char(json, '}');
+	return true;
+}
+
+static bool add_events(struct page *page, struct error *err)
+{
+	AUTO(event_list_free) event_list events = { 0 };
+
+	if (!job_list_events(page->job, &events, err) ||
+	    !stack_set_load(&page->set, page->job, FRAMES_BY_FUNCTION, err))
+		return false;
+	const size_t shown = MIN(events.count, PAGE_MOST_EVENTS);
+
+	page->boxes_per_event = MOST_BOXES / MAX(shown, 1);
+	text_printf(page->json, ",\"events_left_out\":%zu,\"events\":[", events.count - shown);
+	for (size_t i = 0; i < shown; i++)
+		if (!add_event(page, events.items[i], err))
+			return false;
+	text_add_char(page->json, ']');
+	job_choose_all(page->job);
+	return true;
+}
+
+bool page_data_add(struct text *json, struct export_job *job, struct error *err)
+{
+	AUTO(page_free) struct page page = { .job = job, .json = json };
+
+	if (!choose_bucket(&page, err))
+		return false;
+	text_printf(json, "{\"version\":\"%s\",\"bucket_ns\":%" PRId64, PCONV_VERSION,
+		    page.bucket_ns);
+	json_add_key(json, "filters");
+	json_add_string(json, job->filters_as_typed);
+	if (!add_query(&page, "recordings", page_recordings_sql, err) ||
+	    !add_query(&page, "findings", page_findings_sql, err) ||
+	    !add_query(&page, "counts", page_counts_sql, err) ||
+	    !add_query(&page, "members", page_members_sql, err) ||
+	    !add_query(&page, "readings", page_readings_sql, err) || !add_events(&page, err))
+		return false;
+	text_printf(json, ",\"has_overflowed\":%s}", job->has_overflowed ? "true" : "false");
+	return true;
+}

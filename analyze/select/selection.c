@@ -1,0 +1,352 @@
+#include "analyze/select/selection.h"
+
+#include "analyze/select/similar_names.h"
+#include "analyze/stack_sums.h"
+#include "analyze/template.h"
+#include "base/embed.h"
+#include "base/table.h"
+#include "formats/db/statement.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+EMBED(selection_recordings_sql, "analyze/select/recordings.sql");
+EMBED(selection_events_sql, "analyze/select/events.sql");
+EMBED(selection_spoilers_sql, "analyze/select/spoilers.sql");
+
+enum {
+	MOST_LISTED = 12,
+};
+
+enum event_column {
+	EVENT_ID,
+	EVENT_RECORDING_ID,
+	EVENT_LEADER_ID,
+	EVENT_TWIN,
+	EVENT_NAME,
+	EVENT_IS_NS,
+	EVENT_HAS_PLAIN_SAMPLES,
+	EVENT_HAS_READINGS,
+};
+
+void filters_free(struct filters *filters)
+{
+	vec_free(&filters->comms);
+	vec_free(&filters->pids);
+	vec_free(&filters->tids);
+	vec_free(&filters->cpus);
+}
+
+bool filters_pick_tasks(const struct filters *filters)
+{
+	return filters->comms.count || filters->pids.count || filters->tids.count;
+}
+
+bool filters_pick_cpus_or_times(const struct filters *filters)
+{
+	return filters->cpus.count || filters->from.is_given || filters->to.is_given;
+}
+
+static bool refuse_recording(const struct selection *selection, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *all =
+		db_prepare(selection->db, "SELECT id || ' (' || path || ')' FROM recording", err);
+	AUTO(text_free) struct text list = { 0 };
+
+	for (size_t i = 0; all && i <= MOST_LISTED && db_next_row(all); i++)
+		text_add_item(&list, i < MOST_LISTED ? db_column_text(all, 0) : "...");
+	if (!list.length)
+		return fail(err, "the database holds no recording");
+	return fail(err, "no recording matches '%s'; the recordings are %s",
+		    selection->filters->recording, list.chars);
+}
+
+static bool find_recordings(struct selection *selection, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *ids = db_prepare(selection->db, selection_recordings_sql, err);
+
+	if (!ids)
+		return false;
+	sqlite3_bind_text(ids, 1, selection->filters->recording, -1, SQLITE_STATIC);
+	for (; db_next_row(ids); selection->recording_count++)
+		sql_list_add(&selection->recording_ids, sqlite3_column_int64(ids, 0));
+	return db_ended_well(ids, err) &&
+	       (selection->recording_count || refuse_recording(selection, err));
+}
+
+static struct known_event event_of_row(sqlite3_stmt *row)
+{
+	const char *name = db_column_text(row, EVENT_NAME);
+	const int64_t twin = sqlite3_column_int64(row, EVENT_TWIN);
+
+	return (struct known_event){
+		.id = sqlite3_column_int64(row, EVENT_ID),
+		.recording_id = sqlite3_column_int64(row, EVENT_RECORDING_ID),
+		.leader_id = sqlite3_column_int64(row, EVENT_LEADER_ID),
+		.twin = twin,
+		.name = xstrdup(name),
+		.label = twin > 1 ? xasprintf("%s#%" PRId64, name, twin) : xstrdup(name),
+		.is_ns = sqlite3_column_int(row, EVENT_IS_NS),
+		.has_plain_samples = sqlite3_column_int(row, EVENT_HAS_PLAIN_SAMPLES),
+		.has_readings = sqlite3_column_int(row, EVENT_HAS_READINGS),
+	};
+}
+
+static bool find_events(struct selection *selection, struct error *err)
+{
+	AUTO_FREE char *sql = template_fill(selection_events_sql,
+					    { "recordings", selection->recording_ids.chars });
+	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(selection->db, sql, err);
+
+	if (!rows)
+		return false;
+	while (db_next_row(rows))
+		vec_push(&selection->events, event_of_row(rows));
+	return db_ended_well(rows, err);
+}
+
+/* A window on samples that have no time would quietly hold nothing. */
+static bool check_window(const struct selection *selection, struct error *err)
+{
+	const struct filters *filters = selection->filters;
+
+	return !(filters->from.is_given || filters->to.is_given) ||
+	       selection_has_times(selection, err);
+}
+
+bool selection_has_row(const struct selection *selection, const char *view, const char *condition)
+{
+	AUTO_FREE char *sql = xasprintf("SELECT 1 FROM %s WHERE recording_id IN (%s) AND (%s)",
+					view, selection->recording_ids.chars, condition);
+	int64_t has_row = 0;
+	struct error ignored;
+
+	return db_integer(selection->db, sql, &has_row, &ignored) && has_row;
+}
+
+bool selection_has_times(const struct selection *selection, struct error *err)
+{
+	AUTO_FREE char *sql = xasprintf("SELECT count(*) > 0 AND count(first_ts) = 0 FROM "
+					"sample_summary WHERE recording_id IN (%s)",
+					selection->recording_ids.chars);
+	int64_t is_timeless = 0;
+
+	return db_integer(selection->db, sql, &is_timeless, err) &&
+	       (!is_timeless || fail(err, "the samples have no timestamps; record with -T"));
+}
+
+bool selection_open(struct selection *selection, sqlite3 *db, const struct filters *filters,
+		    struct error *err)
+{
+	*selection = (struct selection){ .db = db, .filters = filters, .schema = "" };
+	stack_sums_register(db);
+	return find_recordings(selection, err) && find_events(selection, err) &&
+	       check_window(selection, err);
+}
+
+void selection_free(struct selection *selection)
+{
+	vec_each(event, &selection->events) {
+		free(event->name);
+		free(event->label);
+	}
+	vec_free(&selection->events);
+	text_free(&selection->recording_ids);
+	text_free(&selection->event_ids);
+	text_free(&selection->plain_event_ids);
+}
+
+/* Ways in which a word can stand for a name, the strictest first. */
+static bool is_name(const char *word, const char *name)
+{
+	return strcmp(word, name) == 0;
+}
+
+static bool is_name_in_any_case(const char *word, const char *name)
+{
+	return strcasecmp(word, name) == 0;
+}
+
+static bool is_part_of_name(const char *word, const char *name)
+{
+	static const char separators[] = "/:,"; /* strchr() finds the NUL too */
+
+	for (const char *at = name; *word && (at = strcasestr(at, word)); at++)
+		if ((at == name || strchr(separators, at[-1])) &&
+		    strchr(separators, at[strlen(word)]))
+			return true;
+	return false;
+}
+
+void selection_list_events(const struct selection *selection, struct text *list,
+			   bool (*is_listed)(const struct known_event *event, const void *context),
+			   const void *context)
+{
+	AUTO(table_free) struct table seen = { 0 };
+
+	vec_each(event, &selection->events) {
+		const struct key key = key_of_text(event->label, 0);
+
+		if (seen.count > MOST_LISTED || table_get(&seen, key) ||
+		    (is_listed && !is_listed(event, context)))
+			continue;
+		text_add_item(list, seen.count < MOST_LISTED ? event->label : "...");
+		table_put(&seen, key, 1);
+	}
+}
+
+static bool could_be_meant(const struct known_event *event, const void *word)
+{
+	return is_part_of_name(word, event->name);
+}
+
+static bool refuse_ambiguous(const struct selection *selection, const char *word, struct error *err)
+{
+	AUTO(text_free) struct text list = { 0 };
+
+	selection_list_events(selection, &list, could_be_meant, word);
+	return fail(err, "'%s' could be any of %s; name one of them", word, text_chars(&list));
+}
+
+static bool refuse_unknown(const struct selection *selection, const char *word, struct error *err)
+{
+	AUTO_FREE char *names =
+		xasprintf("SELECT DISTINCT name FROM event WHERE recording_id IN (%s)",
+			  selection->recording_ids.chars);
+	AUTO(text_free) struct text list = { 0 };
+	AUTO(text_free) struct text hint = { 0 };
+
+	selection_list_events(selection, &list, NULL, NULL);
+	near_names_add(&hint, selection->db, names, word);
+	return fail(err, "no event '%s' among %s%s", word, list.length ? list.chars : "none",
+		    text_chars(&hint));
+}
+
+/* Leaves `*name` NULL if there is none. */
+static bool find_name(const struct selection *selection, const char *word, const char **name,
+		      struct error *err)
+{
+	static bool (*const ways[])(const char *, const char *) = { is_name, is_name_in_any_case,
+								    is_part_of_name };
+
+	*name = NULL;
+	for (size_t i = 0; i < COUNT_OF(ways) && !*name; i++) {
+		vec_each(event, &selection->events) {
+			if (!ways[i](word, event->name))
+				continue;
+			if (*name && !is_name(*name, event->name))
+				return refuse_ambiguous(selection, word, err);
+			*name = event->name;
+		}
+	}
+	return true;
+}
+
+bool event_matches(const struct known_event *event, const struct event_match *match)
+{
+	return is_name(match->name, event->name) && (!match->twin || match->twin == event->twin);
+}
+
+bool selection_match_event(const struct selection *selection, const char *word,
+			   struct event_match *match, struct error *err)
+{
+	const char *mark = strrchr(word, '#');
+
+	*match = (struct event_match){ 0 };
+	if (!find_name(selection, word, &match->name, err))
+		return false;
+	if (!match->name && mark) {
+		AUTO_FREE char *name = xstrndup(word, (size_t)(mark - word));
+		char *end;
+
+		match->twin = strtoll(mark + 1, &end, 10);
+		if (match->twin > 0 && !*end && !find_name(selection, name, &match->name, err))
+			return false;
+	}
+	vec_each(event, &selection->events)
+		if (match->name && event_matches(event, match))
+			return true;
+	return refuse_unknown(selection, word, err);
+}
+
+static bool match_default_event(const struct selection *selection, struct event_match *match,
+				struct error *err)
+{
+	if (!selection->events.count)
+		return fail(err, "the recording has no events");
+	*match = (struct event_match){ .name = selection->events.items[0].name };
+	vec_each(event, &selection->events) {
+		if (event_has_weight(event)) {
+			match->name = event->name;
+			break;
+		}
+	}
+	return true;
+}
+
+void selection_add_event(struct selection *selection, const struct known_event *event)
+{
+	if (!selection->event_count++)
+		selection->event = event;
+	sql_list_add(&selection->event_ids, event->id);
+	if (event->has_plain_samples)
+		sql_list_add(&selection->plain_event_ids, event->id);
+	selection->has_readings |= event->has_readings;
+}
+
+bool selection_choose_event(struct selection *selection, const char *word, struct error *err)
+{
+	const struct known_event *best = NULL;
+	struct event_match match;
+
+	if (!(word ? selection_match_event(selection, word, &match, err)
+		   : match_default_event(selection, &match, err)))
+		return false;
+	text_clear(&selection->event_ids);
+	text_clear(&selection->plain_event_ids);
+	selection->event_count = 0;
+	selection->has_readings = false;
+	/* Twins count the same work, so each recording gives just one: the first with weight. */
+	vec_each(event, &selection->events) {
+		if (!event_matches(event, &match))
+			continue;
+		const bool is_next_recording = best && best->recording_id != event->recording_id;
+
+		if (is_next_recording)
+			selection_add_event(selection, best);
+		if (!best || is_next_recording ||
+		    (!event_has_weight(best) && event_has_weight(event)))
+			best = event;
+	}
+	if (best)
+		selection_add_event(selection, best);
+	return true;
+}
+
+static sqlite3_stmt *select_findings(const struct selection *selection, const char *severity,
+				     struct error *err)
+{
+	AUTO_FREE char *sql = template_fill(selection_spoilers_sql, { "severity", severity },
+					    { "recordings", selection->recording_ids.chars },
+					    { "any_event", selection->event_count ? "0" : "1" },
+					    { "events", text_chars(&selection->event_ids) });
+
+	return db_prepare(selection->db, sql, err);
+}
+
+sqlite3_stmt *selection_spoilers(const struct selection *selection, struct error *err)
+{
+	return select_findings(selection, "'error'", err);
+}
+
+bool selection_list_caveats(const struct selection *selection, struct text *list, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *rows = select_findings(selection, "'warning'", err);
+
+	if (!rows)
+		return false;
+	while (db_next_row(rows))
+		if (!strstr(text_chars(list), db_column_text(rows, 0)))
+			text_add_item(list, db_column_text(rows, 0));
+	return db_ended_well(rows, err);
+}

@@ -1,0 +1,26 @@
+/* The options that narrow a report or an export, and what is said about the result. */
+#pragma once
+
+#include "analyze/select/selection.h"
+#include "cli/options/args.h"
+
+/* --recording, --comm, --pid, --tid, --cpu, --from and --until. */
+extern const struct option_spec filter_options[];
+/* --to, the same as --until, for commands where that word is free. */
+extern const struct option_spec window_to_options[];
+/* --event */
+extern const struct option_spec event_options[];
+
+/* Borrows from `args`. Needs filters_free() even after a failure. */
+bool filters_parse(const struct args *args, struct filters *filters, struct error *err);
+/* A duration such as 1.5 (seconds), 200ms or 50us. Leaves `*ns` alone when the option is absent. */
+bool args_duration(const struct args *args, const char *name, int64_t *ns, struct error *err);
+
+/* Notes which event was taken when the user named none of several, and what was added up. */
+void say_what_is_selected(const struct selection *selection, const char *source);
+/* Warns of each error of `pconv check` that spoils the selection's figures. */
+bool say_what_spoils(const struct selection *selection, const char *source, struct error *err);
+/* For an empty result. */
+void say_why_nothing_is_selected(const struct selection *selection, const char *source);
+/* Warns of samples that a filter drops only because they lack a CPU or a time. */
+void say_what_filters_miss(const struct selection *selection, const char *source);

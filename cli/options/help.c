@@ -1,0 +1,75 @@
+#include "cli/options/help.h"
+
+#include "base/text.h"
+
+enum {
+	OPTION_WIDTH = 26,
+};
+
+void help_overview(FILE *stream)
+{
+	static const char *const topics[TOPIC_COUNT] = {
+		[TOPIC_RECORD] = "Record",
+		[TOPIC_CONVERT] = "Convert and check",
+		[TOPIC_ASK] = "Ask",
+		[TOPIC_SHARE] = "Share",
+	};
+
+	fputs("pconv records perf events, converts any perf.data to SQLite, says whether the\n"
+	      "numbers can be trusted, and answers questions about them.\n\n"
+	      "Usage: pconv COMMAND [OPTION...] [ARGUMENT...]\n"
+	      "       pconv INPUT          short for convert: perf.data becomes perf.db\n"
+	      "       pconv --version\n",
+	      stream);
+	for (enum command_topic topic = 0; topic < TOPIC_COUNT; topic++) {
+		fprintf(stream, "\n%s:\n", topics[topic]);
+		for (const struct command *const *command = all_commands; *command; command++)
+			if ((*command)->topic == topic)
+				fprintf(stream, "  %-10s %s\n", (*command)->name,
+					(*command)->summary);
+	}
+	fputs("\nExamples:\n"
+	      "  pconv record -g -- ./server\n"
+	      "  pconv perf.data\n"
+	      "  pconv check perf.db\n"
+	      "  pconv top perf.db\n\n"
+	      "'pconv COMMAND --help' describes one command.\n",
+	      stream);
+}
+
+static void print_option(FILE *stream, const struct option_spec *spec)
+{
+	AUTO(text_free) struct text usage = { 0 };
+
+	if (spec->letter)
+		text_printf(&usage, "-%c, --%s", spec->letter, spec->name);
+	else
+		text_printf(&usage, "    --%s", spec->name);
+	if (spec->argument && spec->argument[0] == '[')
+		text_printf(&usage, "[=%s", spec->argument + 1);
+	else if (spec->argument)
+		text_printf(&usage, " %s", spec->argument);
+	if (usage.length > OPTION_WIDTH) {
+		fprintf(stream, "  %s\n", usage.chars);
+		text_clear(&usage);
+	}
+	fprintf(stream, "  %-*s  %s\n", OPTION_WIDTH, usage.chars, spec->help);
+}
+
+void help_command(FILE *stream, const struct command *command)
+{
+	fprintf(stream, "Usage: pconv %s [OPTION...] %s\n\n%s", command->name, command->operands,
+		command->description);
+	if (command->options)
+		fputs("\nOptions:\n", stream);
+	for (const struct option_spec *const *list = command->options; list && *list; list++)
+		for (const struct option_spec *spec = *list; spec->name; spec++)
+			print_option(stream, spec);
+	fputs("\nExamples:\n", stream);
+	for (const char *line = command->examples; *line;) {
+		const int length = (int)strcspn(line, "\n");
+
+		fprintf(stream, "  %.*s\n", length, line);
+		line += length + (line[length] == '\n');
+	}
+}

@@ -1,0 +1,11 @@
+/* Findings on standard output. */
+#pragma once
+
+#include "analyze/checks/check.h"
+#include "cli/output/rows.h"
+
+/* As csv or json: the columns of the `finding` view. */
+bool findings_print_rows(const struct findings *findings, sqlite3 *db,
+			 const struct row_options *options, struct error *err);
+/* For people: a verdict on each recording, then its findings. */
+bool findings_print_verdicts(const struct findings *findings, sqlite3 *db, struct error *err);

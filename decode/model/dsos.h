@@ -1,0 +1,62 @@
+/* The objects that a recording maps, each once. Ids are 1-based, and are those of the rows. */
+#pragma once
+
+#include "decode/symbols/symbols.h"
+#include "formats/db/loader.h"
+#include "formats/perf/read/records.h"
+
+/* Where a dso's names come from. */
+enum dso_naming {
+	NAMING_NONE,	/* "[unknown]", a guest, a map of data */
+	NAMING_OBJECT,	/* the symbolizer */
+	NAMING_KSYMBOL, /* it is one function, named by the kernel */
+};
+
+struct dso {
+	struct object_spec spec;
+	enum dso_naming naming;
+	const char *function;  /* the only one, under NAMING_KSYMBOL */
+	struct object *object; /* once an address fell in it, if symbols are wanted */
+	bool is_used;
+	bool changes_over_time;
+	uint32_t next_alias;   /* another name for the same process's generated code */
+	bool has_own_build_id; /* from its map, rather than from the header by path */
+};
+
+struct dsos {
+	const struct perf_info *info;
+	struct symbolizer *symbolizer; /* NULL under --no-symbols */
+	struct diags *diags;
+	VEC(struct dso) list;
+	struct table by_identity;
+	struct table first_by_path, contested_paths;
+	struct table header_ids; /* path to 1 + an index into info->build_ids */
+	size_t header_ids_seen;
+	struct arena text;
+};
+
+static inline struct dso *dso_at(const struct dsos *dsos, uint32_t id)
+{
+	return &dsos->list.items[id - 1];
+}
+
+uint32_t dsos_file(struct dsos *dsos, const struct perf_mmap *map);
+uint32_t dsos_kernel(struct dsos *dsos, const struct perf_mmap *map);
+uint32_t dsos_module(struct dsos *dsos, const struct perf_mmap *map);
+/* Always a new one. */
+uint32_t dsos_anonymous(struct dsos *dsos, int32_t pid);
+/* The same code under the name of a map, such as a memfd's. */
+uint32_t dsos_anonymous_alias(struct dsos *dsos, uint32_t anonymous, const char *path);
+/* One that has a name and nothing behind it. */
+uint32_t dsos_named(struct dsos *dsos, const char *name);
+/* One function that the kernel named. `object` is NULL for a piece of the kernel itself. */
+uint32_t dsos_function(struct dsos *dsos, const char *object, const char *function);
+
+/* An address fell in it: its symbols start to load. */
+void dsos_use(struct dsos *dsos, uint32_t id);
+void dsos_set_jitdump(struct dsos *dsos, uint32_t id, const char *path);
+/* After the last record: applies build ids that came late, and withdraws doubtful ones. */
+void dsos_settle(struct dsos *dsos);
+
+void dsos_store(const struct dsos *dsos, struct db_loader *loader);
+void dsos_free(struct dsos *dsos);

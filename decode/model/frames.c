@@ -1,0 +1,159 @@
+#include "decode/model/frames.h"
+
+#include "decode/model/rows.h"
+#include "decode/symbols/demangle.h"
+
+static const struct diag_kind name_not_demangled = { "name_not_demangled", SEVERITY_INFO };
+
+static struct key function_key(uint32_t dso, const char *name, bool is_linkage)
+{
+	return key_of_text(name, (uint64_t)dso << 1 | is_linkage);
+}
+
+/*
+ * Overloads share a name, so the linkage name decides. An inlined copy may have none, and then
+ * goes with the first function of its name.
+ */
+static uint32_t intern_function(struct frames *frames, uint32_t dso,
+				const struct symbol_frame *symbol)
+{
+	const char *name = symbol->function ?: "[unknown]";
+	const char *linkage = symbol->linkage_name;
+	const bool is_mangled = linkage && strcmp(linkage, name) != 0;
+	const struct key by_name = function_key(dso, name, false);
+	const uint32_t namesake = table_get(&frames->function_index, by_name);
+	uint32_t id = is_mangled
+			      ? table_get(&frames->function_index, function_key(dso, linkage, true))
+			      : namesake;
+
+	if (!id && namesake && !frames->functions.items[namesake - 1].linkage_name)
+		id = namesake;
+	if (!id) {
+		vec_push(&frames->functions, { .dso = dso, .name = name });
+		id = (uint32_t)frames->functions.count;
+	}
+	if (!namesake)
+		table_put(&frames->function_index, by_name, id);
+	if (linkage && !frames->functions.items[id - 1].linkage_name) {
+		frames->functions.items[id - 1].linkage_name = linkage;
+		table_put(&frames->function_index, function_key(dso, linkage, true), id);
+	}
+	return id;
+}
+
+static uint32_t intern_file(struct frames *frames, const char *path)
+{
+	if (!path)
+		return 0;
+	const struct key key = key_of_text(path, 0);
+	uint32_t id = table_get(&frames->file_index, key);
+
+	if (!id) {
+		vec_push(&frames->files, path);
+		id = (uint32_t)frames->files.count;
+		table_put(&frames->file_index, key, id);
+	}
+	return id;
+}
+
+static void name_location(struct frames *frames, uint32_t location, uint32_t dso,
+			  const struct symbol_frame *levels, uint32_t count)
+{
+	uint32_t outer = 0;
+
+	for (uint32_t level = count; level--;) {
+		const struct frame frame = {
+			.function = intern_function(frames, dso, &levels[level]),
+			.file = intern_file(frames, levels[level].file),
+			.line = levels[level].line,
+			.location = location,
+			.inlined_into = outer,
+		};
+
+		if (level) {
+			vec_push(&frames->list, frame);
+			outer = (uint32_t)frames->list.count;
+		} else {
+			frames->list.items[location - 1] = frame;
+		}
+	}
+}
+
+static void note_mangled_names(const struct frames *frames, struct diags *diags)
+{
+	vec_each(function, &frames->functions)
+		if (looks_mangled(function->name))
+			diag_note(diags, &name_not_demangled, DIAG_NO_OFFSET,
+				  "%.200s stays mangled: its form is unknown, or passes a limit",
+				  function->name);
+}
+
+void frames_resolve(struct frames *frames, const struct stacks *stacks, const struct dsos *dsos)
+{
+	AUTO_FREE struct symbol_query *queries = xcalloc(stacks->locations.count, sizeof(*queries));
+	size_t count = 0;
+
+	vec_each(location, &stacks->locations) {
+		struct object *object = dso_at(dsos, location->dso)->object;
+
+		if (object)
+			queries[count++] = (struct symbol_query){
+				.object = object,
+				.offset = location->offset - location->is_return_address,
+				.version = location->code_version,
+			};
+	}
+	if (dsos->symbolizer)
+		symbolizer_resolve(dsos->symbolizer, queries, count);
+
+	const struct symbol_query *next = queries;
+
+	vec_reserve(&frames->list, stacks->locations.count);
+	frames->list.count = stacks->locations.count;
+	vec_each(location, &stacks->locations) {
+		const struct dso *dso = dso_at(dsos, location->dso);
+		const struct symbol_query *answer = dso->object ? next++ : NULL;
+		const struct symbol_frame fallback = { .function = dso->function };
+		const bool is_named = answer && answer->frame_count;
+
+		name_location(frames, ID_OF(location, &stacks->locations), location->dso,
+			      is_named ? answer->frames : &fallback,
+			      is_named ? answer->frame_count : 1);
+	}
+	note_mangled_names(frames, dsos->diags);
+}
+
+void frames_append(const struct frames *frames, const struct stacks *stacks,
+		   struct db_loader *loader)
+{
+	vec_each(frame, &frames->list) {
+		struct db_row row;
+
+		row_start(&row);
+		row_add(&row, frame->function);
+		row_add(&row, stacks->locations.items[frame->location - 1].offset);
+		row_add_id(&row, frame->file);
+		row_add_id(&row, frame->line);
+		row_add(&row, frame->inlined_into != 0);
+		db_append(loader, BULK_FRAME, ID_OF(frame, &frames->list), &row);
+	}
+}
+
+void frames_store_names(const struct frames *frames, struct db_loader *loader)
+{
+	vec_each(function, &frames->functions)
+		db_insert(loader, "_function", DB_INT(ID_OF(function, &frames->functions)),
+			  DB_INT(function->dso), DB_BYTES(function->name),
+			  DB_BYTES(function->linkage_name));
+	vec_each(path, &frames->files)
+		db_insert(loader, "_file", DB_INT(ID_OF(path, &frames->files)), DB_BYTES(*path));
+}
+
+void frames_free(struct frames *frames)
+{
+	vec_free(&frames->list);
+	vec_free(&frames->functions);
+	vec_free(&frames->files);
+	table_free(&frames->function_index);
+	table_free(&frames->file_index);
+}

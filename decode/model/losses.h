@@ -1,0 +1,27 @@
+/* LOST and LOST_SAMPLES records, and one total that counts no loss twice. */
+#pragma once
+
+#include "decode/model/streams.h"
+
+struct ring_loss {
+	uint32_t ring; /* PERF_NO_INDEX when unknown */
+	int64_t cpu;
+	uint64_t reports; /* LOST records so far */
+	uint64_t in_ring, in_totals, in_hardware;
+	bool has_totals;
+};
+
+struct losses {
+	struct streams *streams;
+	struct db_loader *loader;
+	VEC(struct ring_loss) rings;
+	struct table ring_index;
+	uint64_t reports, rows;
+};
+
+void losses_add(struct losses *losses, const struct perf_record *record,
+		const struct perf_origin *origin, const struct perf_lost *lost);
+/* A number that rises whenever the stream's buffer may have dropped something. */
+uint64_t losses_epoch(const struct losses *losses, uint32_t stream);
+void losses_store(struct losses *losses);
+void losses_free(struct losses *losses);

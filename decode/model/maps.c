@@ -1,0 +1,192 @@
+#include "decode/model/maps.h"
+
+#include "decode/model/rows.h"
+
+#include <fnmatch.h>
+#include <sys/mman.h>
+
+static const struct diag_kind maps_incomplete = { "maps_incomplete", SEVERITY_WARNING };
+
+void maps_init(struct maps *maps, struct tasks *tasks, struct dsos *dsos, struct db_loader *loader)
+{
+	*maps = (struct maps){ .tasks = tasks, .dsos = dsos, .loader = loader };
+	maps->kernel_parts = space_new(&tasks->spaces);
+	maps->guest_kernel = space_new(&tasks->spaces);
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static struct range range_of(const struct perf_mmap *map, uint32_t dso, uint64_t offset)
+{
+	const uint64_t last = map->start + map->size - 1;
+
+	return (struct range){ map->start, last < map->start ? UINT64_MAX : last, offset, dso };
+}
+
+static void store(struct maps *maps, uint32_t process, uint32_t dso, const struct perf_mmap *map,
+		  uint64_t time)
+{
+	struct db_row row;
+
+	row_start(&row);
+	row_add_id(&row, process);
+	row_add(&row, dso);
+	row_add_time(&row, time);
+	row_add(&row, map->start);
+	row_add(&row, map->size);
+	row_add(&row, map->pgoff);
+	row_add_if(&row, map->has_prot, map->prot);
+	db_append(maps->loader, BULK_MAPPING, ++maps->rows, &row);
+}
+
+static uint32_t set_kernel(struct maps *maps, const struct perf_mmap *map)
+{
+	const uint32_t dso = dsos_kernel(maps->dsos, map);
+
+	/* With its addresses hidden the kernel is recorded as empty, which gives the whole range.
+	 */
+	maps->kernel = range_of(map, dso, map->start - dso_at(maps->dsos, dso)->spec.base);
+	if (!map->size)
+		maps->kernel.last = UINT64_MAX;
+	space_change_version(&maps->tasks->spaces, &maps->kernel_parts);
+	return dso;
+}
+
+static uint32_t add_to_kernel(struct maps *maps, const struct perf_mmap *map)
+{
+	if (starts_with(map->path, "[kernel.kallsyms"))
+		return set_kernel(maps, map);
+
+	const bool is_module = map->path[0] == '/' || map->path[0] == '[';
+	/* The others are second views of kernel code, such as x86's entry trampolines. */
+	const uint32_t dso = is_module ? dsos_module(maps->dsos, map)
+				       : dsos_function(maps->dsos, NULL, map->path);
+
+	if (map->size)
+		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(map, dso, 0));
+	return dso;
+}
+
+/* Memory without a file, to which the program gave a name. */
+static bool is_named_memory(const char *path)
+{
+	return starts_with(path, "/memfd:") || starts_with(path, "[anon");
+}
+
+static bool is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
+						"/SYSV",  "[heap]",    "[stack" };
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (starts_with(path, prefixes[i]))
+			return true;
+	return !*path || is_named_memory(path);
+}
+
+static uint32_t anonymous_dso(struct maps *maps, struct process *process)
+{
+	if (!process->anonymous_dso)
+		process->anonymous_dso = dsos_anonymous(maps->dsos, process->pid);
+	return process->anonymous_dso;
+}
+
+static uint32_t generated_code(struct maps *maps, struct process *process, const char *path)
+{
+	const uint32_t dso = anonymous_dso(maps, process);
+
+	return is_named_memory(path) ? dsos_anonymous_alias(maps->dsos, dso, path) : dso;
+}
+
+static struct range user_range(struct maps *maps, struct process *process,
+			       const struct perf_mmap *map, uint16_t misc)
+{
+	const bool is_code = map->has_prot ? map->prot & PROT_EXEC : !(misc & MISC_MMAP_DATA);
+
+	/* A build id shows that even a memfd holds an ELF file. */
+	if (is_anonymous(map->path) && !map->build_id.size)
+		return is_code ? range_of(map, generated_code(maps, process, map->path), map->start)
+			       : range_of(map, dsos_named(maps->dsos, map->path), 0);
+	if (strcmp(map->path, "[vdso]") == 0)
+		return range_of(map, dsos_file(maps->dsos, map), 0);
+	if (map->path[0] == '[')
+		return range_of(map, dsos_named(maps->dsos, map->path), 0);
+	if (fnmatch("*/jit-[0-9]*.dump", map->path, 0) == 0) {
+		dsos_set_jitdump(maps->dsos, anonymous_dso(maps, process), map->path);
+		space_change_version(&maps->tasks->spaces, &process->space);
+	}
+	return range_of(map, dsos_file(maps->dsos, map), map->pgoff);
+}
+
+void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uint64_t time)
+{
+	const enum cpu_mode mode = misc & MISC_MODE_MASK;
+	uint32_t process_id = 0, dso;
+
+	if (misc & MISC_PROC_MAP_TIMEOUT)
+		diag_note(
+			maps->dsos->diags, &maps_incomplete, DIAG_NO_OFFSET,
+			"the recorder gave up reading the maps of pid %d, so some of its addresses "
+			"have no object; record with a longer --proc-map-timeout",
+			map->pid);
+	if (mode == MODE_KERNEL) {
+		dso = add_to_kernel(maps, map);
+	} else if (mode == MODE_GUEST_KERNEL) {
+		const bool is_kernel = starts_with(map->path, "[guest.kernel.kallsyms");
+
+		dso = dsos_named(maps->dsos, is_kernel ? "[guest.kernel.kallsyms]" : map->path);
+		space_map(&maps->tasks->spaces, &maps->guest_kernel,
+			  range_of(map, dso, map->start));
+	} else {
+		process_id = tasks_process(maps->tasks, map->pid);
+		struct process *process = process_at(maps->tasks, process_id);
+		const struct range range = user_range(maps, process, map, misc);
+
+		dso = range.dso;
+		if (map->size && mode != MODE_GUEST_USER)
+			space_map(&maps->tasks->spaces, &process->space, range);
+	}
+	store(maps, process_id, dso, map, time);
+}
+
+void maps_add_ksymbol(struct maps *maps, const struct perf_ksymbol *symbol, uint64_t time)
+{
+	const struct perf_mmap map = { .start = symbol->start, .size = symbol->size };
+	const uint32_t dso =
+		symbol->is_removed ? 0 : dsos_function(maps->dsos, symbol->name, symbol->name);
+
+	if (map.size)
+		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(&map, dso, 0));
+	if (dso)
+		store(maps, 0, dso, &map, time);
+}
+
+static const struct range *find_in_kernel(struct maps *maps, uint64_t address)
+{
+	const struct range *part = space_find(&maps->kernel_parts, address);
+
+	if (part)
+		return part;
+	if (!maps->kernel.dso)
+		set_kernel(maps, &(const struct perf_mmap){ .path = "" });
+	return address >= maps->kernel.start && address <= maps->kernel.last ? &maps->kernel : NULL;
+}
+
+const struct range *maps_find(struct maps *maps, struct process *process, enum cpu_mode mode,
+			      uint64_t address)
+{
+	switch (mode) {
+	case MODE_USER:
+	case MODE_UNKNOWN:
+		return process ? space_find(&process->space, address) : NULL;
+	case MODE_KERNEL:
+		return find_in_kernel(maps, address);
+	case MODE_GUEST_KERNEL:
+		return space_find(&maps->guest_kernel, address);
+	default:
+		return NULL;
+	}
+}

@@ -1,0 +1,262 @@
+#include "decode/model/profile.h"
+
+#include "decode/model/rows.h"
+
+enum {
+	WORD_BITS = 64,
+};
+
+/* Sums that remember which were touched, so that an event costs only what it sampled. */
+struct tally {
+	struct weight *sums; /* by id */
+	VEC(uint32_t) touched;
+};
+
+struct rollup {
+	const struct call_tree *tree;
+	struct weight *node_sums;
+	uint64_t *weighted; /* a bit for each node that has a sum */
+	struct tally self, total, calls;
+};
+
+static uint32_t add_entry(struct profile *profile, const struct profile_share *share)
+{
+	uint32_t *newest = vec_slot(&profile->newest_of_event, share->event);
+
+	vec_push(&profile->entries, { share->event, share->task, share->stack, .older = *newest });
+	*newest = (uint32_t)profile->entries.count;
+	return *newest;
+}
+
+static struct key share_key(const struct profile_share *share)
+{
+	return KEY(share->stack, (uint64_t)share->event << 32 | share->task);
+}
+
+/* Most stacks have one task and one event. Gives 0 if the stack's first entry is another's. */
+static uint32_t intern_first_entry(struct profile *profile, const struct profile_share *share)
+{
+	uint32_t *first = &profile->first_of_stack.items[share->stack];
+
+	if (!*first)
+		*first = add_entry(profile, share);
+	const struct profile_entry *entry = &profile->entries.items[*first - 1];
+
+	return entry->event == share->event && entry->task == share->task ? *first : 0;
+}
+
+static uint32_t intern_other_entry(struct profile *profile, const struct profile_share *share)
+{
+	uint32_t id = table_get(&profile->others, share_key(share));
+
+	if (!id) {
+		id = add_entry(profile, share);
+		table_put(&profile->others, share_key(share), id);
+	}
+	return id;
+}
+
+/* Each loop starts to load what the next one needs. */
+void profile_add(struct profile *profile, struct profile_share *shares, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t first = *vec_slot(&profile->first_of_stack, shares[i].stack);
+
+		if (first)
+			__builtin_prefetch(&profile->entries.items[first - 1]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		shares[i].entry = intern_first_entry(profile, &shares[i]);
+		if (!shares[i].entry)
+			table_prefetch(&profile->others, share_key(&shares[i]));
+	}
+	for (size_t i = 0; i < count; i++) {
+		shares[i].entry = shares[i].entry ?: intern_other_entry(profile, &shares[i]);
+		__builtin_prefetch(&profile->entries.items[shares[i].entry - 1].weight);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct weight *weight = &profile->entries.items[shares[i].entry - 1].weight;
+
+		weight->samples++;
+		weight->period += shares[i].period;
+	}
+}
+
+static void add_weight(struct weight *sum, struct weight more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+static void tally_add(struct tally *tally, uint32_t id, struct weight weight)
+{
+	if (!tally->sums[id].samples)
+		vec_push(&tally->touched, id);
+	add_weight(&tally->sums[id], weight);
+}
+
+static void tally_clear(struct tally *tally)
+{
+	vec_each(id, &tally->touched)
+		tally->sums[*id] = (struct weight){ 0 };
+	tally->touched.count = 0;
+}
+
+static void tally_free(struct tally *tally)
+{
+	free(tally->sums);
+	vec_free(&tally->touched);
+}
+
+static void add_to_node(struct rollup *rollup, uint32_t id, struct weight weight)
+{
+	add_weight(&rollup->node_sums[id], weight);
+	rollup->weighted[id / WORD_BITS] |= BIT(id % WORD_BITS);
+}
+
+PREFETCHES static inline void prefetch_node(const struct rollup *rollup, uint32_t id)
+{
+	__builtin_prefetch(&rollup->node_sums[id]);
+	__builtin_prefetch(&rollup->tree->nodes[id]);
+}
+
+static void sum_levels(struct rollup *rollup, const struct call_node *node, struct weight weight)
+{
+	const struct call_tree *tree = rollup->tree;
+	const struct site *site = &tree->sites[node->location];
+
+	for (uint32_t i = 0; i < site->level_count; i++) {
+		const struct level *level = &tree->levels.items[site->first_level + i];
+		const uint8_t repeats = tree->repeats[node->first_repeat + i];
+		const uint32_t call = i ? level->call : node->call;
+
+		if (!(repeats & REPEATS_FUNCTION))
+			tally_add(&rollup->total, level->function, weight);
+		if (call && !(repeats & REPEATS_CALL))
+			tally_add(&rollup->calls, call, weight);
+	}
+}
+
+static void sum_event(struct rollup *rollup, const struct profile *profile, uint32_t newest)
+{
+	const struct call_tree *tree = rollup->tree;
+
+	for (uint32_t id = newest; id; id = profile->entries.items[id - 1].older) {
+		const struct profile_entry *entry = &profile->entries.items[id - 1];
+
+		if (id > LOOKAHEAD)
+			prefetch_node(rollup, entry[-LOOKAHEAD].stack);
+		if (!entry->stack)
+			continue;
+		add_to_node(rollup, entry->stack, entry->weight);
+		tally_add(&rollup->self, tree->sites[tree->nodes[entry->stack].location].function,
+			  entry->weight);
+	}
+	/* Downwards, since a child's id is above its parent's. Node 0 stands above the roots. */
+	for (size_t word = tree->node_count / WORD_BITS + 1; word--;) {
+		while (rollup->weighted[word] > (word ? 0U : 1U)) {
+			const unsigned bit =
+				WORD_BITS - 1 - __builtin_clzll(rollup->weighted[word]);
+			const size_t id = word * WORD_BITS + bit;
+			struct weight *weight = &rollup->node_sums[id];
+
+			if (id > LOOKAHEAD)
+				__builtin_prefetch(
+					&rollup->node_sums[tree->nodes[id - LOOKAHEAD].parent]);
+			add_to_node(rollup, tree->nodes[id].parent, *weight);
+			sum_levels(rollup, &tree->nodes[id], *weight);
+			*weight = (struct weight){ 0 };
+			rollup->weighted[word] &= ~BIT(bit);
+		}
+	}
+}
+
+static void keep_totals(struct profile *profile, struct rollup *rollup, uint32_t event_id)
+{
+	vec_each(id, &rollup->total.touched)
+		vec_push(&profile->functions,
+			 { event_id, *id, rollup->self.sums[*id], rollup->total.sums[*id] });
+	vec_each(id, &rollup->calls.touched)
+		vec_push(&profile->calls,
+			 { event_id, rollup->tree->calls.items[*id - 1], rollup->calls.sums[*id] });
+	tally_clear(&rollup->self);
+	tally_clear(&rollup->total);
+	tally_clear(&rollup->calls);
+}
+
+void profile_append_totals(const struct profile *profile, struct db_loader *loader)
+{
+	struct db_row row;
+
+	vec_each(sum, &profile->functions) {
+		row_start(&row);
+		row_add(&row, sum->event_id);
+		row_add(&row, sum->function);
+		row_add(&row, sum->self.samples);
+		row_add(&row, sum->total.samples);
+		row_add(&row, sum->self.period);
+		row_add(&row, sum->total.period);
+		db_append(loader, BULK_FUNCTION_PROFILE, ID_OF(sum, &profile->functions), &row);
+	}
+	vec_each(sum, &profile->calls) {
+		row_start(&row);
+		row_add(&row, sum->event_id);
+		row_add(&row, sum->call.caller);
+		row_add(&row, sum->call.callee);
+		row_add(&row, sum->total.samples);
+		row_add(&row, sum->total.period);
+		db_append(loader, BULK_CALL_PROFILE, ID_OF(sum, &profile->calls), &row);
+	}
+}
+
+void profile_append_entries(const struct profile *profile, struct db_loader *loader)
+{
+	vec_each(entry, &profile->entries) {
+		struct db_row row;
+
+		row_start(&row);
+		row_add(&row, entry->event + 1);
+		row_add_id(&row, entry->task);
+		row_add_id(&row, entry->stack);
+		row_add(&row, entry->weight.samples);
+		row_add(&row, entry->weight.period);
+		db_append(loader, BULK_PROFILE, ID_OF(entry, &profile->entries), &row);
+	}
+}
+
+void profile_sum(struct profile *profile, const struct call_tree *tree)
+{
+	struct rollup rollup = {
+		.tree = tree,
+		.weighted = xcalloc(tree->node_count / WORD_BITS + 1, sizeof(uint64_t)),
+		.node_sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
+		.self.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
+		.total.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
+		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
+	};
+
+	vec_each(newest, &profile->newest_of_event) {
+		sum_event(&rollup, profile, *newest);
+		keep_totals(profile, &rollup, ID_OF(newest, &profile->newest_of_event));
+	}
+	free(rollup.node_sums);
+	free(rollup.weighted);
+	tally_free(&rollup.self);
+	tally_free(&rollup.total);
+	tally_free(&rollup.calls);
+}
+
+void profile_free_indexes(struct profile *profile)
+{
+	vec_free(&profile->first_of_stack);
+	table_free(&profile->others);
+}
+
+void profile_free(struct profile *profile)
+{
+	profile_free_indexes(profile);
+	vec_free(&profile->entries);
+	vec_free(&profile->newest_of_event);
+	vec_free(&profile->functions);
+	vec_free(&profile->calls);
+}

@@ -1,0 +1,52 @@
+/* Weight by event, task and stack, and the totals by function and by call that follow from it. */
+#pragma once
+
+#include "decode/model/call_tree.h"
+
+struct weight {
+	uint64_t samples, period;
+};
+
+struct profile_entry {
+	uint32_t event, task, stack;
+	uint32_t older; /* the event's previous entry, plus 1 */
+	struct weight weight;
+};
+
+struct function_total {
+	uint32_t event_id, function;
+	struct weight self, total;
+};
+
+struct call_total {
+	uint32_t event_id;
+	struct call call;
+	struct weight total;
+};
+
+/* A zeroed one is empty. */
+struct profile {
+	VEC(struct profile_entry) entries;
+	VEC(uint32_t) newest_of_event;
+	VEC(uint32_t) first_of_stack;
+	struct table others; /* each entry but its stack's first */
+	VEC(struct function_total) functions;
+	VEC(struct call_total) calls;
+};
+
+/* One sample's weight in one event. */
+struct profile_share {
+	uint32_t event; /* an index, as in perf_info */
+	uint32_t task, stack;
+	uint32_t entry; /* for profile_add()'s own use */
+	uint64_t period;
+};
+
+void profile_add(struct profile *profile, struct profile_share *shares, size_t count);
+void profile_append_entries(const struct profile *profile, struct db_loader *loader);
+/* Fills `functions` and `calls`, and changes nothing else. */
+void profile_sum(struct profile *profile, const struct call_tree *tree);
+void profile_append_totals(const struct profile *profile, struct db_loader *loader);
+/* Nothing can be added afterwards. */
+void profile_free_indexes(struct profile *profile);
+void profile_free(struct profile *profile);

@@ -1,0 +1,85 @@
+/*
+ * Interns call chains as a trie of locations, before anything has a name. Ids are 1-based, and
+ * become those of each location's innermost frame and each node's innermost stack row.
+ */
+#pragma once
+
+#include "decode/model/maps.h"
+
+struct location {
+	uint64_t offset; /* the address itself when nothing maps it */
+	uint32_t dso;
+	uint32_t code_version;
+	bool is_return_address;
+};
+
+struct stack_node {
+	uint32_t parent, location;
+};
+
+/* Whose addresses they are, and when. */
+struct stack_owner {
+	struct process *process; /* or NULL */
+	enum cpu_mode mode;	 /* until a marker says otherwise */
+	uint64_t time;
+};
+
+struct stack_step {
+	uint64_t address;
+	enum cpu_mode mode;
+	bool is_exact;
+};
+
+enum {
+	STACK_BATCH = 64,
+	RECENT_CALLER_BITS = 12,
+};
+
+struct stack_request {
+	struct stack_owner owner; /* with the leaf's mode */
+	struct location leaf;	  /* no dso for a request without any address */
+	struct key callers_key;
+	uint64_t maps_version;
+	size_t callers_at;     /* in `requested_words` */
+	uint32_t caller_count; /* of those that are not yet above `node` */
+	bool has_new_callers, changes_over_time;
+	struct stack_node node;
+};
+
+struct recent_caller {
+	uint64_t address, maps_version;
+	uint32_t location;
+	enum cpu_mode mode;
+};
+
+struct stacks {
+	struct maps *maps;
+	bool has_call_sites; /* the recorder has moved return addresses back already */
+	VEC(struct location) locations;
+	VEC(struct stack_node) nodes;
+	struct table location_index, node_index;
+	struct table known_callers; /* a chain less its leaf, to 1 + its node */
+	struct recent_caller recent_callers[1 << RECENT_CALLER_BITS];
+	struct stack_request requests[STACK_BATCH];
+	size_t request_count;
+	VEC(uint64_t) requested_words;
+};
+
+uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner, uint64_t address);
+
+/*
+ * Interning waits on memory, so it is done in batches of up to STACK_BATCH, during which no map
+ * may change. `chain` is leaf first; an address is exact if it is first or follows a marker.
+ * `ip`, which may be NULL, stands in for a chain without an address.
+ */
+void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
+		    const struct perf_words *chain, const uint64_t *ip);
+/* One stack for each request, in order; 0 for one without any address. */
+void stacks_resolve(struct stacks *stacks, uint32_t ids[STACK_BATCH]);
+
+/* The mode of the addresses after a marker. */
+enum cpu_mode mode_of_marker(uint64_t marker);
+
+/* Nothing can be interned afterwards. */
+void stacks_free_indexes(struct stacks *stacks);
+void stacks_free(struct stacks *stacks);

@@ -1,0 +1,112 @@
+#include "decode/model/throttles.h"
+
+static void summarize(struct throttles *throttles, const struct throttle *throttle, uint64_t end)
+{
+	uint32_t *id = &stream_at(throttles->streams, throttle->stream)->throttle_summary;
+	const uint64_t start = throttle->is_open ? throttle->start : 0;
+
+	if (!*id) {
+		vec_push(&throttles->summaries,
+			 { .stream = throttle->stream, .cpu = throttle->cpu });
+		*id = (uint32_t)throttles->summaries.count;
+	}
+	struct throttle_summary *summary = &throttles->summaries.items[*id - 1];
+
+	if (summary->cpu != throttle->cpu)
+		summary->cpu = NO_CPU;
+	summary->throttles++;
+	if (throttle->is_open && end > start)
+		summary->duration += end - start;
+	span_include(&summary->span, start);
+	span_include(&summary->span, end);
+}
+
+static void append(struct throttles *throttles, struct throttle *throttle, bool has_end,
+		   uint64_t end)
+{
+	struct db_row row;
+
+	summarize(throttles, throttle, end);
+	row_start(&row);
+	row_add(&row, throttle->stream);
+	row_add_cpu(&row, throttle->cpu);
+	row_add_if(&row, throttle->is_open, throttle->start);
+	row_add_if(&row, has_end, end);
+	row_add_id(&row, throttle->thread);
+	row_add(&row, throttle->kernel_stream_id);
+	db_append(throttles->loader, BULK_THROTTLE, ++throttles->rows, &row);
+	throttle->is_open = false;
+}
+
+static struct throttle *latest_of(struct throttles *throttles, uint64_t kernel_stream_id)
+{
+	uint32_t id = table_get(&throttles->index, KEY(kernel_stream_id, 0));
+
+	if (!id) {
+		vec_push(&throttles->latest, { .kernel_stream_id = kernel_stream_id });
+		id = (uint32_t)throttles->latest.count;
+		table_put(&throttles->index, KEY(kernel_stream_id, 0), id);
+	}
+	return &throttles->latest.items[id - 1];
+}
+
+static void describe(struct throttles *throttles, struct throttle *throttle,
+		     const struct perf_record *record, const struct perf_origin *origin,
+		     uint64_t kernel_id, uint32_t thread)
+{
+	struct streams *streams = throttles->streams;
+	const uint32_t shared = streams_of_id(streams, kernel_id, record->event);
+	const struct perf_attr *attr =
+		&streams->info->events.items[stream_at(streams, shared)->event].attr;
+
+	throttle->stream = streams_of_thread(streams, shared, counts_by_thread(attr) ? thread : 0);
+	throttle->thread = thread;
+	throttle->cpu = streams_cpu_of(streams, shared, origin);
+}
+
+void throttles_add(struct throttles *throttles, const struct perf_record *record,
+		   const struct perf_origin *origin, const struct perf_throttle *change,
+		   uint32_t thread)
+{
+	struct throttle *throttle = latest_of(throttles, change->stream_id);
+	const bool begins = record->type == RECORD_THROTTLE;
+
+	if (begins && throttle->is_open)
+		append(throttles, throttle, false, 0);
+	if (!throttle->is_open)
+		describe(throttles, throttle, record, origin, change->id, thread);
+
+	struct stream *stream = stream_at(throttles->streams, throttle->stream);
+
+	stream->was_throttled |= !begins || stream->throttle != THROTTLE_NONE;
+	stream->throttle = begins ? THROTTLE_JUST_BEGUN : THROTTLE_NONE;
+	if (begins) {
+		throttle->is_open = true;
+		throttle->start = change->time;
+	} else {
+		append(throttles, throttle, true, change->time);
+	}
+}
+
+void throttles_finish(struct throttles *throttles)
+{
+	vec_each(throttle, &throttles->latest)
+		if (throttle->is_open)
+			append(throttles, throttle, false, 0);
+}
+
+void throttles_store(const struct throttles *throttles)
+{
+	vec_each(summary, &throttles->summaries)
+		db_insert(throttles->loader, "_throttle_summary", DB_INT(summary->stream),
+			  DB_CPU(summary->cpu), DB_INT(summary->throttles),
+			  DB_INT(summary->duration), DB_TIME(summary->span.first),
+			  DB_TIME(summary->span.last));
+}
+
+void throttles_free(struct throttles *throttles)
+{
+	vec_free(&throttles->summaries);
+	vec_free(&throttles->latest);
+	table_free(&throttles->index);
+}

@@ -1,0 +1,130 @@
+#include "decode/perf/tracepoint.h"
+
+#include "base/cursor.h"
+
+#include <inttypes.h>
+
+enum {
+	COMMON_FIELDS_SIZE = 8,
+	MOST_PADDING = 14, /* the struct's to 8 bytes, then the sample's */
+	MOST_OVERLAP = 4,  /* how many times over the fields may cover the data */
+};
+
+struct extent {
+	size_t offset, size;
+};
+
+static bool is_word_size(size_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static int64_t load_number(const uint8_t *bytes, size_t size, bool is_signed, bool swap)
+{
+	switch (size) {
+	case 1:
+		return is_signed ? (int64_t)(*bytes ^ 0x80) - 0x80 : *bytes;
+	case 2:
+		return is_signed ? (int16_t)load_u16(bytes, swap) : load_u16(bytes, swap);
+	case 4:
+		return is_signed ? (int64_t)(int32_t)load_u32(bytes, swap) : load_u32(bytes, swap);
+	default:
+		return (int64_t)load_u64(bytes, swap);
+	}
+}
+
+static bool fits(struct extent extent, size_t size)
+{
+	return extent.offset <= size && extent.size <= size - extent.offset;
+}
+
+static bool locate(const struct tracepoint *tracepoint, const struct tracepoint_field *field,
+		   const uint8_t *raw, size_t size, struct extent *extent)
+{
+	*extent = (struct extent){ field->offset, field->size };
+	if (!fits(*extent, size))
+		return false;
+	if (field->place == PLACE_REST)
+		extent->size = size - field->offset;
+	if (field->place == PLACE_DYNAMIC || field->place == PLACE_RELATIVE) {
+		const uint32_t word = load_u32(raw + field->offset, tracepoint->swap);
+
+		*extent = (struct extent){ word & UINT16_MAX, word >> 16 };
+		if (field->place == PLACE_RELATIVE)
+			extent->offset += field->offset + field->size;
+	}
+	return fits(*extent, size);
+}
+
+static void add_value(const struct tracepoint *tracepoint, const struct tracepoint_field *field,
+		      const uint8_t *bytes, size_t size, struct text *json)
+{
+	if (field->shape == FIELD_STRING) {
+		text_add_escaped_json(json, bytes, strnlen((const char *)bytes, size));
+		return;
+	}
+	if (field->shape == FIELD_NUMBER && is_word_size(size)) {
+		text_printf(json, "%" PRId64,
+			    load_number(bytes, size, field->is_signed, tracepoint->swap));
+		return;
+	}
+	/* What has no known element type is given as its bytes. */
+	const bool is_typed = field->shape == FIELD_ARRAY && is_word_size(field->element_size) &&
+			      size % field->element_size == 0;
+	const size_t step = is_typed ? field->element_size : 1;
+
+	text_add_char(json, '[');
+	for (size_t at = 0; at < size; at += step)
+		text_printf(json, "%s%" PRId64, at ? "," : "",
+			    load_number(bytes + at, step, is_typed && field->is_signed,
+					tracepoint->swap));
+	text_add_char(json, ']');
+}
+
+enum tracepoint_fit tracepoint_add_json(const struct tracepoint *tracepoint, const uint8_t *raw,
+					size_t size, struct text *json)
+{
+	size_t explained = COMMON_FIELDS_SIZE, allowance = MOST_OVERLAP * size;
+	bool is_short = false;
+
+	text_add_char(json, '{');
+	for (size_t i = 0; i < tracepoint->field_count; i++) {
+		const struct tracepoint_field *field = &tracepoint->fields[i];
+		struct extent extent;
+
+		if (i)
+			text_add_char(json, ',');
+		text_add_escaped_json(json, field->name, strlen(field->name));
+		text_add_char(json, ':');
+		if (locate(tracepoint, field, raw, size, &extent) && extent.size <= allowance) {
+			allowance -= extent.size;
+			add_value(tracepoint, field, raw + extent.offset, extent.size, json);
+			explained = MAX(explained, extent.offset + extent.size);
+		} else {
+			text_add(json, "null");
+			is_short = true;
+		}
+	}
+	text_add_char(json, '}');
+	if (is_short)
+		return FIT_TOO_SHORT;
+	return size > explained + MOST_PADDING ? FIT_BYTES_LEFT_OVER : FIT_EXACT;
+}
+
+bool tracepoint_number(const struct tracepoint *tracepoint, const char *name, const uint8_t *raw,
+		       size_t size, int64_t *value)
+{
+	for (size_t i = 0; i < tracepoint->field_count; i++) {
+		const struct tracepoint_field *field = &tracepoint->fields[i];
+		struct extent extent;
+
+		if (strcmp(field->name, name) != 0)
+			continue;
+		if (!locate(tracepoint, field, raw, size, &extent) || !is_word_size(extent.size))
+			return false;
+		*value = load_number(raw + extent.offset, extent.size, field->is_signed,
+				     tracepoint->swap);
+		return true;
+	}
+	return false;
+}

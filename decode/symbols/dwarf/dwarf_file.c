@@ -1,0 +1,210 @@
+#include "decode/symbols/dwarf/dwarf_file.h"
+
+#include "decode/symbols/bulk.h"
+#include "decode/symbols/dwarf/dwarf_image.h"
+#include "decode/symbols/dwarf/dwarf_unit.h"
+
+#include <dwarf.h>
+
+struct unit_range {
+	uint64_t start, end;
+	Dwarf_Off unit; /* the offset of its first DIE */
+};
+
+struct dwarf_file {
+	struct dwarf_image main, supplement;
+	char *directory; /* where libdw looks for .dwo files first */
+	VEC(struct unit_range) ranges;
+	bool has_all_units;
+};
+
+static void add_range(struct dwarf_file *file, uint64_t start, uint64_t end, Dwarf_Off unit)
+{
+	if (is_live_range(start, end))
+		vec_push(&file->ranges, { start, end, unit });
+}
+
+static void read_aranges(struct dwarf_file *file)
+{
+	Dwarf_Aranges *aranges;
+	Dwarf_Addr start;
+	Dwarf_Word size;
+	Dwarf_Off unit;
+	size_t count;
+
+	if (dwarf_getaranges(file->main.dwarf, &aranges, &count) != 0)
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (dwarf_getarangeinfo(dwarf_onearange(aranges, i), &start, &size, &unit) == 0)
+			add_range(file, start, start + size, unit);
+	vec_sort_by_key(&file->ranges);
+}
+
+/* clang writes no .debug_aranges, and its units are often linked with others that do. */
+static void read_unlisted_units(struct dwarf_file *file)
+{
+	struct table listed = { 0 };
+	Dwarf_Addr base, start, end;
+	Dwarf_Die die;
+
+	vec_each(range, &file->ranges)
+		table_put(&listed, KEY(range->unit, 0), 1);
+	for (Dwarf_CU *unit = NULL;
+	     dwarf_get_units(file->main.dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+		if (!die.addr || table_get(&listed, KEY(dwarf_dieoffset(&die), 0)))
+			continue;
+		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
+			add_range(file, start, end, dwarf_dieoffset(&die));
+	}
+	table_free(&listed);
+	vec_sort_by_key(&file->ranges);
+	file->has_all_units = true;
+}
+
+static char *directory_of(int fd)
+{
+	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
+	char *path = realpath(link, NULL);
+
+	if (path)
+		*strrchr(path, '/') = '\0';
+	return path;
+}
+
+struct dwarf_file *dwarf_file_open(struct elf_file *elf, struct elf_file *supplement,
+				   struct error *err)
+{
+	struct dwarf_file *file = xcalloc(1, sizeof(*file));
+
+	file->main.file = *elf;
+	file->supplement.file = *supplement;
+	file->directory = directory_of(elf->fd);
+	*elf = *supplement = (struct elf_file){ 0 };
+	if (!dwarf_image_open(&file->main, err) ||
+	    (file->supplement.file.elf && !dwarf_image_open(&file->supplement, err))) {
+		dwarf_file_close(file);
+		return NULL;
+	}
+	if (file->supplement.dwarf)
+		dwarf_setalt(file->main.dwarf, file->supplement.dwarf);
+	read_aranges(file);
+	return file;
+}
+
+void dwarf_file_close(struct dwarf_file *file)
+{
+	if (!file)
+		return;
+	dwarf_image_close(&file->main);
+	dwarf_image_close(&file->supplement);
+	vec_free(&file->ranges);
+	free(file->directory);
+	free(file);
+}
+
+struct placed_point {
+	Dwarf_Off unit;
+	struct code_point point;
+};
+
+typedef VEC(struct placed_point) placed_list;
+
+/* Finds the unit of each point. False if a point in a known function has none. */
+static bool place_points(const struct dwarf_file *file, const struct code_point *points,
+			 size_t count, placed_list *placed)
+{
+	const struct unit_range *range = NULL;
+	bool has_all = true;
+	size_t next = 0;
+
+	placed->count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct code_point *point = &points[i];
+
+		for (;
+		     next < file->ranges.count && file->ranges.items[next].start <= point->address;
+		     next++)
+			if (!range || file->ranges.items[next].end > point->address)
+				range = &file->ranges.items[next];
+		if (range && point->address < range->end)
+			vec_push(placed, { range->unit, *point });
+		else if (!point->query->frame_count ||
+			 !strstr(point->query->frames->function, "@plt"))
+			has_all = false;
+	}
+	return has_all;
+}
+
+/* True if opening `name`, taken from `directory` if it is relative, cannot block or have effects.
+ */
+static bool is_harmless(const char *directory, const char *name)
+{
+	AUTO_FREE char *path = name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", directory, name);
+	struct stat status;
+
+	return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+/* libdw opens a .dwo file by itself, so the paths that it will try are looked at first. */
+static bool open_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton, const char *name,
+			    Dwarf_Die *split)
+{
+	const char *directory = file->directory ?: "";
+	AUTO_FREE char *as_built =
+		xasprintf("%s/%s", text_attribute(skeleton, DW_AT_comp_dir) ?: ".", name);
+
+	return is_harmless(directory, name) && is_harmless(directory, as_built) &&
+	       dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 &&
+	       split->addr;
+}
+
+/* Gives the name of its .dwo file if that is missing. */
+static const char *describe_unit(const struct dwarf_file *file, Dwarf_Off offset,
+				 struct unit_job *job)
+{
+	Dwarf_Die unit, split;
+
+	if (!dwarf_offdie(file->main.dwarf, offset, &unit))
+		return NULL;
+	const char *name =
+		text_attribute(&unit, DW_AT_dwo_name) ?: text_attribute(&unit, DW_AT_GNU_dwo_name);
+	const bool has_split = name && open_split_unit(file, &unit, name, &split);
+
+	dwarf_unit_describe(&unit, has_split ? &split : &unit, job);
+	return name && !has_split ? arena_strdup(job->arena, name) : NULL;
+}
+
+const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point *points,
+				size_t count, const struct symbol_table *symbols,
+				struct arena *arena)
+{
+	VEC(struct code_point) batch = { 0 };
+	placed_list placed = { 0 };
+	const char *missing = NULL;
+
+	if (!place_points(file, points, count, &placed) && !file->has_all_units) {
+		read_unlisted_units(file);
+		place_points(file, points, count, &placed);
+	}
+	vec_sort_by_key(&placed);
+	for (size_t i = 0; i < placed.count; i++) {
+		vec_push(&batch, placed.items[i].point);
+		if (i + 1 < placed.count && placed.items[i + 1].unit == placed.items[i].unit)
+			continue;
+		struct unit_job job = { batch.items, batch.count, symbols, arena };
+		const char *absent = describe_unit(file, placed.items[i].unit, &job);
+
+		missing = missing ?: absent;
+		batch.count = 0;
+	}
+	vec_free(&batch);
+	vec_free(&placed);
+	return missing;
+}

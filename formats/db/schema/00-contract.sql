@@ -1,0 +1,28 @@
+-- The pconv database. docs/schema.md describes every view and column.
+--
+-- CONTRACT
+-- * Views are public. They gain columns (at the end) and enum values; nothing
+--   is removed, renamed or redefined. Tables start with "_" and are private.
+-- * user_version numbers the storage layout; pconv.api numbers the views.
+--   Reports read views only, so they work on old files. Appending to an older
+--   layout migrates it first; appending to a newer one is refused.
+-- * Ids are unique in the file and opaque. Recordings share no rows: compare
+--   them by name or build_id. In a fleet export the key is (recording.uid, id).
+-- * NULL means "not recorded" or "not knowable", never zero.
+-- * ts and *_ns are nanoseconds; ts is on the recording's own clock.
+-- * A u64 is stored as its two's-complement bits, in JSON too. Print with
+--   printf('%x', ip), compare with hex literals (decimal ones become REAL and
+--   miss), sort with ORDER BY ip < 0, ip.
+-- * TEXT is valid UTF-8. An invalid or control byte is written \xNN and a
+--   backslash \\, so the original bytes can be recovered.
+-- * No STRICT and no ->> in this file: either one makes the whole database
+--   unreadable to older SQLite clients. No JSON function in a view but
+--   json_each: 3.40 refuses them when trusted_schema is off.
+--
+-- LOADING: each recording goes into a new file, with foreign keys off (tests run
+-- foreign_key_check). An append copies from that file, shifting each column
+-- named id and each column that REFERENCES a table, so declare every reference.
+-- The bulk tables of loader.h have an INTEGER PRIMARY KEY first, only numbers
+-- or a BLOB after it, and no index.
+
+CREATE VIEW pconv AS SELECT 1 AS api;

@@ -1,0 +1,83 @@
+-- Code
+
+CREATE TABLE _dso (
+  id INTEGER PRIMARY KEY,
+  recording_id INTEGER NOT NULL REFERENCES _recording,
+  name TEXT NOT NULL,         -- as perf names it: 'libc.so.6', '[kernel.kallsyms]', '[ext4]'
+  path TEXT,
+  build_id TEXT,              -- lower-case hex
+  symbols TEXT NOT NULL,      -- 'dwarf', 'symtab', 'kallsyms', 'jit', 'ksymbol',
+                              -- 'missing', 'mismatch', 'skipped', 'unused'
+  source TEXT, reason TEXT, advice TEXT
+);
+CREATE VIEW dso AS
+SELECT id, recording_id, name, path, build_id, symbols, source, reason, advice FROM _dso;
+
+CREATE TABLE _mapping (
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER REFERENCES _process, -- NULL for the kernel
+  dso_id INTEGER NOT NULL REFERENCES _dso,
+  ts INTEGER, start INTEGER NOT NULL,
+  size INTEGER NOT NULL,      -- not an end address, which can wrap
+  file_offset INTEGER NOT NULL, prot INTEGER
+);
+CREATE VIEW mapping AS
+SELECT m.id, d.recording_id, m.process_id, m.dso_id, d.name AS dso, m.ts,
+       m.start, m.size, m.file_offset, m.prot
+FROM _mapping m JOIN _dso d ON d.id = m.dso_id;
+
+-- Inlined and out-of-line copies share a row. What has no name in a dso is its
+-- one '[unknown]'.
+CREATE TABLE _function (
+  id INTEGER PRIMARY KEY,
+  dso_id INTEGER NOT NULL REFERENCES _dso,
+  name TEXT NOT NULL, linkage_name TEXT
+);
+CREATE VIEW function AS
+SELECT f.id, d.recording_id, f.name, f.linkage_name, f.dso_id, d.name AS dso
+FROM _function f JOIN _dso d ON d.id = f.dso_id;
+
+CREATE TABLE _file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
+
+-- One address gives one frame per inline level.
+CREATE TABLE _frame (
+  id INTEGER PRIMARY KEY,
+  function_id INTEGER NOT NULL REFERENCES _function,
+  dso_offset INTEGER,         -- file offset (kernel: from _text), so free of ASLR
+  file_id INTEGER REFERENCES _file, line INTEGER,
+  is_inlined INTEGER NOT NULL
+);
+
+-- The stack trie. A node stands for the path from the root down to it. Nodes of
+-- inlined calls are added last, so order by depth, not id, to get parents first.
+CREATE TABLE _stack (
+  id INTEGER PRIMARY KEY,
+  parent_id INTEGER REFERENCES _stack,
+  frame_id INTEGER NOT NULL REFERENCES _frame,
+  depth INTEGER NOT NULL,     -- the root is 0
+  is_recursive INTEGER NOT NULL -- an ancestor has the same function
+);
+CREATE VIEW stack AS
+SELECT s.id, s.parent_id, s.depth, f.function_id, n.name AS function,
+       (SELECT name FROM _dso WHERE id = n.dso_id) AS dso, f.dso_offset,
+       (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line,
+       f.is_inlined, s.is_recursive
+FROM _stack s JOIN _frame f ON f.id = s.frame_id
+JOIN _function n ON n.id = f.function_id;
+
+-- Every frame of a stack. Add "NOT is_recursive" to count a function once.
+-- json_each acts as a lateral join, so only the stacks asked for are walked;
+-- a top-level recursive view would expand the whole trie for every query.
+CREATE VIEW stack_frame AS
+SELECT leaf.id AS stack_id, leaf.depth - a.depth AS level, -- 0 is the leaf
+       a.depth, a.function_id, a.function, a.dso, a.dso_offset, a.file, a.line,
+       a.is_inlined, a.is_recursive
+FROM _stack leaf
+CROSS JOIN json_each((
+  WITH RECURSIVE up(id, depth) AS (
+    SELECT leaf.id, leaf.depth
+    UNION ALL
+    SELECT p.parent_id, up.depth - 1 FROM up JOIN _stack p ON p.id = up.id
+    WHERE p.parent_id IS NOT NULL AND p.depth = up.depth) -- so no cycle is followed
+  SELECT '[' || group_concat(id) || ']' FROM up)) j
+CROSS JOIN stack a ON a.id = j.value;

@@ -1,0 +1,309 @@
+#include "record/events/descriptors.h"
+
+#include "base/cursor.h"
+#include "record/events/perf_open.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define EXTENDED_TYPE_MASK (~(uint64_t)UINT32_MAX)
+
+enum {
+	/* The kernel allows no longer read of a group. */
+	MOST_READ_WORDS = KIB(16) / sizeof(uint64_t),
+	MOST_ATTEMPTS = 5,
+	MOST_REFUSED_ATTEMPTS = 20,
+};
+
+struct opening {
+	struct counters *counters;
+	const struct target *target;
+	enum counters_purpose purpose;
+	size_t first, size; /* the group in hand */
+	bool is_settled;    /* it is open somewhere, so its attrs must not change */
+	struct error *err;
+};
+
+static bool is_hardware(const struct event *event)
+{
+	const uint32_t type = event->attr.type;
+
+	return type == TYPE_HARDWARE || type == TYPE_HW_CACHE || type == TYPE_RAW ||
+	       (event->cpus && event->pmu && !event->is_uncore);
+}
+
+/* What pconv asks for unless the PMU objects. Precise sampling needs guests excluded. */
+static void add_wishes(struct event *event)
+{
+	if (is_hardware(event) && !event->has_own_guest)
+		event->attr.flags |= ATTR_EXCLUDE_GUEST;
+	if (event->wants_most_precise && is_hardware(event))
+		event->attr.flags |= ATTR_PRECISE_MASK;
+}
+
+/* Gives up one thing that the user did not insist on. False when there is none. */
+static bool relax(const struct event *event, struct perf_attr *attr, int32_t cpu)
+{
+	const bool is_generic = attr->type == TYPE_HARDWARE || attr->type == TYPE_HW_CACHE;
+
+	if (event->wants_most_precise && attr->flags & ATTR_PRECISE_MASK)
+		attr->flags -= BIT(ATTR_PRECISE_SHIFT);
+	else if (!event->has_own_guest && attr->flags & ATTR_EXCLUDE_GUEST)
+		attr->flags &= ~ATTR_EXCLUDE_GUEST;
+	else if (is_generic && attr->config & EXTENDED_TYPE_MASK && cpu >= 0)
+		attr->config &= ~EXTENDED_TYPE_MASK; /* older kernels choose the PMU by the CPU */
+	else
+		return false;
+	return true;
+}
+
+static int open_event(const struct opening *opening, struct event *event,
+		      const struct counter *place, int leader_fd)
+{
+	struct perf_attr attr = event->attr;
+	int fd;
+
+	while ((fd = kernel_open_event(&attr, place->tid, place->cpu, leader_fd)) < 0) {
+		/* Joining a group whose thread has just ended fails with other numbers too. */
+		if (kernel_has_task_ended(place->tid))
+			errno = ESRCH;
+		if (errno == ESRCH || opening->is_settled || !relax(event, &attr, place->cpu))
+			return -1;
+	}
+	event->attr = attr;
+	return fd;
+}
+
+static bool open_group_at(struct opening *opening, struct counter place)
+{
+	struct event *group = &opening->counters->events->items[opening->first];
+	int leader_fd = -1;
+
+	for (size_t i = 0; i < opening->size; i++) {
+		if (group[i].is_absent)
+			continue;
+		place.event = opening->first + i;
+		place.fd = open_event(opening, &group[i], &place, leader_fd);
+		if (place.fd >= 0) {
+			ioctl(place.fd, PERF_EVENT_IOC_ID, &place.id);
+			vec_push(opening->counters, place);
+			leader_fd = leader_fd < 0 ? place.fd : leader_fd;
+			continue;
+		}
+		if (errno == ESRCH) /* the thread has just ended */
+			return true;
+
+		const struct refused_event refused = { &group[i], place.tid, place.cpu, i, errno };
+
+		kernel_explain(&refused, opening->err);
+		if (opening->purpose == FOR_SAMPLING || opening->is_settled ||
+		    !kernel_lacks_event(refused.number))
+			return false;
+		group[i].is_absent = true;
+		if (i == 0) /* its members cannot count without it */
+			for (size_t member = 1; member < opening->size; member++)
+				group[member].is_absent = true;
+	}
+	opening->is_settled = true;
+	return true;
+}
+
+static bool open_group_on(struct opening *opening, int32_t cpu, uint32_t ring)
+{
+	const struct number_set *threads = &opening->target->threads;
+
+	for (uint32_t i = 0; i < threads->count; i++) {
+		const struct counter place = {
+			.cpu = cpu, .ring = ring, .tid = threads->items[i], .thread_index = i
+		};
+
+		if (!open_group_at(opening, place))
+			return false;
+	}
+	return true;
+}
+
+static bool open_group(struct opening *opening)
+{
+	const struct target *target = opening->target;
+	struct event *group = &opening->counters->events->items[opening->first];
+	AUTO(number_set_free) struct number_set allowed = { 0 };
+	const char *own_cpus = NULL;
+
+	for (size_t i = 0; i < opening->size; i++) {
+		if (group[i].is_uncore && target->kind != TARGET_CPUS)
+			return fail(opening->err,
+				    "%s counts for a whole package, never for a task; add -a",
+				    group[i].name);
+		own_cpus = own_cpus ?: group[i].cpus;
+		add_wishes(&group[i]);
+	}
+	if (opening->purpose == FOR_COUNTING && target->kind != TARGET_CPUS &&
+	    !target->is_cpu_subset)
+		return open_group_on(opening, -1, 0);
+	number_set_parse(&allowed, own_cpus ?: "");
+	/* A task that is sampled on one CPU may have mapped its code on another. */
+	for (uint32_t ring = 0; ring < target->online.count; ring++) {
+		const int32_t cpu = target->online.items[ring];
+
+		if ((group->is_side_band || number_set_has(&target->cpus, cpu)) &&
+		    (!own_cpus || number_set_has(&allowed, cpu)) &&
+		    !open_group_on(opening, cpu, ring))
+			return false;
+	}
+	for (size_t i = 0; !opening->is_settled && i < opening->size; i++)
+		group[i].is_absent = true;
+	return true;
+}
+
+static bool open_all(struct counters *counters, struct event_list *events,
+		     const struct target *target, enum counters_purpose purpose, struct error *err)
+{
+	struct opening opening = { counters, target, purpose, .err = err };
+
+	*counters = (struct counters){ .events = events, .lock = PTHREAD_MUTEX_INITIALIZER };
+	/* Stands unless an event has a better reason. */
+	error_set(err,
+		  "nothing to measure: the tasks have ended, or no chosen CPU has these events");
+	for (; opening.first < events->count; opening.first += opening.size) {
+		opening.size = event_group_size(events, opening.first);
+		opening.is_settled = false;
+		if (!open_group(&opening))
+			return false;
+	}
+	vec_each(counter, counters)
+		if (!events->items[counter->event].is_side_band)
+			return true;
+	return false;
+}
+
+/*
+ * A thread that starts meanwhile may or may not have inherited its creator's events, and nothing
+ * tells which. Adding to them could count it twice, so everything is opened afresh.
+ */
+bool counters_open(struct counters *counters, struct event_list *events, struct target *target,
+		   enum counters_purpose purpose, notice_fn *notice, struct error *err)
+{
+	for (int attempt = 1;; attempt++) {
+		target_list_threads(target, &target->threads);
+
+		/* Inheriting half a group can also make the kernel refuse the other half. */
+		const bool is_open = open_all(counters, events, target, purpose, err);
+
+		if (!target_has_new_threads(target))
+			return is_open;
+		if (attempt >= (is_open ? MOST_ATTEMPTS : MOST_REFUSED_ATTEMPTS)) {
+			if (is_open)
+				notify(notice, SEVERITY_WARNING,
+				       "threads kept starting while pconv attached, so a few may "
+				       "be missing; -a misses none");
+			return is_open;
+		}
+		counters_close(counters);
+	}
+}
+
+void counters_close(struct counters *counters)
+{
+	/* Members first: one that outlives its leader would start to count on its own. */
+	for (size_t i = counters->count; i--;)
+		if (counters->items[i].fd >= 0)
+			close(counters->items[i].fd);
+	vec_free(counters);
+}
+
+bool counters_switch(struct counters *counters, enum counters_choice choice, const char *name,
+		     bool is_on)
+{
+	const struct counter *leader = NULL;
+	bool is_any_chosen = false;
+
+	pthread_mutex_lock(&counters->lock);
+	vec_each(counter, counters) {
+		const struct event *event = &counters->events->items[counter->event];
+
+		if (!event->is_member || !leader)
+			leader = counter;
+		if (!(choice & (event->is_side_band ? CHOOSE_SIDE_BAND : CHOOSE_MEASURING)) ||
+		    (name ? strcmp(name, event->name) != 0 : event->is_member))
+			continue;
+		is_any_chosen = true;
+		/* Only the leader, so that a group starts and stops as one. */
+		if (leader->fd >= 0)
+			ioctl(leader->fd, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+			      0);
+	}
+	pthread_mutex_unlock(&counters->lock);
+	return is_any_chosen;
+}
+
+bool counter_read(const struct counters *counters, const struct counter *counter,
+		  struct counter_reading *reading)
+{
+	const uint64_t format = counters->events->items[counter->event].attr.read_format;
+	uint64_t words[MOST_READ_WORDS];
+	const ssize_t size = read(counter->fd, words, sizeof(words));
+	struct cursor c = cursor_over(words, MAX(size, 0), false);
+	const uint64_t count_or_value = cursor_u64(&c);
+
+	errno = size < 0 ? errno : ENODATA;
+	*reading = (struct counter_reading){ 0 };
+	reading->enabled = format & FORMAT_ENABLED ? cursor_u64(&c) : 0;
+	reading->running = format & FORMAT_RUNNING ? cursor_u64(&c) : 0;
+	for (bool is_found = false; !is_found && !c.overrun;) {
+		reading->value = format & FORMAT_GROUP ? cursor_u64(&c) : count_or_value;
+		is_found = !(format & FORMAT_ID) || cursor_u64(&c) == counter->id;
+		reading->lost = format & FORMAT_LOST ? cursor_u64(&c) : 0;
+	}
+	return !c.overrun;
+}
+
+void counter_release(struct counters *counters, struct counter *counter, bool has_hung_up)
+{
+	const struct perf_attr *attr = &counters->events->items[counter->event].attr;
+
+	pthread_mutex_lock(&counters->lock);
+	if (counter->fd >= 0) {
+		const bool is_read = counter_read(counters, counter, &counter->last);
+		/* While a child lives, a read of a group gives the child's count, which is 0. */
+		const bool may_be_hidden = !has_hung_up && !counter->last.lost &&
+					   attr->flags & ATTR_INHERIT &&
+					   attr->read_format & FORMAT_GROUP;
+
+		counter->was_evicted = !is_read && errno == ENODATA && attr->flags & ATTR_PINNED;
+		counter->is_lost_known =
+			is_read && attr->read_format & FORMAT_LOST && !may_be_hidden;
+		close(counter->fd);
+		counter->fd = -1;
+	}
+	pthread_mutex_unlock(&counters->lock);
+}
+
+void counters_describe(const struct counters *counters, struct perf_description *description)
+{
+	AUTO_FREE uint32_t *positions = xcalloc(counters->events->count, sizeof(*positions));
+	uint32_t leader = 0;
+
+	for (size_t i = 0; i < counters->events->count; i++) {
+		const struct event *event = &counters->events->items[i];
+
+		if (event->is_absent)
+			continue;
+		positions[i] = description->events.count;
+		leader = event->is_member ? leader : positions[i];
+		vec_push(&description->events, { .attr = event->attr,
+						 .name = event->name,
+						 .unit = event->unit,
+						 .scale = event->scale,
+						 .group_name = event->group_name,
+						 .leader = leader });
+	}
+	vec_each(counter, counters)
+		vec_push(&description->ids, { .id = counter->id,
+					      .event = positions[counter->event],
+					      .ring = counter->ring,
+					      .cpu = counter->cpu,
+					      .tid = counter->tid });
+}

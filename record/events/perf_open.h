@@ -1,0 +1,36 @@
+/* perf_event_open: what this kernel allows, and why it refuses. */
+#pragma once
+
+#include "record/events/event_list.h"
+#include "record/machine/system.h"
+
+struct kernel_abilities {
+	bool shows_kernel; /* to this user */
+	bool counts_lost, gives_build_ids, reports_symbols, inherits_group_reads;
+};
+
+/* A descriptor, or -1 with errno. */
+int kernel_open_event(const struct perf_attr *attr, int32_t tid, int32_t cpu, int leader_fd);
+/* Whether the event can be opened on this process. */
+bool kernel_accepts(const struct perf_attr *attr);
+/* Also true of one that is still exiting. Keeps errno. */
+bool kernel_has_task_ended(int32_t tid);
+
+/* Asks by trying, since distributions backport. False if no event at all can be opened. */
+bool kernel_probe(struct kernel_abilities *abilities, struct error *err);
+/* Keeps events to user code where the kernel is closed, unless they name their modes. */
+void kernel_fit_events(const struct kernel_abilities *abilities, struct event_list *events,
+		       notice_fn *notice);
+
+/* Whether this errno means that the machine has no such counter. */
+bool kernel_lacks_event(int number);
+
+struct refused_event {
+	const struct event *event;
+	int32_t tid, cpu;
+	size_t position; /* in its group */
+	int number;	 /* errno */
+};
+
+/* Gives the cause and the cure. Always false. */
+bool kernel_explain(const struct refused_event *refused, struct error *err);

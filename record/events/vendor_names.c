@@ -1,0 +1,45 @@
+/* Vendors' event names, through libpfm4. */
+#include "record/events/lookup.h"
+
+#include <perfmon/pfmlib_perf_event.h>
+
+bool vendor_event(const char *name, struct perf_attr *attr)
+{
+	struct perf_event_attr encoded = { 0 };
+	pfm_perf_encode_arg_t request = { .attr = &encoded, .size = sizeof(request) };
+
+	if (pfm_initialize() != PFM_SUCCESS ||
+	    pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
+				      &request) != PFM_SUCCESS)
+		return false;
+	attr->type = encoded.type;
+	attr->config = encoded.config;
+	attr->config1 = encoded.config1;
+	attr->config2 = encoded.config2;
+	attr->flags = (encoded.exclude_user ? ATTR_EXCLUDE_USER : 0) |
+		      (encoded.exclude_kernel ? ATTR_EXCLUDE_KERNEL : 0);
+	return true;
+}
+
+static void add_names_of(pfm_pmu_t pmu, struct name_list *names)
+{
+	pfm_pmu_info_t info = { .size = sizeof(info) };
+
+	if (pfm_get_pmu_info(pmu, &info) != PFM_SUCCESS || !info.is_present ||
+	    info.type != PFM_PMU_TYPE_CORE)
+		return;
+	for (int i = info.first_event; i != -1; i = pfm_get_event_next(i)) {
+		pfm_event_info_t event = { .size = sizeof(event) };
+
+		if (pfm_get_event_info(i, PFM_OS_NONE, &event) == PFM_SUCCESS)
+			vec_push(names, xstrdup(event.name));
+	}
+}
+
+void vendor_event_names(struct name_list *names)
+{
+	if (pfm_initialize() != PFM_SUCCESS)
+		return;
+	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
+		add_names_of(pmu, names);
+}

@@ -1,0 +1,237 @@
+#include "record/machine/existing.h"
+
+#include "record/machine/build_id.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+/* Reading as far as _etext would take longer than all the rest of starting up. */
+#define KERNEL_TEXT_BOUND MIB(256)
+#define WRITE_SIZE KIB(256)
+
+enum {
+	KERNEL_PID = -1,
+	SYMBOL_LINE_SIZE = 1024,
+};
+
+/* The first of _text and _stext, which anchors the kernel's symbols. 0 if hidden. */
+static uint64_t find_kernel_start(const char **symbol)
+{
+	static const char *const anchors[] = { "_text", "_stext" };
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char line[SYMBOL_LINE_SIZE];
+	uint64_t address = 0;
+
+	for (*symbol = NULL; symbols && !*symbol && fgets(line, sizeof(line), symbols);) {
+		line[strcspn(line, "\n")] = 0;
+
+		const char *name = strrchr(line, ' ');
+
+		for (size_t i = 0; name && i < COUNT_OF(anchors); i++) {
+			if (strcmp(name + 1, anchors[i]) == 0) {
+				*symbol = anchors[i];
+				address = strtoull(line, NULL, 16);
+			}
+		}
+	}
+	if (symbols)
+		fclose(symbols);
+	*symbol = *symbol ?: anchors[0];
+	return address;
+}
+
+/* A line of /proc/modules: name, size, users, dependants, state, address. */
+static bool parse_module(const char *line, struct perf_mmap *map)
+{
+	const char *size = strchr(line, ' '), *address = strstr(line, " 0x");
+
+	if (!size || !address)
+		return false;
+	*map = (struct perf_mmap){ .pid = KERNEL_PID,
+				   .start = strtoull(address, NULL, 16),
+				   .size = strtoull(size, NULL, 10) };
+	return map->start;
+}
+
+static void put_modules(struct existing *existing, struct text *out, struct perf_mmap *kernel)
+{
+	AUTO_FREE char *modules = system_line("/proc/modules");
+
+	for (char *rest = modules; rest;) {
+		char *line = strsep(&rest, "\n");
+		struct perf_mmap map;
+
+		if (!parse_module(line, &map))
+			continue;
+
+		const char *name = strsep(&line, " ");
+		AUTO_FREE char *path = xasprintf("[%s]", name);
+		AUTO_FREE char *notes = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
+
+		map.path = path;
+		map.build_id = build_id_of_notes(notes);
+		map.prot = PROT_READ | PROT_EXEC;
+		perf_put_mmap(out, MODE_KERNEL, &map, &existing->trailer);
+		if (map.start > kernel->start)
+			kernel->size = MIN(kernel->size, map.start - kernel->start);
+	}
+}
+
+bool existing_kernel(struct existing *existing)
+{
+	const char *symbol;
+	const uint64_t start = find_kernel_start(&symbol);
+	AUTO_FREE char *path = xasprintf("[kernel.kallsyms]%s", symbol);
+	AUTO(text_free) struct text modules = { 0 };
+	struct perf_mmap map = {
+		.pid = KERNEL_PID,
+		.start = start,
+		.size = start ? MIN(KERNEL_TEXT_BOUND, ~start) : UINT64_MAX,
+		.pgoff = start,
+		.path = path,
+	};
+
+	put_modules(existing, &modules, &map);
+	perf_put_mmap(&existing->records, MODE_KERNEL, &map, &existing->trailer);
+	text_add_bytes(&existing->records, text_chars(&modules), modules.length);
+	return start;
+}
+
+/* The path may name another file by now, or lie in another mount namespace. */
+static int open_mapped_file(const struct perf_mmap *map)
+{
+	AUTO_FREE char *link = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, map->tid,
+					 map->start, map->start + map->size);
+	AUTO_FREE char *path = xasprintf("/proc/%d/root%s", map->tid, map->path);
+	const int fd = file_open_regular(link);
+	struct stat status;
+
+	if (fd < 0 && stat(path, &status) == 0 && status.st_ino == map->inode)
+		return file_open_regular(path);
+	return fd;
+}
+
+static struct build_id build_id_of_map(struct existing *existing, const struct perf_mmap *map)
+{
+	const struct key file = KEY((uint64_t)map->major << 32 | map->minor, map->inode);
+
+	if (!table_get(&existing->file_index, file)) {
+		AUTO_CLOSE const int fd = open_mapped_file(map);
+
+		if (fd < 0)
+			return (struct build_id){ 0 };
+		vec_push(&existing->build_ids, build_id_of_file(fd));
+		table_put(&existing->file_index, file, existing->build_ids.count);
+	}
+	return existing->build_ids.items[table_get(&existing->file_index, file) - 1];
+}
+
+static bool parse_map(const char *line, struct perf_mmap *map)
+{
+	char access[sizeof("rwxp")] = { 0 };
+	uint64_t end;
+	int path_at = 0;
+
+	if (sscanf(line,
+		   "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %" SCNx32 ":%" SCNx32 " %" SCNu64 " %n",
+		   &map->start, &end, access, &map->pgoff, &map->major, &map->minor, &map->inode,
+		   &path_at) != 7)
+		return false;
+	map->size = end - map->start;
+	map->has_prot = true;
+	map->prot = (access[0] == 'r' ? PROT_READ : 0) | (access[1] == 'w' ? PROT_WRITE : 0) |
+		    (access[2] == 'x' ? PROT_EXEC : 0);
+	map->flags = access[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	map->path = line[path_at] ? line + path_at : "//anon";
+	return true;
+}
+
+/* False if the thread shows none, as a leader does that has exited before the others. */
+static bool put_maps(struct existing *existing, int32_t pid, int32_t tid)
+{
+	AUTO_FREE char *maps = system_line("/proc/%d/maps", tid);
+
+	if (!maps || !*maps)
+		return false;
+	for (char *rest = maps; rest;) {
+		struct perf_mmap map = { .pid = pid, .tid = tid };
+
+		if (!parse_map(strsep(&rest, "\n"), &map) ||
+		    (!(map.prot & PROT_EXEC) && !existing->wants_data_maps))
+			continue;
+		if (map.prot & PROT_EXEC && map.inode)
+			map.build_id = build_id_of_map(existing, &map);
+		perf_put_mmap(&existing->records,
+			      MODE_USER | (map.prot & PROT_EXEC ? 0 : MISC_MMAP_DATA), &map,
+			      &existing->trailer);
+	}
+	return true;
+}
+
+/* /proc/PID/stat is "pid (name) state ppid ...", and the name may hold anything. */
+static void put_thread(struct existing *existing, int32_t pid, int32_t tid)
+{
+	AUTO_FREE char *line = system_line("/proc/%d/task/%d/stat", pid, tid);
+	char *name = line ? strchr(line, '(') : NULL, *name_end = line ? strrchr(line, ')') : NULL;
+
+	if (!name || !name_end || strlen(name_end) < strlen(") S "))
+		return;
+
+	const int32_t parent = tid == pid ? strtol(name_end + strlen(") S "), NULL, 10) : pid;
+	const struct perf_task task = { .pid = pid, .tid = tid, .ppid = parent, .ptid = parent };
+
+	*name_end = 0;
+	perf_put_task(&existing->records, RECORD_FORK, MISC_FORK_SYNTHESIZED, &task,
+		      &existing->trailer);
+	perf_put_comm(&existing->records, 0, &(struct perf_comm){ pid, tid, name + 1 },
+		      &existing->trailer);
+}
+
+static void write_records(struct existing *existing)
+{
+	output_write(existing->output, existing->records.chars, existing->records.length);
+	text_clear(&existing->records);
+}
+
+void existing_process(struct existing *existing, int32_t pid)
+{
+	AUTO(name_list_free) struct name_list threads = system_list("/proc/%d/task", pid);
+
+	put_thread(existing, pid, pid);
+
+	bool has_maps = put_maps(existing, pid, pid);
+
+	vec_each(thread, &threads) {
+		const int32_t tid = strtol(*thread, NULL, 10);
+
+		if (tid == pid)
+			continue;
+		put_thread(existing, pid, tid);
+		has_maps = has_maps || put_maps(existing, pid, tid);
+	}
+	if (existing->records.length >= WRITE_SIZE)
+		write_records(existing);
+}
+
+void existing_processes(struct existing *existing)
+{
+	AUTO(name_list_free) struct name_list entries = system_list("/proc");
+
+	vec_each(entry, &entries) {
+		const int32_t pid = strtol(*entry, NULL, 10);
+
+		if (pid > 0)
+			existing_process(existing, pid);
+	}
+}
+
+void existing_finish(struct existing *existing)
+{
+	perf_put_marker(&existing->records, RECORD_FINISHED_INIT);
+	write_records(existing);
+	text_free(&existing->records);
+	table_free(&existing->file_index);
+	vec_free(&existing->build_ids);
+}
