@@ -1,4 +1,4 @@
-# `make stack-agreement` prints the tables of docs/stacks.md.
+# `make stack-agreement` compares stacks with those of perf: see docs/stacks.md.
 
 .PHONY: stack-agreement
 

@@ -1,4 +1,4 @@
-/* The symbolizer's diagnostics. docs/symbols.md explains each. */
+/* The symbolizer's diagnostics. docs/diagnostics.md explains each. */
 #pragma once
 
 #include "base/diag.h"

@@ -1,6 +1,16 @@
-"""The reasons for which a stack may differ from perf's. docs/stacks.md describes each.
+"""The reasons for which a stack may differ from perf's.
 
 A reason counts only when a second source bears pconv out: perf without --inline, or binutils.
+
+symbol_name       pconv names a real frame by its symbol, and --inline by DWARF
+not_expanded      perf 6.1 shows no inlined calls in frame-pointer chains
+jit_builtin       V8's built-ins keep their names from the node binary, unless injected
+perf_stops_early  perf's unwinder gives up, mostly in generated code
+no_symbol         in a stripped file, perf takes the name of a neighbour
+inline_spelling   an inlined function has the name of its out-of-line copy
+call_site         pconv names a caller at its call, and perf at the next instruction
+stub_name         perf misnames a PLT stub
+prologue          in code without rules, perf skips the caller of a function with no frame yet
 """
 
 import re

@@ -88,7 +88,7 @@ def test_the_cookbook(tmp_path):
 def test_every_diagnostic_code_is_documented():
     sources = "".join(path.read_text() for part in ("decode", "formats")
                       for path in (ROOT / part).rglob("*.[ch]"))
-    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    manual = (ROOT / "docs/diagnostics.md").read_text()
     codes = set(re.findall(r'"(\w+)",\s+SEVERITY_', sources))
     assert "truncated" in codes
     assert {code for code in codes if f"`{code}`" not in manual} == set()
