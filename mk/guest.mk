@@ -12,6 +12,7 @@ GUEST_PKG_CONFIG := env PKG_CONFIG_SYSROOT_DIR=$(GUEST_ROOT) \
 GUEST_JOBS := $(basename $(notdir $(wildcard tests/guest/jobs/*.sh)))
 GUEST_OPTIONS_pmu := -smp 1 -icount shift=1
 GUEST_OPTIONS_cpus := -smp 4
+GUEST_OPTIONS_system := -smp 2
 
 .PHONY: deps-guest test-guest
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PCONV, convert, one, pconv, query, run
+from harness import PCONV, one, pconv, query, run
 from recording import PATIENCE, database_of, need, perfs_samples, record, recorder
 from workloads import build_id, perf, require
 
@@ -144,16 +144,6 @@ def test_a_group_read_has_times_and_follows_children(demo, tmp_path):
         assert counted == pytest.approx(running_ns, rel=0.25) and has_lost_counts
 
 
-def test_a_cpus_group_counts_across_tasks(demo, tmp_path):
-    need("-a")
-    words = ["-a", "-e", "{cpu-clock,task-clock}:S", "-c", 1000000, "--", demo, "forks", 4, 20]
-    pconv("record", *words, cwd=tmp_path)
-    db = convert(tmp_path / "perf.data", tmp_path / "perf.db", "--no-symbols")
-    assert one(db, "SELECT count(DISTINCT pid) FROM sample") >= 4
-    totals = "SELECT sum(delta) = max(value) FROM reading WHERE position = 0 GROUP BY cpu"
-    assert set(query(db, totals)) == {(1,)}
-
-
 def test_a_fixed_period_samples_every_nth_fault(demo, tmp_path):
     # Each CPU counts towards a period of its own.
     command = ["taskset", "-c", min(os.sched_getaffinity(0)), demo, "faults", 2000]
@@ -206,20 +196,6 @@ def test_off_cpu_time_has_the_stack_that_slept(demo, tmp_path):
         naps[function].append(duration)
     # A nap can be over before a task that was preempted on its way gets to sleep.
     assert 1 <= len(naps["nap_long"]) <= 3 and max(naps["nap_long"]) > 9e6
-
-
-def test_a_cpu_subset_still_sees_maps_made_elsewhere(demo, tmp_path):
-    need("-a")
-    cpus = sorted(os.sched_getaffinity(0))
-    if len(cpus) < 2:
-        pytest.skip("there is one CPU")
-    move = f"import os; os.sched_setaffinity(0, [{cpus[1]}]); sum(range(2000000))"
-    command = ["taskset", "-c", cpus[0], "python3", "-Sc", move + "; print(os.getpid())"]
-    done = pconv("record", "-o", tmp_path / "perf.data", *CLOCK, "-C", cpus[1], "--", *command)
-    db = database_of(tmp_path / "perf.data")
-    assert query(db, "SELECT DISTINCT cpu FROM sample") == [(cpus[1],)]
-    objects = query(db, "SELECT DISTINCT dso FROM sample WHERE pid = ?", int(done.stdout))
-    assert any("python" in name for [name] in objects)
 
 
 @pytest.mark.parametrize(

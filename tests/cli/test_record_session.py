@@ -193,16 +193,15 @@ def test_a_child_that_is_left_behind_does_not_keep_the_recorder(tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_a_threaded_system_wide_session(tmp_path, number):
-    need("-a")
+def test_a_signal_ends_a_threaded_session_without_a_command(puppet, tmp_path, number):
     output = tmp_path / "perf.data"
     default = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)}
-    with recorder(output, *CLOCK, "-a", "--threads", **default) as process:
+    with recorder(output, *CLOCK, "-p", puppet.pid, "--threads", **default) as process:
         process.send_signal(number)
         assert process.wait(PATIENCE) == 0
     db = convert(output, tmp_path / "perf.db", "--no-symbols")
     assert one(db, "SELECT is_complete FROM recording")
-    assert one(db, "SELECT count(*) FROM process WHERE pid = ?", os.getpid()) == 1
+    assert one(db, "SELECT count(*) FROM process WHERE pid = ?", puppet.pid) == 1
 
 
 def test_a_signal_ends_the_command_too(demo, tmp_path):

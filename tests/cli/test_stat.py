@@ -81,13 +81,6 @@ def test_a_count_that_can_only_be_zero_comes_with_a_warning():
     assert "cs:u will show nothing" in pconv("stat", "-e", "cs:u", "--", "true").stderr
 
 
-def test_counting_whole_cpus_gives_a_row_for_each(tmp_path):
-    need("-a")
-    stat("-a", "-e", "cpu-clock", "-o", tmp_path / "stat.data", "--", "true")
-    cpus = "SELECT count(DISTINCT cpu) FROM counter WHERE value > 0"
-    assert one(database_of(tmp_path / "stat.data"), cpus) == os.sysconf("SC_NPROCESSORS_ONLN")
-
-
 def test_counting_a_process_ends_with_it(demo, tmp_path):
     output = tmp_path / "stat.data"
     with running("sh", "-c", f"read line; exec {demo} spin 20") as target:

@@ -84,8 +84,10 @@ def test_the_vdso_is_crossed(shapes):
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_stubs_are_crossed_with_or_without_rules(tmp_path, linker):
     require(f"ld.{linker}")
-    program = build_shapes(tmp_path, f"-fuse-ld={linker}")
-    recording = record_shapes(program, "stub", 200)
+    program = build("stub_fault.c", tmp_path / "app", "-fno-builtin", "-fno-toplevel-reorder",
+                    "-fno-optimize-sibling-calls", "-Wl,-z,now", f"-fuse-ld={linker}")
+    recording = record(tmp_path / "perf.data", [program], "--call-graph=dwarf",
+                       event="page-faults/period=1/u")
     assert_whole(stacks(convert(recording, tmp_path / "db")), "labs@plt", "in_stub", "main")
 
 

@@ -53,3 +53,8 @@ def pmu(tmp_path):
 @pytest.fixture
 def cpus(tmp_path):
     return lambda name: Attempt(GUEST / "cpus" / name, tmp_path)
+
+
+@pytest.fixture
+def system(tmp_path):
+    return lambda name: Attempt(GUEST / "system" / name, tmp_path)
