@@ -21,6 +21,7 @@ LIBRARY_SOURCES := $(call find,$(LIBRARY_DIRS),*.c)
 CLI_SOURCES := $(call find,cli,*.c)
 COMMANDS := $(basename $(notdir $(filter cli/commands/%,$(CLI_SOURCES))))
 EMBEDDED := $(foreach kind,sql html css js,$(call find,$(LIBRARY_DIRS),*.$(kind)))
+TABLES := $(BUILD)/formats/db/tables.h
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all clean FORCE
@@ -36,19 +37,25 @@ $(BUILD)/libpconv.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
 	@$(AR) rcsTP $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | $(TABLES)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/cli/main.o: $(BUILD)/commands.inc
-$(BUILD)/commands.inc: FORCE
+$(BUILD)/commands.inc: FORCE | $(TABLES)
 	@mkdir -p $(@D)
 	@printf 'COMMAND(%s)\n' $(COMMANDS) | cmp -s - $@ || printf 'COMMAND(%s)\n' $(COMMANDS) > $@
 
 $(BUILD)/schema.sql: $(call find,formats/db/schema,*.sql)
 	@mkdir -p $(@D)
 	@cat $^ > $@
+
+# Left alone when only a view has changed, since every writer of rows includes it.
+$(TABLES): $(BUILD)/schema.sql mk/tables.awk
+	@mkdir -p $(@D)
+	@awk -f mk/tables.awk $< > $@.new
+	@cmp -s $@.new $@ || cp $@.new $@
 
 # The compiler does not report what the assembler includes.
 $(call objects,$(shell grep -l 'EMBED' $(LIBRARY_SOURCES))): $(EMBEDDED) $(BUILD)/schema.sql

@@ -2,6 +2,7 @@
 
 #include "base/embed.h"
 #include "formats/db/statement.h"
+#include "formats/db/tables.h"
 
 EMBED(check_guards_sql, "analyze/checks/common/guards.sql");
 
@@ -136,12 +137,14 @@ bool checks_store(struct db_loader *loader, struct error *err)
 		return false;
 	vec_each(finding, &findings.list) {
 		id++;
-		db_insert(loader, "_finding", DB_INT(id), DB_INT(finding->recording_id),
-			  DB_TEXT(finding->check->id), DB_TEXT(severity_name(finding->severity)),
-			  stored(finding->event_id), stored(finding->cpu),
-			  stored(finding->start_ts), stored(finding->end_ts),
-			  DB_TEXT(finding->message), DB_TEXT(finding->spoils),
-			  DB_TEXT(finding->cause), DB_TEXT(finding->advice));
+		db_insert(loader, _finding, .id = DB_INT(id),
+			  .recording_id = DB_INT(finding->recording_id),
+			  .check_id = DB_TEXT(finding->check->id),
+			  .severity = DB_TEXT(severity_name(finding->severity)),
+			  .event_id = stored(finding->event_id), .cpu = stored(finding->cpu),
+			  .start_ts = stored(finding->start_ts), .end_ts = stored(finding->end_ts),
+			  .message = DB_TEXT(finding->message), .spoils = DB_TEXT(finding->spoils),
+			  .cause = DB_TEXT(finding->cause), .advice = DB_TEXT(finding->advice));
 	}
 	return db_loader_is_sound(loader, err);
 }

@@ -171,14 +171,15 @@ static inline void append_level(const struct call_tree *tree, uint32_t id, uint3
 				uint64_t row_id, struct db_loader *loader)
 {
 	const struct call_node *node = &tree->nodes[id];
-	struct db_row row;
 
-	row_start(&row);
-	row_add_id(&row, level ? outer_row(tree, id, level - 1) : node->parent);
-	row_add(&row, tree->levels.items[tree->sites[node->location].first_level + level].frame);
-	row_add(&row, node->depth + level);
-	row_add(&row, tree->repeats[node->first_repeat + level] & REPEATS_FUNCTION);
-	db_append(loader, BULK_STACK, row_id, &row);
+	db_append(
+		loader, _stack, .id = DB_INT(row_id),
+		.parent_id = DB_ID(level ? outer_row(tree, id, level - 1) : node->parent),
+		.frame_id = DB_INT(
+			tree->levels.items[tree->sites[node->location].first_level + level].frame),
+		.depth = DB_INT(node->depth + level),
+		.is_recursive =
+			DB_INT(tree->repeats[node->first_repeat + level] & REPEATS_FUNCTION));
 }
 
 void call_tree_append(const struct call_tree *tree, struct db_loader *loader)

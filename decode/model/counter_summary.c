@@ -8,11 +8,15 @@ void counter_summary_store(const struct counter_summary *summary, struct db_load
 	const bool has_running = summary->format & FORMAT_RUNNING;
 	const struct falls *falls = &summary->falls;
 
-	db_insert(loader, "_counter_summary", DB_INT(summary->stream), DB_INT(summary->source),
-		  DB_ID(summary->run), DB_INT(summary->readings), DB_INT(summary->last.value),
-		  DB_INT_IF(has_enabled, summary->last.enabled),
-		  DB_INT_IF(has_running, summary->last.running), DB_TIME(summary->span.first),
-		  DB_TIME(summary->span.last), DB_INT(falls->count), DB_TIME(falls->time),
-		  DB_INT_IF(falls->count, falls->from), DB_INT_IF(falls->count, falls->to),
-		  DB_INT_IF(has_enabled && has_running, summary->running_above_enabled));
+	db_insert(loader, _counter_summary, .stream_id = DB_INT(summary->stream),
+		  .source = DB_INT(summary->source), .run = DB_ID(summary->run),
+		  .readings = DB_INT(summary->readings), .value = DB_INT(summary->last.value),
+		  .enabled = DB_INT_IF(has_enabled, summary->last.enabled),
+		  .running = DB_INT_IF(has_running, summary->last.running),
+		  .first_ts = DB_TIME(summary->span.first), .last_ts = DB_TIME(summary->span.last),
+		  .backwards = DB_INT(falls->count), .first_backwards_ts = DB_TIME(falls->time),
+		  .backwards_from = DB_INT_IF(falls->count, falls->from),
+		  .backwards_to = DB_INT_IF(falls->count, falls->to),
+		  .running_above_enabled =
+			  DB_INT_IF(has_enabled && has_running, summary->running_above_enabled));
 }

@@ -32,7 +32,8 @@ static void append(struct counters *counters, const struct count *count, bool is
 	struct totals *last = &summary->last;
 	const struct falls fall = { 1, time, last->value, count->now.value };
 	const struct delta delta = delta_advance(&last->value, count->now.value);
-	struct db_row row;
+	const struct delta enabled = delta_advance(&last->enabled, count->now.enabled);
+	const struct delta running = delta_advance(&last->running, count->now.running);
 
 	summary->readings++;
 	summary->running_above_enabled += count->now.running > count->now.enabled;
@@ -44,21 +45,16 @@ static void append(struct counters *counters, const struct count *count, bool is
 			  " fell, so that count has no delta",
 			  stream_at(counters->streams, count->stream)->kernel_id);
 	}
-	row_start(&row);
-	row_add(&row, count->stream);
-	row_add(&row, is_stat);
-	row_add_if(&row, is_stat, counters->run + 1);
-	row_add_if(&row, is_stat, counters->round + 1);
-	row_add_time(&row, time);
-	row_add(&row, count->now.value);
-	row_add_if(&row, count->format & FORMAT_ENABLED, count->now.enabled);
-	row_add_if(&row, count->format & FORMAT_RUNNING, count->now.running);
-	row_add_delta(&row, true, delta);
-	row_add_delta(&row, count->format & FORMAT_ENABLED,
-		      delta_advance(&last->enabled, count->now.enabled));
-	row_add_delta(&row, count->format & FORMAT_RUNNING,
-		      delta_advance(&last->running, count->now.running));
-	db_append(counters->loader, BULK_COUNTER, ++counters->rows, &row);
+	db_append(counters->loader, _counter, .id = DB_INT(++counters->rows),
+		  .stream_id = DB_INT(count->stream), .is_stat = DB_INT(is_stat),
+		  .run = DB_INT_IF(is_stat, counters->run + 1),
+		  .round = DB_INT_IF(is_stat, counters->round + 1), .ts = DB_TIME(time),
+		  .value = DB_INT(count->now.value),
+		  .enabled = DB_INT_IF(count->format & FORMAT_ENABLED, count->now.enabled),
+		  .running = DB_INT_IF(count->format & FORMAT_RUNNING, count->now.running),
+		  .delta = DB_DELTA(true, delta),
+		  .d_enabled = DB_DELTA(count->format & FORMAT_ENABLED, enabled),
+		  .d_running = DB_DELTA(count->format & FORMAT_RUNNING, running));
 }
 
 void counters_add_read(struct counters *counters, const struct perf_record *record,

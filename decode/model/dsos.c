@@ -335,10 +335,11 @@ void dsos_store(const struct dsos *dsos, struct db_loader *loader)
 
 		for (size_t i = 0; i < dso->spec.build_id.size; i++)
 			text_printf(&build_id, "%02x", dso->spec.build_id.bytes[i]);
-		db_insert(loader, "_dso", DB_INT(ID_OF(dso, &dsos->list)), DB_INT(RECORDING_ID),
-			  DB_BYTES(dso->spec.name), DB_BYTES(dso->spec.path),
-			  DB_TEXT(build_id.chars), DB_TEXT(report.symbols), DB_BYTES(report.source),
-			  DB_BYTES(report.reason), DB_BYTES(report.advice));
+		db_insert(loader, _dso, .id = DB_INT(ID_OF(dso, &dsos->list)),
+			  .recording_id = DB_INT(RECORDING_ID), .name = DB_BYTES(dso->spec.name),
+			  .path = DB_BYTES(dso->spec.path), .build_id = DB_TEXT(build_id.chars),
+			  .symbols = DB_TEXT(report.symbols), .source = DB_BYTES(report.source),
+			  .reason = DB_BYTES(report.reason), .advice = DB_BYTES(report.advice));
 	}
 }
 

@@ -76,15 +76,19 @@ static void store_event(struct events *events, uint32_t index, struct db_loader 
 	else
 		perf_event_usual_name(&name, attr);
 	perf_add_attr_json(&json, attr);
-	db_insert(loader, "_event", DB_INT(index + 1), DB_INT(RECORDING_ID),
-		  DB_BYTES(text_chars(&name)), DB_INT(event->leader + 1), DB_INT(event->position),
-		  DB_INT(attr->type), DB_INT(attr->config),
-		  DB_BYTES(perf_event_pmu(events->info, attr)), DB_BYTES(header->unit),
-		  DB_REAL_IF(header->scale != 0, header->scale),
-		  DB_INT_IF(!is_frequency && attr->sample_period, attr->sample_period),
-		  DB_INT_IF(is_frequency && attr->sample_period, attr->sample_period),
-		  DB_TEXT(json.chars), DB_BYTES(header->group_name), DB_INT(attr->sample_type),
-		  DB_INT(attr->read_format), DB_INT(attr->flags));
+	db_insert(
+		loader, _event, .id = DB_INT(index + 1), .recording_id = DB_INT(RECORDING_ID),
+		.name = DB_BYTES(text_chars(&name)), .leader_id = DB_INT(event->leader + 1),
+		.position = DB_INT(event->position), .type = DB_INT(attr->type),
+		.config = DB_INT(attr->config), .pmu = DB_BYTES(perf_event_pmu(events->info, attr)),
+		.unit = DB_BYTES(header->unit),
+		.scale = DB_REAL_IF(header->scale != 0, header->scale),
+		.sample_period =
+			DB_INT_IF(!is_frequency && attr->sample_period, attr->sample_period),
+		.sample_freq = DB_INT_IF(is_frequency && attr->sample_period, attr->sample_period),
+		.attr = DB_TEXT(json.chars), .group_name = DB_BYTES(header->group_name),
+		.sample_type = DB_INT(attr->sample_type), .read_format = DB_INT(attr->read_format),
+		.flags = DB_INT(attr->flags));
 }
 
 void events_store(struct events *events, struct db_loader *loader)
@@ -95,9 +99,11 @@ void events_store(struct events *events, struct db_loader *loader)
 		store_event(events, index, loader);
 		for (enum stack_end end = 0; end < STACK_END_COUNT; end++)
 			if (ends[end].samples)
-				db_insert(loader, "_stack_summary", DB_INT(index + 1), DB_INT(end),
-					  DB_TEXT(stack_end_name(end)), DB_INT(ends[end].samples),
-					  DB_INT(ends[end].period));
+				db_insert(loader, _stack_summary, .event_id = DB_INT(index + 1),
+					  .code = DB_INT(end),
+					  .stack_end = DB_TEXT(stack_end_name(end)),
+					  .samples = DB_INT(ends[end].samples),
+					  .period = DB_INT(ends[end].period));
 	}
 }
 

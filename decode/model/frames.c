@@ -126,27 +126,23 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 void frames_append(const struct frames *frames, const struct stacks *stacks,
 		   struct db_loader *loader)
 {
-	vec_each(frame, &frames->list) {
-		struct db_row row;
-
-		row_start(&row);
-		row_add(&row, frame->function);
-		row_add(&row, stacks->locations.items[frame->location - 1].offset);
-		row_add_id(&row, frame->file);
-		row_add_id(&row, frame->line);
-		row_add(&row, frame->inlined_into != 0);
-		db_append(loader, BULK_FRAME, ID_OF(frame, &frames->list), &row);
-	}
+	vec_each(frame, &frames->list)
+		db_append(loader, _frame, .id = DB_INT(ID_OF(frame, &frames->list)),
+			  .function_id = DB_INT(frame->function),
+			  .dso_offset = DB_INT(stacks->locations.items[frame->location - 1].offset),
+			  .file_id = DB_ID(frame->file), .line = DB_ID(frame->line),
+			  .is_inlined = DB_INT(frame->inlined_into != 0));
 }
 
 void frames_store_names(const struct frames *frames, struct db_loader *loader)
 {
 	vec_each(function, &frames->functions)
-		db_insert(loader, "_function", DB_INT(ID_OF(function, &frames->functions)),
-			  DB_INT(function->dso), DB_BYTES(function->name),
-			  DB_BYTES(function->linkage_name));
+		db_insert(loader, _function, .id = DB_INT(ID_OF(function, &frames->functions)),
+			  .dso_id = DB_INT(function->dso), .name = DB_BYTES(function->name),
+			  .linkage_name = DB_BYTES(function->linkage_name));
 	vec_each(path, &frames->files)
-		db_insert(loader, "_file", DB_INT(ID_OF(path, &frames->files)), DB_BYTES(*path));
+		db_insert(loader, _file, .id = DB_INT(ID_OF(path, &frames->files)),
+			  .path = DB_BYTES(*path));
 }
 
 void frames_free(struct frames *frames)

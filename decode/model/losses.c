@@ -88,24 +88,18 @@ void losses_add(struct losses *losses, const struct perf_record *record,
 	const enum loss_kind kind = kind_of(streams->info, record, origin);
 	const uint32_t stream = reporter_of(streams, record, origin, lost);
 	const bool is_timed = is_real_time(record->time);
-	struct db_row row;
+	const int64_t cpu = !stream    ? streams_cpu_of_record(streams, record, origin)
+			    : is_timed ? streams_cpu_of(streams, stream, origin)
+				       : stream_cpu(streams, stream);
 
 	account(losses, kind, stream, lost->count);
 	if (kind == LOSS_SUMMARY && !lost->count)
 		return; /* it says that nothing was lost */
-	row_start(&row);
-	row_add(&row, RECORDING_ID);
-	row_add(&row, kind);
-	row_add_id(&row, stream ? stream_at(streams, stream)->event + 1 : 0);
-	if (!stream)
-		row_add_cpu(&row, streams_cpu_of_record(streams, record, origin));
-	else
-		row_add_cpu(&row, is_timed ? streams_cpu_of(streams, stream, origin)
-					   : stream_cpu(streams, stream));
-	row_add_if(&row, is_timed, record->time);
-	row_add(&row, lost->count);
-	row_add_id(&row, stream);
-	db_append(losses->loader, BULK_LOSS, ++losses->rows, &row);
+	db_append(losses->loader, _loss, .id = DB_INT(++losses->rows),
+		  .recording_id = DB_INT(RECORDING_ID), .kind = DB_INT(kind),
+		  .event_id = DB_ID(stream ? stream_at(streams, stream)->event + 1 : 0),
+		  .cpu = DB_CPU(cpu), .ts = DB_INT_IF(is_timed, record->time),
+		  .count = DB_INT(lost->count), .stream_id = DB_ID(stream));
 }
 
 uint64_t losses_epoch(const struct losses *losses, uint32_t stream_id)
@@ -153,10 +147,11 @@ void losses_store(struct losses *losses)
 	if (find_ring(losses, PERF_NO_INDEX))
 		merge_rings(losses);
 	vec_each(ring, &losses->rings)
-		db_insert(losses->loader, "_loss_summary", DB_INT(RECORDING_ID),
-			  DB_INT_IF(ring->ring != PERF_NO_INDEX, ring->ring), DB_CPU(ring->cpu),
-			  DB_INT(ring->in_ring), DB_INT_IF(ring->has_totals, ring->in_totals),
-			  DB_INT(ring->in_hardware));
+		db_insert(losses->loader, _loss_summary, .recording_id = DB_INT(RECORDING_ID),
+			  .ring = DB_INT_IF(ring->ring != PERF_NO_INDEX, ring->ring),
+			  .cpu = DB_CPU(ring->cpu), .in_ring = DB_INT(ring->in_ring),
+			  .in_totals = DB_INT_IF(ring->has_totals, ring->in_totals),
+			  .in_hardware = DB_INT(ring->in_hardware));
 }
 
 void losses_free(struct losses *losses)

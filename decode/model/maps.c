@@ -29,17 +29,10 @@ static struct range range_of(const struct perf_mmap *map, uint32_t dso, uint64_t
 static void store(struct maps *maps, uint32_t process, uint32_t dso, const struct perf_mmap *map,
 		  uint64_t time)
 {
-	struct db_row row;
-
-	row_start(&row);
-	row_add_id(&row, process);
-	row_add(&row, dso);
-	row_add_time(&row, time);
-	row_add(&row, map->start);
-	row_add(&row, map->size);
-	row_add(&row, map->pgoff);
-	row_add_if(&row, map->has_prot, map->prot);
-	db_append(maps->loader, BULK_MAPPING, ++maps->rows, &row);
+	db_append(maps->loader, _mapping, .id = DB_INT(++maps->rows), .process_id = DB_ID(process),
+		  .dso_id = DB_INT(dso), .ts = DB_TIME(time), .start = DB_INT(map->start),
+		  .size = DB_INT(map->size), .file_offset = DB_INT(map->pgoff),
+		  .prot = DB_INT_IF(map->has_prot, map->prot));
 }
 
 static uint32_t set_kernel(struct maps *maps, const struct perf_mmap *map)

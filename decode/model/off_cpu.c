@@ -26,20 +26,14 @@ static bool can_wait(const struct off_cpu *off_cpu, uint32_t thread)
 static void append(struct off_cpu *off_cpu, const struct absence *absence, uint64_t end,
 		   bool has_duration, uint64_t duration)
 {
-	struct db_row row;
-
-	row_start(&row);
-	row_add(&row, RECORDING_ID);
-	row_add(&row, absence->source);
-	row_add(&row, absence->task);
-	row_add_cpu(&row, absence->cpu);
-	row_add_time(&row, absence->start);
-	row_add_time(&row, end);
-	row_add_if(&row, has_duration, duration);
-	row_add_if(&row, absence->leaving != LEAVING_UNKNOWN,
-		   absence->leaving == LEAVING_PREEMPTED);
-	row_add_id(&row, absence->stack);
-	db_append(off_cpu->loader, BULK_OFF_CPU, ++off_cpu->rows, &row);
+	db_append(off_cpu->loader, _off_cpu, .id = DB_INT(++off_cpu->rows),
+		  .recording_id = DB_INT(RECORDING_ID), .source = DB_INT(absence->source),
+		  .task_id = DB_INT(absence->task), .cpu = DB_CPU(absence->cpu),
+		  .start_ts = DB_TIME(absence->start), .end_ts = DB_TIME(end),
+		  .duration = DB_INT_IF(has_duration, duration),
+		  .is_preempted = DB_INT_IF(absence->leaving != LEAVING_UNKNOWN,
+					    absence->leaving == LEAVING_PREEMPTED),
+		  .stack_id = DB_ID(absence->stack));
 }
 
 /* `end` is 0 when the thread's return was not seen. */
@@ -76,18 +70,15 @@ void off_cpu_add_switch(struct off_cpu *off_cpu, struct moment moment, uint16_t 
 {
 	const bool is_out = misc & MISC_SWITCH_OUT;
 	const enum leaving leaving = is_out ? leaving_of_switch(off_cpu, misc) : LEAVING_UNKNOWN;
-	struct db_row row;
+	const uint32_t task = moment.thread ? tasks_task(off_cpu->tasks, moment.thread) : 0;
 
-	row_start(&row);
-	row_add(&row, RECORDING_ID);
-	row_add_time(&row, moment.time);
-	row_add_cpu(&row, moment.cpu);
-	row_add_id(&row, moment.thread ? tasks_task(off_cpu->tasks, moment.thread) : 0);
-	row_add(&row, is_out);
-	row_add_if(&row, leaving != LEAVING_UNKNOWN, leaving == LEAVING_PREEMPTED);
-	row_add_if(&row, change->has_other, change->other_pid);
-	row_add_if(&row, change->has_other, change->other_tid);
-	db_append(off_cpu->loader, BULK_SWITCH, ++off_cpu->switch_rows, &row);
+	db_append(off_cpu->loader, _switch, .id = DB_INT(++off_cpu->switch_rows),
+		  .recording_id = DB_INT(RECORDING_ID), .ts = DB_TIME(moment.time),
+		  .cpu = DB_CPU(moment.cpu), .task_id = DB_ID(task), .is_out = DB_INT(is_out),
+		  .is_preempted =
+			  DB_INT_IF(leaving != LEAVING_UNKNOWN, leaving == LEAVING_PREEMPTED),
+		  .other_pid = DB_INT_IF(change->has_other, change->other_pid),
+		  .other_tid = DB_INT_IF(change->has_other, change->other_tid));
 	if (!moment.thread)
 		return;
 

@@ -186,42 +186,27 @@ static void keep_totals(struct profile *profile, struct rollup *rollup, uint32_t
 
 void profile_append_totals(const struct profile *profile, struct db_loader *loader)
 {
-	struct db_row row;
-
-	vec_each(sum, &profile->functions) {
-		row_start(&row);
-		row_add(&row, sum->event_id);
-		row_add(&row, sum->function);
-		row_add(&row, sum->self.samples);
-		row_add(&row, sum->total.samples);
-		row_add(&row, sum->self.period);
-		row_add(&row, sum->total.period);
-		db_append(loader, BULK_FUNCTION_PROFILE, ID_OF(sum, &profile->functions), &row);
-	}
-	vec_each(sum, &profile->calls) {
-		row_start(&row);
-		row_add(&row, sum->event_id);
-		row_add(&row, sum->call.caller);
-		row_add(&row, sum->call.callee);
-		row_add(&row, sum->total.samples);
-		row_add(&row, sum->total.period);
-		db_append(loader, BULK_CALL_PROFILE, ID_OF(sum, &profile->calls), &row);
-	}
+	vec_each(sum, &profile->functions)
+		db_append(loader, _function_profile, .id = DB_INT(ID_OF(sum, &profile->functions)),
+			  .event_id = DB_INT(sum->event_id), .function_id = DB_INT(sum->function),
+			  .self_samples = DB_INT(sum->self.samples),
+			  .total_samples = DB_INT(sum->total.samples),
+			  .self = DB_INT(sum->self.period), .total = DB_INT(sum->total.period));
+	vec_each(sum, &profile->calls)
+		db_append(loader, _call_profile, .id = DB_INT(ID_OF(sum, &profile->calls)),
+			  .event_id = DB_INT(sum->event_id), .caller_id = DB_INT(sum->call.caller),
+			  .callee_id = DB_INT(sum->call.callee),
+			  .samples = DB_INT(sum->total.samples),
+			  .total = DB_INT(sum->total.period));
 }
 
 void profile_append_entries(const struct profile *profile, struct db_loader *loader)
 {
-	vec_each(entry, &profile->entries) {
-		struct db_row row;
-
-		row_start(&row);
-		row_add(&row, entry->event + 1);
-		row_add_id(&row, entry->task);
-		row_add_id(&row, entry->stack);
-		row_add(&row, entry->weight.samples);
-		row_add(&row, entry->weight.period);
-		db_append(loader, BULK_PROFILE, ID_OF(entry, &profile->entries), &row);
-	}
+	vec_each(entry, &profile->entries)
+		db_append(loader, _profile, .id = DB_INT(ID_OF(entry, &profile->entries)),
+			  .event_id = DB_INT(entry->event + 1), .task_id = DB_ID(entry->task),
+			  .stack_id = DB_ID(entry->stack), .samples = DB_INT(entry->weight.samples),
+			  .period = DB_INT(entry->weight.period));
 }
 
 void profile_sum(struct profile *profile, const struct call_tree *tree)

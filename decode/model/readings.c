@@ -6,7 +6,6 @@
 
 enum {
 	MEMBERS_PER_ROW = 4,
-	COLUMNS_PER_MEMBER = 3,
 };
 
 static const struct diag_kind counter_backwards = { "counter_backwards", SEVERITY_WARNING };
@@ -164,37 +163,50 @@ static void summarize(struct readings *readings, const struct reading_sample *sa
 		summary->period += sample->period;
 }
 
+/* The columns of one member, which is NULL where the reading has none. */
+static inline struct db_value value_column(const struct member *member)
+{
+	return DB_INT_IF(member, member ? member->read.value : 0);
+}
+
+static inline struct db_value delta_column(const struct member *member)
+{
+	return member ? DB_DELTA(true, member->delta) : DB_NULL;
+}
+
+static inline struct db_value lost_column(const struct member *member, bool has_lost)
+{
+	return member && has_lost ? DB_INT(member->read.lost) : DB_NULL;
+}
+
 static void append_rows(struct readings *readings, const struct reading_sample *sample,
 			const struct interval *interval)
 {
 	const struct perf_read *read = &sample->sample->read;
+	const bool has_enabled = read->format & FORMAT_ENABLED;
+	const bool has_running = read->format & FORMAT_RUNNING;
+	const bool has_lost = read->format & FORMAT_LOST;
 	const struct member *member = readings->members.items;
 	const struct member *end = member + readings->members.count;
-	const uint32_t size = end[-1].position + 1;
 
-	for (uint32_t position = 0; position < size;) {
-		struct db_row row;
+	for (uint32_t part = 0; member < end; part++) {
+		const struct member *slots[MEMBERS_PER_ROW] = { 0 };
 
-		row_start(&row);
-		row_add(&row, sample->stream);
-		row_add(&row, interval->flags);
-		row_add_if(&row, read->format & FORMAT_ENABLED, read->enabled);
-		row_add_if(&row, read->format & FORMAT_RUNNING, read->running);
-		row_add_delta(&row, read->format & FORMAT_ENABLED, interval->enabled);
-		row_add_delta(&row, read->format & FORMAT_RUNNING, interval->running);
-		row_add(&row, position / MEMBERS_PER_ROW);
-		for (int slot = 0; slot < MEMBERS_PER_ROW && position < size; slot++, position++) {
-			if (member == end || member->position != position) {
-				for (int column = 0; column < COLUMNS_PER_MEMBER; column++)
-					row_add_if(&row, false, 0);
-				continue;
-			}
-			row_add(&row, member->read.value);
-			row_add_delta(&row, true, member->delta);
-			row_add_if(&row, read->format & FORMAT_LOST, member->read.lost);
-			member++;
-		}
-		db_append(readings->loader, BULK_READING, ++readings->rows, &row);
+		for (; member < end && member->position / MEMBERS_PER_ROW == part; member++)
+			slots[member->position % MEMBERS_PER_ROW] = member;
+		db_append(readings->loader, _reading, .id = DB_INT(++readings->rows),
+			  .stream_id = DB_INT(sample->stream), .flags = DB_INT(interval->flags),
+			  .enabled = DB_INT_IF(has_enabled, read->enabled),
+			  .running = DB_INT_IF(has_running, read->running),
+			  .d_enabled = DB_DELTA(has_enabled, interval->enabled),
+			  .d_running = DB_DELTA(has_running, interval->running),
+			  .part = DB_INT(part), .v0 = value_column(slots[0]),
+			  .d0 = delta_column(slots[0]), .l0 = lost_column(slots[0], has_lost),
+			  .v1 = value_column(slots[1]), .d1 = delta_column(slots[1]),
+			  .l1 = lost_column(slots[1], has_lost), .v2 = value_column(slots[2]),
+			  .d2 = delta_column(slots[2]), .l2 = lost_column(slots[2], has_lost),
+			  .v3 = value_column(slots[3]), .d3 = delta_column(slots[3]),
+			  .l3 = lost_column(slots[3], has_lost));
 	}
 }
 
@@ -264,14 +276,20 @@ void readings_store(const struct readings *readings)
 		const bool has_enabled = summary->format & FORMAT_ENABLED;
 		const bool has_running = summary->format & FORMAT_RUNNING;
 
-		db_insert(readings->loader, "_reading_summary", DB_INT(summary->stream),
-			  DB_INT(summary->first_stream), DB_INT(summary->flags),
-			  DB_INT(summary->readings), DB_INT(summary->delta),
-			  DB_INT(summary->first_delta), DB_INT_IF(has_enabled, summary->enabled),
-			  DB_INT_IF(has_running, summary->running), DB_INT(summary->period),
-			  DB_TIME(summary->span.first), DB_TIME(summary->span.last),
-			  DB_INT(summary->falls.count), DB_TIME(summary->falls.time),
-			  DB_INT_IF(has_enabled && has_running, summary->running_above_enabled));
+		db_insert(readings->loader, _reading_summary, .stream_id = DB_INT(summary->stream),
+			  .first_stream_id = DB_INT(summary->first_stream),
+			  .flags = DB_INT(summary->flags), .readings = DB_INT(summary->readings),
+			  .delta = DB_INT(summary->delta),
+			  .first_delta = DB_INT(summary->first_delta),
+			  .d_enabled = DB_INT_IF(has_enabled, summary->enabled),
+			  .d_running = DB_INT_IF(has_running, summary->running),
+			  .period = DB_INT(summary->period),
+			  .first_ts = DB_TIME(summary->span.first),
+			  .last_ts = DB_TIME(summary->span.last),
+			  .backwards = DB_INT(summary->falls.count),
+			  .first_backwards_ts = DB_TIME(summary->falls.time),
+			  .running_above_enabled = DB_INT_IF(has_enabled && has_running,
+							     summary->running_above_enabled));
 	}
 }
 

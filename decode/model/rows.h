@@ -1,7 +1,7 @@
 /* Conventions of the rows that the decoder writes. */
 #pragma once
 
-#include "formats/db/loader.h"
+#include "formats/db/tables.h"
 
 enum {
 	RECORDING_ID = 1, /* a fresh file holds one recording */
@@ -14,16 +14,6 @@ enum {
 /* A time of 0 is unknown. */
 #define DB_TIME(time) DB_INT_IF((time) != 0, time)
 #define DB_CPU(cpu) DB_INT_IF((cpu) != NO_CPU, cpu)
-
-static inline void row_add_time(struct db_row *row, uint64_t time)
-{
-	row_add_if(row, time != 0, time);
-}
-
-static inline void row_add_cpu(struct db_row *row, int64_t cpu)
-{
-	row_add_if(row, cpu != NO_CPU, (uint64_t)cpu);
-}
 
 /* The first and last real times seen; 0 before any. */
 struct time_span {

@@ -151,16 +151,19 @@ void streams_store(const struct streams *streams, struct db_loader *loader)
 		const struct perf_id *placed = placement(streams, id);
 		const int64_t cpu = stream_cpu(streams, id);
 
-		db_insert(loader, "_stream", DB_INT(id), DB_INT(stream->event + 1),
-			  DB_INT_IF(stream->has_kernel_id, stream->kernel_id), DB_CPU(cpu),
-			  DB_ID(stream->thread), DB_INT_IF(placed, placed ? placed->tid : 0),
-			  DB_INT_IF(placed, stream_ring(streams, id)),
-			  DB_INT_IF(stream->has_lost_total, stream->lost_total));
+		db_insert(loader, _stream, .id = DB_INT(id), .event_id = DB_INT(stream->event + 1),
+			  .kernel_id = DB_INT_IF(stream->has_kernel_id, stream->kernel_id),
+			  .cpu = DB_CPU(cpu), .thread_id = DB_ID(stream->thread),
+			  .target_tid = DB_INT_IF(placed, placed ? placed->tid : 0),
+			  .ring = DB_INT_IF(placed, stream_ring(streams, id)),
+			  .lost = DB_INT_IF(stream->has_lost_total, stream->lost_total));
 	}
 	vec_each(summary, &streams->summaries)
-		db_insert(loader, "_sample_summary", DB_INT(summary->stream), DB_CPU(summary->cpu),
-			  DB_INT(summary->samples), DB_INT(summary->period),
-			  DB_TIME(summary->span.first), DB_TIME(summary->span.last));
+		db_insert(loader, _sample_summary, .stream_id = DB_INT(summary->stream),
+			  .cpu = DB_CPU(summary->cpu), .samples = DB_INT(summary->samples),
+			  .period = DB_INT(summary->period),
+			  .first_ts = DB_TIME(summary->span.first),
+			  .last_ts = DB_TIME(summary->span.last));
 }
 
 void streams_free(struct streams *streams)

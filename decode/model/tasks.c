@@ -167,20 +167,23 @@ void tasks_store(const struct tasks *tasks, struct db_loader *loader)
 	for (uint32_t id = 1; id <= tasks->processes.count; id++) {
 		const struct process *process = process_at(tasks, id);
 
-		db_insert(loader, "_process", DB_INT(id), DB_INT(RECORDING_ID),
-			  DB_INT(process->pid), DB_ID(process->parent), DB_BYTES(process->name),
-			  DB_TIME(process->start_ts), DB_TIME(process->end_ts));
+		db_insert(loader, _process, .id = DB_INT(id), .recording_id = DB_INT(RECORDING_ID),
+			  .pid = DB_INT(process->pid), .parent_id = DB_ID(process->parent),
+			  .name = DB_BYTES(process->name), .start_ts = DB_TIME(process->start_ts),
+			  .end_ts = DB_TIME(process->end_ts));
 	}
 	vec_each(thread, &tasks->threads)
-		db_insert(loader, "_thread", DB_INT(ID_OF(thread, &tasks->threads)),
-			  DB_INT(thread->process), DB_INT(thread->tid), DB_BYTES(thread->name),
-			  DB_TIME(thread->start_ts), DB_TIME(thread->end_ts),
-			  DB_ID(thread->creator), DB_INT(thread->samples));
+		db_insert(loader, _thread, .id = DB_INT(ID_OF(thread, &tasks->threads)),
+			  .process_id = DB_INT(thread->process), .tid = DB_INT(thread->tid),
+			  .name = DB_BYTES(thread->name), .start_ts = DB_TIME(thread->start_ts),
+			  .end_ts = DB_TIME(thread->end_ts), .creator_id = DB_ID(thread->creator),
+			  .samples = DB_INT(thread->samples));
 	vec_each(task, &tasks->tasks) {
 		const struct thread *thread = thread_at(tasks, task->thread);
 
-		db_insert(loader, "_task", DB_INT(ID_OF(task, &tasks->tasks)), DB_INT(task->thread),
-			  DB_INT(thread->pid), DB_INT(thread->tid), DB_BYTES(task->name));
+		db_insert(loader, _task, .id = DB_INT(ID_OF(task, &tasks->tasks)),
+			  .thread_id = DB_INT(task->thread), .pid = DB_INT(thread->pid),
+			  .tid = DB_INT(thread->tid), .comm = DB_BYTES(task->name));
 	}
 }
 

@@ -24,17 +24,12 @@ static void summarize(struct throttles *throttles, const struct throttle *thrott
 static void append(struct throttles *throttles, struct throttle *throttle, bool has_end,
 		   uint64_t end)
 {
-	struct db_row row;
-
 	summarize(throttles, throttle, end);
-	row_start(&row);
-	row_add(&row, throttle->stream);
-	row_add_cpu(&row, throttle->cpu);
-	row_add_if(&row, throttle->is_open, throttle->start);
-	row_add_if(&row, has_end, end);
-	row_add_id(&row, throttle->thread);
-	row_add(&row, throttle->kernel_stream_id);
-	db_append(throttles->loader, BULK_THROTTLE, ++throttles->rows, &row);
+	db_append(throttles->loader, _throttle, .id = DB_INT(++throttles->rows),
+		  .stream_id = DB_INT(throttle->stream), .cpu = DB_CPU(throttle->cpu),
+		  .start_ts = DB_INT_IF(throttle->is_open, throttle->start),
+		  .end_ts = DB_INT_IF(has_end, end), .thread_id = DB_ID(throttle->thread),
+		  .kernel_stream_id = DB_INT(throttle->kernel_stream_id));
 	throttle->is_open = false;
 }
 
@@ -98,10 +93,12 @@ void throttles_finish(struct throttles *throttles)
 void throttles_store(const struct throttles *throttles)
 {
 	vec_each(summary, &throttles->summaries)
-		db_insert(throttles->loader, "_throttle_summary", DB_INT(summary->stream),
-			  DB_CPU(summary->cpu), DB_INT(summary->throttles),
-			  DB_INT(summary->duration), DB_TIME(summary->span.first),
-			  DB_TIME(summary->span.last));
+		db_insert(throttles->loader, _throttle_summary,
+			  .stream_id = DB_INT(summary->stream), .cpu = DB_CPU(summary->cpu),
+			  .throttles = DB_INT(summary->throttles),
+			  .duration = DB_INT(summary->duration),
+			  .first_ts = DB_TIME(summary->span.first),
+			  .last_ts = DB_TIME(summary->span.last));
 }
 
 void throttles_free(struct throttles *throttles)

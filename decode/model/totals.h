@@ -22,7 +22,4 @@ static inline struct delta delta_advance(uint64_t *last, uint64_t now)
 	return delta;
 }
 
-static inline void row_add_delta(struct db_row *row, bool is_recorded, struct delta delta)
-{
-	row_add_if(row, is_recorded && delta.is_known, delta.value);
-}
+#define DB_DELTA(is_recorded, delta) DB_INT_IF((is_recorded) && (delta).is_known, (delta).value)

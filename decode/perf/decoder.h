@@ -8,9 +8,17 @@
 #include "decode/perf/chain.h"
 #include "decode/perf/details.h"
 
+struct waiting_sample {
+	uint64_t time, ip, period, reading;
+	uint32_t event, task, stream, ip_location;
+	int32_t cpu;
+	uint8_t flags;
+	bool has_time, has_cpu, has_ip;
+};
+
 /* Samples whose rows and weights wait for their stacks, which are interned in batches. */
 struct waiting_samples {
-	struct db_row rows[STACK_BATCH];
+	struct waiting_sample rows[STACK_BATCH];
 	size_t count;
 	VEC(struct profile_share) shares; /* with an index into `rows` for a stack */
 };

@@ -46,33 +46,46 @@ static uint32_t intern_data_source(struct details *details, uint64_t bits)
 }
 
 /* A field that the sample lacks is not even initialized. */
-#define ADD_FIELD(row, sample, field, value)                                                       \
-	((sample)->fields & (field) ? row_add(row, value) : row_add_if(row, false, 0))
+#define FIELD(sample, field, value) ((sample)->fields & (field) ? DB_INT(value) : DB_NULL)
+/* For these the kernel writes 0 when it cannot tell. */
+#define NONZERO_FIELD(sample, field, value) ((sample)->fields & (field) ? DB_ID(value) : DB_NULL)
+
+static bool has_any_field(const struct perf_sample *s)
+{
+	return s->fields & (SAMPLE_ADDR | SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT | SAMPLE_DATA_SRC |
+			    SAMPLE_CGROUP | SAMPLE_TRANSACTION | SAMPLE_STREAM_ID |
+			    SAMPLE_STACK_USER | SAMPLE_AUX) ||
+	       (s->fields & SAMPLE_PHYS_ADDR && s->phys_addr) ||
+	       (s->fields & SAMPLE_DATA_PAGE_SIZE && s->data_page_size) ||
+	       (s->fields & SAMPLE_CODE_PAGE_SIZE && s->code_page_size) ||
+	       (s->branches.count && s->branches.has_hw_index);
+}
 
 static void append_fields(struct details *details, uint64_t id, const struct perf_sample *s)
 {
-	struct db_row row;
+	const struct row_detail row = {
+		.sample_id = DB_INT(id),
+		.addr = FIELD(s, SAMPLE_ADDR, s->addr),
+		.weight = FIELD(s, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT,
+				s->fields & SAMPLE_WEIGHT_STRUCT ? (uint32_t)s->weight : s->weight),
+		.weight2 = FIELD(s, SAMPLE_WEIGHT_STRUCT, (uint16_t)(s->weight >> 32)),
+		.weight3 = FIELD(s, SAMPLE_WEIGHT_STRUCT, s->weight >> 48),
+		.data_source_id =
+			FIELD(s, SAMPLE_DATA_SRC, intern_data_source(details, s->data_src)),
+		.cgroup_id = FIELD(s, SAMPLE_CGROUP, intern_cgroup(details, s->cgroup)),
+		.phys_addr = NONZERO_FIELD(s, SAMPLE_PHYS_ADDR, s->phys_addr),
+		.data_page_size = NONZERO_FIELD(s, SAMPLE_DATA_PAGE_SIZE, s->data_page_size),
+		.code_page_size = NONZERO_FIELD(s, SAMPLE_CODE_PAGE_SIZE, s->code_page_size),
+		.transaction_flags = FIELD(s, SAMPLE_TRANSACTION, s->transaction),
+		.branch_hw_index = FIELD(
+			s, s->branches.count && s->branches.has_hw_index ? SAMPLE_BRANCH_STACK : 0,
+			s->branches.hw_index),
+		.kernel_stream_id = FIELD(s, SAMPLE_STREAM_ID, s->origin.stream_id),
+		.user_stack_bytes = FIELD(s, SAMPLE_STACK_USER, s->stack_size),
+		.aux_bytes = FIELD(s, SAMPLE_AUX, s->aux_size),
+	};
 
-	row_start(&row);
-	ADD_FIELD(&row, s, SAMPLE_ADDR, s->addr);
-	ADD_FIELD(&row, s, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT,
-		  s->fields & SAMPLE_WEIGHT_STRUCT ? (uint32_t)s->weight : s->weight);
-	ADD_FIELD(&row, s, SAMPLE_WEIGHT_STRUCT, (uint16_t)(s->weight >> 32));
-	ADD_FIELD(&row, s, SAMPLE_WEIGHT_STRUCT, s->weight >> 48);
-	ADD_FIELD(&row, s, SAMPLE_DATA_SRC, intern_data_source(details, s->data_src));
-	ADD_FIELD(&row, s, SAMPLE_CGROUP, intern_cgroup(details, s->cgroup));
-	/* For these three the kernel writes 0 when it cannot tell. */
-	row_add_id(&row, s->fields & SAMPLE_PHYS_ADDR ? s->phys_addr : 0);
-	row_add_id(&row, s->fields & SAMPLE_DATA_PAGE_SIZE ? s->data_page_size : 0);
-	row_add_id(&row, s->fields & SAMPLE_CODE_PAGE_SIZE ? s->code_page_size : 0);
-	ADD_FIELD(&row, s, SAMPLE_TRANSACTION, s->transaction);
-	ADD_FIELD(&row, s, s->branches.count && s->branches.has_hw_index ? SAMPLE_BRANCH_STACK : 0,
-		  s->branches.hw_index);
-	ADD_FIELD(&row, s, SAMPLE_STREAM_ID, s->origin.stream_id);
-	ADD_FIELD(&row, s, SAMPLE_STACK_USER, s->stack_size);
-	ADD_FIELD(&row, s, SAMPLE_AUX, s->aux_size);
-	if (row.nulls != BIT(row.count) - 1)
-		db_append(details->loader, BULK_DETAIL, id, &row);
+	append_to_detail(details->loader, &row);
 }
 
 /* The names of one mask get consecutive ids; this is the first. */
@@ -89,6 +102,11 @@ static uint32_t intern_register_names(struct details *details, uint64_t mask, bo
 	return id;
 }
 
+static inline struct db_value register_column(const struct perf_registers *registers, uint32_t i)
+{
+	return i < registers->values.count ? DB_INT(perf_word(&registers->values, i)) : DB_NULL;
+}
+
 static void append_registers(struct details *details, const struct detailed_sample *sample,
 			     const struct perf_registers *registers, bool is_user)
 {
@@ -98,16 +116,17 @@ static void append_registers(struct details *details, const struct detailed_samp
 		return;
 	const uint32_t first_name = intern_register_names(details, registers->mask, is_user);
 
-	for (uint32_t i = 0; i < count;) {
-		struct db_row row;
-
-		row_start(&row);
-		row_add(&row, sample->id);
-		row_add(&row, first_name + i);
-		for (int slot = 0; slot < REGISTERS_PER_ROW && i < count; slot++)
-			row_add(&row, perf_word(&registers->values, i++));
-		db_append(details->loader, BULK_REGISTER, ++details->register_rows, &row);
-	}
+	for (uint32_t i = 0; i < count; i += REGISTERS_PER_ROW)
+		db_append(details->loader, _register, .id = DB_INT(++details->register_rows),
+			  .sample_id = DB_INT(sample->id), .name_id = DB_INT(first_name + i),
+			  .v0 = register_column(registers, i),
+			  .v1 = register_column(registers, i + 1),
+			  .v2 = register_column(registers, i + 2),
+			  .v3 = register_column(registers, i + 3),
+			  .v4 = register_column(registers, i + 4),
+			  .v5 = register_column(registers, i + 5),
+			  .v6 = register_column(registers, i + 6),
+			  .v7 = register_column(registers, i + 7));
 	if (registers->vector_bytes)
 		diag_note(details->diags, &vectors_skipped, sample->offset,
 			  "vector registers are not stored");
@@ -137,27 +156,25 @@ static void append_branches(struct details *details, const struct detailed_sampl
 
 	for (uint32_t i = 0; i < branches->count; i++) {
 		const struct perf_branch branch = perf_branch(branches, i);
-		struct db_row row;
+		const uint32_t from = branch_end(details, sample->owner, branch.from);
+		const uint32_t to = branch_end(details, sample->owner, branch.to);
+		const unsigned type = branch.type == EXTENDED_BRANCH_TYPE
+					      ? EXTENDED_BRANCH_TYPE + 1U + branch.new_type
+					      : branch.type;
 
-		row_start(&row);
-		row_add(&row, sample->id);
-		row_add(&row, i);
-		row_add(&row, branch.from);
-		row_add(&row, branch.to);
-		row_add(&row, branch_end(details, sample->owner, branch.from));
-		row_add(&row, branch_end(details, sample->owner, branch.to));
-		row_add_if(&row, branch.is_mispredicted || branch.is_predicted,
-			   branch.is_mispredicted);
-		row_add_id(&row, branch.cycles);
-		row_add_if(&row, has_flags, branch.in_transaction);
-		row_add_if(&row, has_flags, branch.is_abort);
-		row_add_id(&row, branch.type == EXTENDED_BRANCH_TYPE
-					 ? EXTENDED_BRANCH_TYPE + 1U + branch.new_type
-					 : branch.type);
-		row_add_id(&row, branch.speculation);
-		row_add_id(&row, branch.privilege);
-		row_add_if(&row, branches->counters.count, branch.counters);
-		db_append(details->loader, BULK_BRANCH, ++details->branch_rows, &row);
+		db_append(details->loader, _branch, .id = DB_INT(++details->branch_rows),
+			  .sample_id = DB_INT(sample->id), .position = DB_INT(i),
+			  .from_ip = DB_INT(branch.from), .to_ip = DB_INT(branch.to),
+			  .from_frame_id = DB_INT(from), .to_frame_id = DB_INT(to),
+			  .is_mispredicted =
+				  DB_INT_IF(branch.is_mispredicted || branch.is_predicted,
+					    branch.is_mispredicted),
+			  .cycles = DB_ID(branch.cycles),
+			  .in_transaction = DB_INT_IF(has_flags, branch.in_transaction),
+			  .is_abort = DB_INT_IF(has_flags, branch.is_abort), .type = DB_ID(type),
+			  .speculation = DB_ID(branch.speculation),
+			  .privilege = DB_ID(branch.privilege),
+			  .counters = DB_INT_IF(branches->counters.count, branch.counters));
 	}
 }
 
@@ -192,7 +209,8 @@ void details_add(struct details *details, const struct detailed_sample *sample)
 {
 	const struct perf_sample *fields = sample->sample;
 
-	append_fields(details, sample->id, fields);
+	if (has_any_field(fields))
+		append_fields(details, sample->id, fields);
 	append_registers(details, sample, &fields->user_registers, true);
 	append_registers(details, sample, &fields->interrupt_registers, false);
 	append_branches(details, sample);
@@ -213,23 +231,26 @@ void details_store(const struct details *details)
 	const char *arch = details->info->arch;
 
 	vec_each(cgroup, &details->cgroups)
-		db_insert(details->loader, "_cgroup", DB_INT(ID_OF(cgroup, &details->cgroups)),
-			  DB_INT(RECORDING_ID), DB_INT(cgroup->kernel_id), DB_BYTES(cgroup->path));
+		db_insert(details->loader, _cgroup, .id = DB_INT(ID_OF(cgroup, &details->cgroups)),
+			  .recording_id = DB_INT(RECORDING_ID),
+			  .kernel_id = DB_INT(cgroup->kernel_id), .path = DB_BYTES(cgroup->path));
 	vec_each(bits, &details->data_sources) {
 		struct perf_data_source words;
 
 		perf_describe_data_source(*bits, &words);
-		db_insert(details->loader, "_data_source",
-			  DB_INT(ID_OF(bits, &details->data_sources)), DB_INT(*bits),
-			  words_or_null(words.operation), words_or_null(words.level),
-			  words_or_null(words.snoop), words_or_null(words.tlb),
-			  words_or_null(words.lock), words_or_null(words.blocked));
+		db_insert(details->loader, _data_source,
+			  .id = DB_INT(ID_OF(bits, &details->data_sources)), .bits = DB_INT(*bits),
+			  .operation = words_or_null(words.operation),
+			  .level = words_or_null(words.level), .snoop = words_or_null(words.snoop),
+			  .tlb = words_or_null(words.tlb), .lock = words_or_null(words.lock),
+			  .blocked = words_or_null(words.blocked));
 	}
 	vec_each(name, &details->register_names)
-		db_insert(details->loader, "_register_name",
-			  DB_INT(ID_OF(name, &details->register_names)),
-			  DB_TEXT(name->is_user ? "user" : "interrupt"), DB_INT(name->number),
-			  DB_TEXT(arch ? perf_register_name(arch, name->number) : NULL));
+		db_insert(details->loader, _register_name,
+			  .id = DB_INT(ID_OF(name, &details->register_names)),
+			  .context = DB_TEXT(name->is_user ? "user" : "interrupt"),
+			  .number = DB_INT(name->number),
+			  .name = DB_TEXT(arch ? perf_register_name(arch, name->number) : NULL));
 }
 
 void details_free(struct details *details)

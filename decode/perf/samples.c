@@ -7,7 +7,6 @@
 enum {
 	FLAG_EXACT_IP = 1 << 3,
 	FLAG_STACK_END_SHIFT = 4,
-	STACK_COLUMN = 6,
 };
 
 static const struct diag_kind out_of_order = { "out_of_order", SEVERITY_INFO };
@@ -25,28 +24,28 @@ static uint64_t period_of(const struct perf_sample *sample, const struct perf_at
 	return attr->flags & ATTR_FREQ || !attr->sample_period ? 1 : attr->sample_period;
 }
 
-static void fill_row(struct db_row *row, const struct perf_record *record,
+static void fill_row(struct waiting_sample *row, const struct perf_record *record,
 		     const struct perf_sample *sample, const struct sample_row *made)
 {
 	const struct perf_origin *origin = &sample->origin;
-	const bool has_ip = sample->fields & SAMPLE_IP;
-	const bool has_cpu = origin->fields & SAMPLE_CPU;
 
-	row_start(row);
-	row_add(row, record->event + 1);
-	row_add_if(row, origin->fields & SAMPLE_TIME, record->time);
-	row_add_id(row, made->task);
-	row_add_if(row, has_cpu, has_cpu ? (int32_t)origin->cpu : 0);
-	row_add(row, made->period);
-	row_add_if(row, has_ip, has_ip ? sample->ip : 0);
-	row_add(row, 0); /* STACK_COLUMN */
-	row_add(row, (record->misc & MISC_MODE_MASK) |
-			     (record->misc & MISC_EXACT_IP ? FLAG_EXACT_IP : 0) |
-			     made->end << FLAG_STACK_END_SHIFT);
-	row_add(row, made->stream);
-	row_add_id(row, made->reading);
-	if (UNLIKELY(made->ip_location))
-		row_add(row, made->ip_location);
+	*row = (struct waiting_sample){
+		.event = record->event,
+		.task = made->task,
+		.stream = made->stream,
+		.ip_location = made->ip_location,
+		.has_time = origin->fields & SAMPLE_TIME,
+		.has_cpu = origin->fields & SAMPLE_CPU,
+		.has_ip = sample->fields & SAMPLE_IP,
+		.flags = (record->misc & MISC_MODE_MASK) |
+			 (record->misc & MISC_EXACT_IP ? FLAG_EXACT_IP : 0) |
+			 made->end << FLAG_STACK_END_SHIFT,
+		.cpu = origin->fields & SAMPLE_CPU ? (int32_t)origin->cpu : 0,
+		.time = record->time,
+		.ip = sample->fields & SAMPLE_IP ? sample->ip : 0,
+		.period = made->period,
+		.reading = made->reading,
+	};
 }
 
 static void share_weight(struct decoder *decoder, uint32_t event, const struct sample_row *made)
@@ -76,11 +75,16 @@ uint32_t decode_waiting_samples(struct decoder *decoder)
 	vec_each(share, &waiting->shares)
 		share->stack = stacks[share->stack];
 	for (size_t i = 0; i < count; i++) {
-		struct db_row *row = &waiting->rows[i];
+		const struct waiting_sample *row = &waiting->rows[i];
 
-		row->values[STACK_COLUMN] = stacks[i];
-		row->nulls |= (uint32_t)!stacks[i] << STACK_COLUMN;
-		db_append(decoder->loader, BULK_SAMPLE, decoder->samples - count + 1 + i, row);
+		db_append(decoder->loader, _sample, .id = DB_INT(decoder->samples - count + 1 + i),
+			  .event_id = DB_INT(row->event + 1),
+			  .ts = DB_INT_IF(row->has_time, row->time), .task_id = DB_ID(row->task),
+			  .cpu = DB_INT_IF(row->has_cpu, row->cpu), .period = DB_INT(row->period),
+			  .ip = DB_INT_IF(row->has_ip, row->ip), .stack_id = DB_ID(stacks[i]),
+			  .flags = DB_INT(row->flags), .stream_id = DB_INT(row->stream),
+			  .reading_id = DB_ID(row->reading),
+			  .ip_frame_id = DB_ID(row->ip_location));
 	}
 	profile_add(&decoder->profile, waiting->shares.items, waiting->shares.count);
 	waiting->count = waiting->shares.count = 0;

@@ -5,28 +5,11 @@
 #include "base/vec.h"
 #include "formats/db/connection.h"
 #include "formats/db/row_queue.h"
+#include "formats/db/tables.h"
 
 EMBED(db_schema_sql, "schema.sql");
 
-static const char *const bulk_table_names[BULK_TABLE_COUNT] = {
-	[BULK_SAMPLE] = "_sample",
-	[BULK_DETAIL] = "_detail",
-	[BULK_RAW] = "_raw",
-	[BULK_REGISTER] = "_register",
-	[BULK_BRANCH] = "_branch",
-	[BULK_READING] = "_reading",
-	[BULK_COUNTER] = "_counter",
-	[BULK_THROTTLE] = "_throttle",
-	[BULK_LOSS] = "_loss",
-	[BULK_SWITCH] = "_switch",
-	[BULK_OFF_CPU] = "_off_cpu",
-	[BULK_MAPPING] = "_mapping",
-	[BULK_FRAME] = "_frame",
-	[BULK_STACK] = "_stack",
-	[BULK_PROFILE] = "_profile",
-	[BULK_FUNCTION_PROFILE] = "_function_profile",
-	[BULK_CALL_PROFILE] = "_call_profile",
-};
+static const char *const bulk_table_names[] = { BULK_TABLE_NAMES };
 
 struct cached_insert {
 	const char *table;
@@ -144,8 +127,7 @@ static void step(struct db_loader *loader, sqlite3_stmt *statement)
 	loader->has_failed = !db_step_once(statement, &loader->failure);
 }
 
-void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
-	       const struct db_row *row)
+void db_append_row(struct db_loader *loader, unsigned table, uint64_t id, const struct db_row *row)
 {
 	if (loader->queue)
 		row_queue_add(loader->queue, loader->trees[table], id, row);
@@ -153,8 +135,8 @@ void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
 		page_tree_add_row(loader->trees[table], id, row);
 }
 
-void db_append_blob(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
-		    const void *bytes, size_t size)
+void db_append_blob(struct db_loader *loader, unsigned table, uint64_t id, const void *bytes,
+		    size_t size)
 {
 	if (loader->queue)
 		row_queue_drain(loader->queue);

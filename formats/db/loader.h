@@ -14,28 +14,6 @@
 
 struct db_loader;
 
-/* The append-only tables of numbers. See schema.sql. */
-enum db_bulk_table {
-	BULK_SAMPLE,
-	BULK_DETAIL,
-	BULK_RAW,
-	BULK_REGISTER,
-	BULK_BRANCH,
-	BULK_READING,
-	BULK_COUNTER,
-	BULK_THROTTLE,
-	BULK_LOSS,
-	BULK_SWITCH,
-	BULK_OFF_CPU,
-	BULK_MAPPING,
-	BULK_FRAME,
-	BULK_STACK,
-	BULK_PROFILE,
-	BULK_FUNCTION_PROFILE,
-	BULK_CALL_PROFILE,
-	BULK_TABLE_COUNT,
-};
-
 enum {
 	DB_ROW_MOST_COLUMNS = 24,
 };
@@ -46,29 +24,6 @@ struct db_row {
 	uint32_t nulls; /* a bit for each column */
 	int64_t values[DB_ROW_MOST_COLUMNS];
 };
-
-static inline void row_start(struct db_row *row)
-{
-	row->count = 0;
-	row->nulls = 0;
-}
-
-static inline void row_add_if(struct db_row *row, bool is_known, uint64_t value)
-{
-	row->nulls |= (uint32_t)!is_known << row->count;
-	row->values[row->count++] = (int64_t)value;
-}
-
-static inline void row_add(struct db_row *row, uint64_t value)
-{
-	row_add_if(row, true, value);
-}
-
-/* A reference to another row, where 0 stands for none. */
-static inline void row_add_id(struct db_row *row, uint64_t id)
-{
-	row_add_if(row, id != 0, id);
-}
 
 enum db_type {
 	DB_TYPE_NULL,
@@ -90,6 +45,7 @@ struct db_value {
 #define DB_INT_IF(is_known, value)                                                                 \
 	((struct db_value){ (is_known) ? DB_TYPE_INTEGER : DB_TYPE_NULL,                           \
 			    .integer = (int64_t)(value) })
+#define DB_NULL ((struct db_value){ DB_TYPE_NULL, .integer = 0 })
 #define DB_INT(value) DB_INT_IF(true, value)
 #define DB_ID(id) DB_INT_IF((id) != 0, id)
 #define DB_REAL_IF(is_known, value)                                                                \
@@ -97,18 +53,29 @@ struct db_value {
 #define DB_BYTES(value) ((struct db_value){ DB_TYPE_BYTES, .text = (value) })
 #define DB_TEXT(value) ((struct db_value){ DB_TYPE_TEXT, .text = (value) })
 
+/*
+ * Rows are written by column name, through the structs that the build makes of the schema: include
+ * formats/db/tables.h. A column that is left out, or NULL, takes its default if it has one.
+ *
+ *	db_insert(loader, _file, .id = DB_INT(1), .path = DB_BYTES(path));
+ *
+ * db_append() is for the bulk, and for tables of integers that have an INTEGER PRIMARY KEY first
+ * and no index. Keys must rise within each table. db_insert() is for any table, after the bulk.
+ */
+#define db_append(loader, table, ...)                                                              \
+	append_to##table(loader, &(const struct row##table){ __VA_ARGS__ })
+#define db_insert(loader, table, ...)                                                              \
+	insert_into##table(loader, &(const struct row##table){ __VA_ARGS__ })
+
 /* `file` is empty and outlives the loader. It passes for a database only after the finish. */
 struct db_loader *db_loader_open(const struct staged_file *file, struct error *err);
 /* Optional: they write the bulk rows. Stop or free them before closing the loader. */
 void db_loader_use_workers(struct db_loader *loader, struct workers *workers);
 void db_loader_close(struct db_loader *loader);
 
-/* Ids must rise within each table. */
-void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
-	       const struct db_row *row);
-/* For a table of a key and one BLOB. */
-void db_append_blob(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
-		    const void *bytes, size_t size);
+/* For a table of a key and one BLOB. `table` is one of the BULK_ constants. */
+void db_append_blob(struct db_loader *loader, unsigned table, uint64_t id, const void *bytes,
+		    size_t size);
 /* A row of _payload, the one per-sample table of text. */
 void db_append_payload(struct db_loader *loader, uint64_t sample_id, const char *json,
 		       size_t length);
@@ -116,14 +83,33 @@ void db_append_payload(struct db_loader *loader, uint64_t sample_id, const char 
 bool db_loader_is_sound(const struct db_loader *loader, struct error *err);
 bool db_loader_end_bulk(struct db_loader *loader, struct error *err);
 
-/* After the bulk: one row, with every column. `table` is a string constant. */
-void db_insert_values(struct db_loader *loader, const char *table, const struct db_value *values,
-		      size_t count);
-#define db_insert(loader, table, ...)                                                              \
-	db_insert_values(loader, table, (const struct db_value[]){ __VA_ARGS__ },                  \
-			 sizeof((const struct db_value[]){ __VA_ARGS__ }) /                        \
-				 sizeof(struct db_value))
-
 /* After the bulk: the connection, inside its transaction, on which the views can be read. */
 sqlite3 *db_loader_connection(const struct db_loader *loader);
 bool db_loader_finish(struct db_loader *loader, struct error *err);
+
+/* The rest serves formats/db/tables.h. `table` is a BULK_ constant, or a string constant. */
+void db_append_row(struct db_loader *loader, unsigned table, uint64_t id, const struct db_row *row);
+void db_insert_values(struct db_loader *loader, const char *table, const struct db_value *values,
+		      size_t count);
+
+/* So that a row's struct dissolves into registers. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+static inline struct db_value db_value_or(struct db_value value, struct db_value fallback)
+{
+	return value.type == DB_TYPE_NULL || (value.type >= DB_TYPE_BYTES && !value.text) ? fallback
+											  : value;
+}
+
+/* Returns the column's bit if it is not NULL. */
+ALWAYS_INLINE uint32_t db_row_set(struct db_row *row, unsigned column, struct db_value value)
+{
+	row->values[column] = value.integer;
+	return (uint32_t)(value.type != DB_TYPE_NULL) << column;
+}
+
+ALWAYS_INLINE void db_row_close(struct db_row *row, uint32_t known)
+{
+	row->count = known ? 32 - __builtin_clz(known) : 0;
+	row->nulls = ~known;
+}

@@ -5,6 +5,7 @@
 #include "formats/db/database.h"
 #include "formats/db/pages.h"
 #include "formats/db/statement.h"
+#include "formats/db/tables.h"
 
 #include <signal.h>
 #include <string.h>
@@ -90,7 +91,7 @@ static int64_t random_integer(uint64_t *seed)
 }
 
 struct shape {
-	enum db_bulk_table table;
+	unsigned table;
 	const char *name;
 	uint32_t columns, required; /* after the key; none past `required` is NOT NULL */
 };
@@ -120,17 +121,17 @@ static void add_random_row(uint64_t *seed, const struct shape *shape, uint64_t i
 	const uint64_t given =
 		shape->required + random_below(seed, shape->columns - shape->required + 1);
 	struct db_value values[DB_ROW_MOST_COLUMNS + 1] = { DB_INT(id) };
-	struct db_row row;
+	struct db_row row = { .count = (uint32_t)given };
 
-	row_start(&row);
 	for (uint32_t i = 0; i < given; i++) {
 		const bool is_known = i < shape->required || style < 2 || random_below(seed, 3);
 		const int64_t value = style ? random_integer(seed) : (int64_t)random_next(seed);
 
-		row_add_if(&row, is_known, (uint64_t)value);
+		row.nulls |= (uint32_t)!is_known << i;
+		row.values[i] = value;
 		values[i + 1] = DB_INT_IF(is_known, value);
 	}
-	db_append(direct->loader, shape->table, id, &row);
+	db_append_row(direct->loader, shape->table, id, &row);
 	db_insert_values(ordinary->loader, shape->name, values, shape->columns + 1);
 }
 
@@ -167,7 +168,7 @@ TEST(the_smallest_rows_fill_a_page)
 	struct load *load = start();
 
 	for (uint64_t id = 1; id <= 10000; id++)
-		db_append(load->loader, BULK_DETAIL, id, &(struct db_row){ 0 });
+		db_append(load->loader, _detail, .sample_id = DB_INT(id));
 	end_bulk_and_finish(load);
 	assert_gives(load->db, "SELECT count(*) || ' ' || count(addr) FROM _detail", "10000 0");
 	discard(load);
@@ -185,7 +186,7 @@ static void check_blobs(uint64_t count, size_t (*size_of)(uint64_t id))
 	for (uint64_t id = 1; id <= count; id++)
 		db_append_blob(load->loader, BULK_RAW, id, pool + id % 256, size_of(id));
 	assert_true(db_loader_end_bulk(load->loader, &err));
-	db_insert(load->loader, "_file", DB_INT(1), DB_BYTES("after the bulk"));
+	db_insert(load->loader, _file, .id = DB_INT(1), .path = DB_BYTES("after the bulk"));
 	finish(load);
 	sqlite3_stmt *find =
 		db_prepare(load->db, "SELECT bytes FROM _raw WHERE sample_id = ?", &err);
@@ -254,11 +255,13 @@ TEST(payloads_and_small_rows_follow_the_bulk)
 		text_clear(&json);
 		text_printf(&json, "{\"n\":%100d}", (int)id);
 		db_append_payload(load->loader, id, json.chars, json.length);
-		db_append(load->loader, BULK_DETAIL, id, &(struct db_row){ 1, 0, { 2 } });
+		db_append(load->loader, _detail, .sample_id = DB_INT(id), .addr = DB_INT(2));
 	}
 	assert_true(db_loader_end_bulk(load->loader, &err));
-	db_insert(load->loader, "_metadata", DB_INT(1), DB_BYTES("a\\\xff\n"), DB_TEXT("b\\"));
-	db_insert(load->loader, "_metadata", DB_INT(2), DB_BYTES(""), DB_BYTES(NULL));
+	db_insert(load->loader, _metadata, .recording_id = DB_INT(1), .key = DB_BYTES("a\\\xff\n"),
+		  .value = DB_TEXT("b\\"));
+	db_insert(load->loader, _metadata, .recording_id = DB_INT(2), .key = DB_BYTES(""),
+		  .value = DB_BYTES(NULL));
 	assert_gives(db_loader_connection(load->loader), "SELECT sum(addr) FROM _detail", "60000");
 	finish(load);
 	assert_gives(load->db, "SELECT sum(json_extract(fields, '$.n') = sample_id) FROM _payload",
@@ -274,7 +277,7 @@ TEST(an_unfinished_file_is_no_database)
 
 	assert_null(db_open(load->file.temporary_path, &err));
 	assert_true(db_loader_end_bulk(load->loader, &err));
-	db_insert(load->loader, "_file", DB_INT(1), DB_BYTES(NULL));
+	db_insert(load->loader, _file, .id = DB_INT(1), .path = DB_BYTES(NULL));
 	assert_false(db_loader_finish(load->loader, &err));
 	assert_non_null(strstr(err.message, "_file.path"));
 	assert_null(db_open(load->file.temporary_path, &err));

@@ -5,6 +5,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "decode/perf/decode.h"
+#include "formats/db/tables.h"
 
 #include <string.h>
 
@@ -13,16 +14,15 @@ struct db_loader {
 	bool is_past_bulk;
 };
 
-void db_append_blob(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
-		    const void *bytes, size_t size)
+void db_append_blob(struct db_loader *loader, unsigned table, uint64_t id, const void *bytes,
+		    size_t size)
 {
 	REQUIRE(!loader->is_past_bulk && id > loader->last_ids[table] && id <= INT64_MAX);
 	loader->last_ids[table] = id;
 	free(xmemdup(bytes, size));
 }
 
-void db_append(struct db_loader *loader, enum db_bulk_table table, uint64_t id,
-	       const struct db_row *row)
+void db_append_row(struct db_loader *loader, unsigned table, uint64_t id, const struct db_row *row)
 {
 	db_append_blob(loader, table, id, row->values, row->count * sizeof(*row->values));
 }
