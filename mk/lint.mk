@@ -2,6 +2,7 @@
 
 C_FILES = $(call find,$(LIBRARY_DIRS) cli tests samples packaging,*.[ch])
 SHELL_FILES = $(wildcard .ci/run) $(call find,mk tests packaging samples,*.sh)
+ACYCLIC_FILES = $(call find,decode/symbols decode/unwind,*.[ch])
 TYPED_PYTHON = $(call find,tests/bench tests/fuzz packaging,*.py)
 
 # Paths explored in each function; the default takes several times as long.
@@ -26,8 +27,9 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(BUILD)/commands.inc
 	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@touch $@
 
-lint-layers:
+lint-layers: $(patsubst %.c,$(BUILD)/%.o,$(filter %.c,$(ACYCLIC_FILES)))
 	sh mk/check-layers.sh
+	@sh mk/check-cycles.sh $(BUILD) $(ACYCLIC_FILES)
 
 lint-shell:
 	shellcheck $(SHELL_FILES)

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/arena.h"
-#include "decode/symbols/symbols.h"
+#include "decode/symbols/symbol_query.h"
+
+#include <stdbool.h>
 
 /*
  * The qualified name without parameters, return type or hash, allocated in `arena`.

@@ -1,6 +1,6 @@
 #include "decode/symbols/symbol_table.h"
 
-#include "decode/symbols/bulk.h"
+#include "base/radix_sort.h"
 #include "decode/symbols/demangle.h"
 
 enum {

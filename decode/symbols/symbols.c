@@ -1,11 +1,14 @@
 #include "decode/symbols/symbols.h"
 
 #include "base/workers.h"
+#include "decode/symbols/address_names.h"
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/dwarf/dwarf_file.h"
 #include "decode/symbols/jit/jit.h"
-#include "decode/symbols/object.h"
+#include "decode/symbols/kernel/choose_kallsyms.h"
+#include "decode/symbols/object_symbols.h"
 #include "decode/symbols/search/debuginfod.h"
+#include "decode/symbols/search/find_binary.h"
 
 /* Debug files beyond this total are not opened ahead of their queries, to bound memory. */
 #define EARLY_DWARF_BUDGET MIB(32)
@@ -18,17 +21,6 @@ static const char *keep_text(struct arena *arena, char *text)
 
 	free(text);
 	return kept;
-}
-
-const char *object_printf(struct object *object, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	char *text = xvasprintf(format, args);
-
-	va_end(args);
-	return keep_text(&object->arena, text);
 }
 
 static const char *cache_directory(struct symbolizer *symbolizer)
@@ -206,16 +198,6 @@ struct object *symbolizer_add(struct symbolizer *symbolizer, const struct object
 	else
 		workers_submit(symbolizer->workers, load_task, object);
 	return object;
-}
-
-const struct object_spec *object_spec(const struct object *object)
-{
-	return &object->spec;
-}
-
-uint32_t object_index(const struct object *object)
-{
-	return object->index;
 }
 
 bool object_changes_over_time(struct object *object)

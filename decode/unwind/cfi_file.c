@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "decode/symbols/elf/elf_file.h"
-#include "decode/symbols/search/locate.h"
+#include "decode/symbols/search/find_binary.h"
 
 #include <unistd.h>
 

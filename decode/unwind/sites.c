@@ -1,6 +1,6 @@
 #include "decode/unwind/sites.h"
 
-#include "decode/symbols/search/locate.h"
+#include "decode/symbols/object_state.h"
 
 static struct cfi_file *file_of(struct unwind_sites *sites, struct object *object)
 {

@@ -3,7 +3,7 @@
 
 #include "decode/unwind/arch.h"
 #include "decode/unwind/cfi_compile.h"
-#include "decode/unwind/unwind.h"
+#include "decode/unwind/process.h"
 
 enum site_kind {
 	SITE_DESCRIBED, /* the binary has a rule */

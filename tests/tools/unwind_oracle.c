@@ -2,7 +2,7 @@
  * unwind_oracle RECORDING: unwinds each sample of one x86-64 process with pconv's cached rules and
  * with libdw's own unwinder, and prints as JSON how they compare and how fast each was.
  */
-#include "decode/symbols/search/locate.h"
+#include "decode/symbols/search/find_binary.h"
 #include "decode/unwind/unwind.h"
 
 #include <elfutils/libdwfl.h>

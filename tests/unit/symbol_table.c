@@ -131,6 +131,7 @@ TEST(names_are_demangled_without_parameters_or_hashes)
 		{ "_RNvNtCs1234_3app4work4spin", "app::work::spin" },
 		{ "_Z4emitIJidEEvDpT_", "emit<int, double>" },
 		{ "_RNvC3app3CFG", "app::CFG" },
+		{ "_RNvCs1FGabc_3app12SOCK_DGRAM_x", "app::SOCK_DGRAM_x" },
 	};
 	static const char *const plain[] = { "", "main", "_start", "_Z", "_Zzz", "_R", "_GLOBAL_" };
 	struct arena arena = { 0 };
@@ -166,6 +167,28 @@ TEST(a_name_that_doubles_at_each_step_stays_mangled)
 	arena_free(&arena);
 }
 
+TEST(a_name_that_takes_years_to_print_nothing_stays_mangled)
+{
+	struct arena arena = { 0 };
+	struct text name = { 0 };
+
+	/* The search for a pack visits both arguments of each of 60 nested templates. */
+	text_add(&name, "_Z1fIDp1AI");
+	for (int level = 0; level < 60; level++)
+		text_add(&name, "S0_I");
+	text_add(&name, "iiE");
+	for (int inner = 1; inner <= 60; inner++)
+		text_printf(&name, "S%c%c_E", '0' + inner / 36,
+			    "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[inner % 36]);
+	text_add(&name, "Evv");
+	assert_null(demangle(&arena, name.chars));
+	assert_null(demangle(&arena, "_RNvMINvC1a1bFGzzzzzzzzz_EuEu1f"));
+	assert_string_equal(demangle(&arena, "_RNvMINvC1a1bFGz_EuEu1f"), "<()>::f");
+	assert_string_equal(demangle(&arena, "_Z4emitIJidEEvDpT_"), "emit<int, double>");
+	text_free(&name);
+	arena_free(&arena);
+}
+
 TEST(padding_does_not_change_a_build_id)
 {
 	const struct build_id md5 = build_id_from("0123456789abcdef", 16);
@@ -189,6 +212,7 @@ int main(void)
 		cmocka_unit_test(an_answer_holds_as_far_as_promised),
 		cmocka_unit_test(names_are_demangled_without_parameters_or_hashes),
 		cmocka_unit_test(a_name_that_doubles_at_each_step_stays_mangled),
+		cmocka_unit_test(a_name_that_takes_years_to_print_nothing_stays_mangled),
 		cmocka_unit_test(padding_does_not_change_a_build_id),
 	};
 

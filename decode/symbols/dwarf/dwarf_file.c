@@ -1,6 +1,7 @@
 #include "decode/symbols/dwarf/dwarf_file.h"
 
-#include "decode/symbols/bulk.h"
+#include "base/radix_sort.h"
+#include "base/table.h"
 #include "decode/symbols/dwarf/dwarf_image.h"
 #include "decode/symbols/dwarf/dwarf_unit.h"
 

@@ -3,15 +3,10 @@
 
 #include "base/error.h"
 #include "decode/symbols/elf/elf_file.h"
+#include "decode/symbols/symbol_query.h"
 #include "decode/symbols/symbol_table.h"
-#include "decode/symbols/symbols.h"
 
 struct dwarf_file;
-
-struct code_point {
-	uint64_t address;
-	struct symbol_query *query; /* with its one frame from the symbol table, or none */
-};
 
 /* Takes both files, and holds no descriptor. `supplement` is its dwz file, or a closed one. */
 struct dwarf_file *dwarf_file_open(struct elf_file *file, struct elf_file *supplement,

@@ -1,6 +1,6 @@
 #include "decode/symbols/dwarf/dwarf_image.h"
 
-#include "decode/symbols/bulk.h"
+#include "base/huge_alloc.h"
 #include "decode/symbols/elf/relocate.h"
 
 #include <libdeflate.h>
@@ -53,7 +53,7 @@ static bool inflate_section(struct dwarf_image *image, Elf_Scn *section, GElf_Sh
 	if (!data || !gelf_getchdr(section, &packing) || data->d_size < prefix ||
 	    packing.ch_size / BEST_COMPRESSION > data->d_size)
 		return false;
-	void *bytes = bulk_alloc(packing.ch_size);
+	void *bytes = huge_alloc(packing.ch_size);
 
 	vec_push(&image->inflated, bytes);
 	if (!bytes || !decompress(packing.ch_type, (const char *)data->d_buf + prefix,

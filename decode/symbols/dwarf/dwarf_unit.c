@@ -1,5 +1,6 @@
 #include "decode/symbols/dwarf/dwarf_unit.h"
 
+#include "base/table.h"
 #include "base/text.h"
 #include "decode/symbols/demangle.h"
 

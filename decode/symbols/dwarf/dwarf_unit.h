@@ -1,7 +1,8 @@
 /* One walk over a compilation unit, for all of the addresses in it. */
 #pragma once
 
-#include "decode/symbols/dwarf/dwarf_file.h"
+#include "decode/symbols/symbol_query.h"
+#include "decode/symbols/symbol_table.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,7 +1,7 @@
 #include "decode/symbols/elf/elf_file.h"
 
 #include "base/file.h"
-#include "decode/symbols/search/unpack.h"
+#include "base/unpack.h"
 
 #include <errno.h>
 #include <link.h>

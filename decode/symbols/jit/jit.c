@@ -2,10 +2,10 @@
 #include "decode/symbols/jit/jit.h"
 
 #include "base/file.h"
+#include "base/unpack.h"
 #include "decode/symbols/demangle.h"
 #include "decode/symbols/jit/jit_parse.h"
 #include "decode/symbols/search/origin.h"
-#include "decode/symbols/search/unpack.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,9 @@
 /* Names for one process's generated code, from a jitdump or perf-PID.map. Private to symbols/. */
 #pragma once
 
-#include "decode/symbols/symbols.h"
+#include "base/diag.h"
+#include "decode/symbols/object_spec.h"
+#include "decode/symbols/symbol_query.h"
 
 struct jit;
 

@@ -2,8 +2,8 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
-#include "decode/symbols/bulk.h"
-#include "decode/symbols/search/unpack.h"
+#include "base/huge_alloc.h"
+#include "base/unpack.h"
 
 enum {
 	CHUNK_SIZE = 64 * 1024,
@@ -251,7 +251,7 @@ bool kallsyms_read(struct kallsyms *kallsyms, int fd, const _Atomic uint64_t *hi
 	char chunk[CHUNK_SIZE];
 	size_t held = 0;
 
-	kallsyms->table.symbols.items = bulk_alloc(USUAL_SYMBOL_COUNT * sizeof(struct symbol));
+	kallsyms->table.symbols.items = huge_alloc(USUAL_SYMBOL_COUNT * sizeof(struct symbol));
 	kallsyms->table.symbols.capacity = USUAL_SYMBOL_COUNT;
 	for (bool is_last = false; !is_last && !has_passed(kallsyms, highest_needed);) {
 		const ssize_t got = file_read(fd, chunk + held, sizeof(chunk) - held);

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "decode/symbols/elf/build_id.h"
-#include "decode/symbols/search/locate.h"
+#include "decode/symbols/object_state.h"
 
 /* False if the client library or the list of servers is missing. */
 bool debuginfod_is_usable(struct error *err);

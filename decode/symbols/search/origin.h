@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "decode/symbols/elf/elf_file.h"
-#include "decode/symbols/symbols.h"
+#include "decode/symbols/object_spec.h"
 
 enum likeness {
 	LIKENESS_UNKNOWN,

@@ -1,7 +1,7 @@
 /* What the searches for a binary and for its debug file share. */
 #pragma once
 
-#include "decode/symbols/object.h"
+#include "decode/symbols/object_state.h"
 
 struct search {
 	struct object *object;
@@ -15,13 +15,3 @@ struct search {
 	const struct diag_kind *refusal;
 	const char *reason;
 };
-
-void found_file_set(struct object *object, struct found_file *found, const char *path,
-		    const struct elf_file *file);
-/* ROOT/.build-id/xx/REST, then the ending. To be freed. */
-char *build_id_path(const char *root, const struct build_id *id, const char *ending);
-
-void search_read_debug_link(struct search *search, const struct elf_file *file);
-/* For a file that is known to match. It is kept only if it is the best so far. */
-void search_keep_debug(struct search *search, const char *path, const struct elf_file *file);
-void search_find_debug(struct search *search);

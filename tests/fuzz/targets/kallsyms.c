@@ -2,9 +2,9 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "base/file.h"
+#include "base/unpack.h"
 #include "decode/symbols/elf/elf_file.h"
 #include "decode/symbols/kernel/kallsyms.h"
-#include "decode/symbols/search/unpack.h"
 
 #include <sys/prctl.h>
 

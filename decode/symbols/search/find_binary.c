@@ -1,7 +1,10 @@
-/* The search for an object's binary. docs/symbols.md gives the order. */
+#include "decode/symbols/search/find_binary.h"
+
 #include "decode/symbols/diagnostics.h"
+#include "decode/symbols/kernel/kernel_image.h"
+#include "decode/symbols/search/build_id_paths.h"
 #include "decode/symbols/search/debuginfod.h"
-#include "decode/symbols/search/search.h"
+#include "decode/symbols/search/find_debug_file.h"
 
 #include <dirent.h>
 #include <errno.h>

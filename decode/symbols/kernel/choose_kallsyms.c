@@ -1,75 +1,20 @@
-/* Which list of kernel symbols fits the recording, and how far KASLR has moved it. */
+#include "decode/symbols/kernel/choose_kallsyms.h"
+
 #include "base/file.h"
 #include "decode/symbols/diagnostics.h"
-#include "decode/symbols/elf/elf_symbols.h"
-#include "decode/symbols/object.h"
+#include "decode/symbols/kernel/kernel_image.h"
+#include "decode/symbols/search/build_id_paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 /* A larger kernel map ends at the modules or the top of memory, not at a symbol. */
 #define LARGEST_KERNEL MIB(256)
 
-enum {
-	KERNEL_PAGE = 4096,
-};
-
 static const char kallsyms_advice[] =
 	"on the recorded machine, before it reboots, save /proc/kallsyms as root and pass it with "
 	"--kallsyms; or pass --vmlinux";
-
-static const char *base_symbol(const struct object_spec *spec)
-{
-	return spec->base_symbol && *spec->base_symbol ? spec->base_symbol : "_text";
-}
-
-/* KASLR moves a kernel by whole pages. */
-static bool place_at(struct object *object, uint64_t symbol_address, struct error *why)
-{
-	const struct object_spec *spec = &object->spec;
-
-	if ((spec->base - symbol_address) % KERNEL_PAGE)
-		return fail(why, "its %s is at %#" PRIx64 ", which cannot have moved to %#" PRIx64,
-			    base_symbol(spec), symbol_address, spec->base);
-	object->bias = symbol_address;
-	return true;
-}
-
-/* True also when the image does not say. */
-static bool has_release(const struct elf_file *file, const char *release)
-{
-	AUTO_FREE char *expected = xasprintf("Linux version %s ", release);
-	const size_t length = strlen(expected);
-	GElf_Shdr header;
-	GElf_Sym banner;
-
-	if (!elf_symbols_lookup(file, "linux_banner", &banner) ||
-	    !gelf_getshdr(elf_getscn(file->elf, banner.st_shndx), &header) ||
-	    header.sh_type == SHT_NOBITS)
-		return true;
-	const uint64_t offset = header.sh_offset + (banner.st_value - header.sh_addr);
-	const Elf_Data *text = elf_getdata_rawchunk(file->elf, offset, length, ELF_T_BYTE);
-
-	return !text || memcmp(text->d_buf, expected, length) == 0;
-}
-
-bool kernel_place_image(struct object *object, const struct elf_file *file, struct error *why)
-{
-	const struct object_spec *spec = &object->spec;
-	const char *release = object->symbolizer->origin.release;
-	GElf_Sym symbol;
-
-	if (!spec->build_id.size && release && !has_release(file, release))
-		return fail(why, "it is not release %s, which was recorded", release);
-	if (!spec->base)
-		return fail(why, "kernel.kptr_restrict hid the kernel's address from the recorder, "
-				 "so the KASLR shift is unknown");
-	if (!elf_symbols_lookup(file, base_symbol(spec), &symbol))
-		return fail(why, "it has no symbol %s", base_symbol(spec));
-	return place_at(object, symbol.st_value, why);
-}
 
 static enum likeness compare_running_kernel(const struct object *object)
 {
@@ -87,7 +32,7 @@ static bool is_known_to_be_running(const struct object *object)
 
 bool kernel_may_stop_early(const struct object *object)
 {
-	const char *symbol = base_symbol(&object->spec);
+	const char *symbol = kernel_base_symbol(&object->spec);
 
 	return object->spec.base && is_known_to_be_running(object) &&
 	       (strcmp(symbol, "_text") == 0 || strcmp(symbol, "_stext") == 0);
@@ -187,12 +132,12 @@ static bool fits_kernel(struct object *object, enum kallsyms_place place,
 			const struct kallsyms *kallsyms, struct error *why)
 {
 	const struct object_spec *spec = &object->spec;
-	const struct symbol *base = symbol_table_named(&kallsyms->table, base_symbol(spec));
+	const struct symbol *base = symbol_table_named(&kallsyms->table, kernel_base_symbol(spec));
 
 	if (!spec->base)
 		return fits_hidden_kernel(object, place, why);
 	if (!base)
-		return fail(why, "it has no symbol %s", base_symbol(spec));
+		return fail(why, "it has no symbol %s", kernel_base_symbol(spec));
 	if (place == KALLSYMS_LIVE) {
 		const bool has_id =
 			spec->build_id.size || object->symbolizer->origin.kernel_id.size;
@@ -203,7 +148,7 @@ static bool fits_kernel(struct object *object, enum kallsyms_place place,
 		if (!is_known_to_be_running(object) && !ends_alike(spec, kallsyms, base->start))
 			return fail(why, "nothing in the recording shows that this is its kernel");
 	}
-	return place_at(object, base->start, why);
+	return kernel_place_at(object, base->start, why);
 }
 
 static bool is_loaded_module_another_build(const struct object_spec *spec)

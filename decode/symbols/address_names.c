@@ -1,10 +1,11 @@
-/* Answers one object's queries: the function from its symbol table, the rest from DWARF. */
-#include "decode/symbols/bulk.h"
+#include "decode/symbols/address_names.h"
+
+#include "base/radix_sort.h"
 #include "decode/symbols/demangle.h"
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/dwarf/dwarf_file.h"
 #include "decode/symbols/elf/relocate.h"
-#include "decode/symbols/object.h"
+#include "decode/symbols/search/find_debug_file.h"
 
 typedef VEC(struct code_point) point_list;
 

@@ -1,8 +1,8 @@
-/* Reads the symbols of the files that the search found. */
+#include "decode/symbols/object_symbols.h"
+
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/elf/elf_symbols.h"
 #include "decode/symbols/elf/relocate.h"
-#include "decode/symbols/object.h"
 
 static const char debug_advice[] =
 	"install its debug package, or pass --debug-dir or --debuginfod, or build it unstripped";

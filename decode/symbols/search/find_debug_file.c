@@ -1,9 +1,11 @@
-/* The search for separate debug files and dwz files. docs/symbols.md gives the order. */
+#include "decode/symbols/search/find_debug_file.h"
+
 #include "base/cursor.h"
 #include "base/file.h"
 #include "decode/symbols/diagnostics.h"
+#include "decode/symbols/kernel/kernel_image.h"
+#include "decode/symbols/search/build_id_paths.h"
 #include "decode/symbols/search/debuginfod.h"
-#include "decode/symbols/search/search.h"
 
 #include <libdeflate.h>
 

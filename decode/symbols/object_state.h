@@ -1,13 +1,14 @@
 /*
- * The symbolizer's state. Private to decode/symbols/.
+ * The state of the symbolizer and of each object. Private to decode/symbols/ and decode/unwind/.
  *
  * An object is located, loaded and resolved, in that order, each step on any one thread.
  */
 #pragma once
 
+#include "base/diag.h"
 #include "decode/symbols/kernel/kallsyms.h"
-#include "decode/symbols/search/locate.h"
 #include "decode/symbols/search/origin.h"
+#include "decode/symbols/symbol_query.h"
 
 #include <pthread.h>
 
@@ -31,6 +32,11 @@ struct shared_kallsyms {
 	char *path; /* set once it was tried */
 	char *failure;
 	struct kallsyms content;
+};
+
+enum object_file {
+	OBJECT_FILE_CODE,  /* the binary itself, or the vdso's image */
+	OBJECT_FILE_DEBUG, /* its separate debug file */
 };
 
 struct symbolizer {
@@ -81,24 +87,11 @@ struct object {
 /* Text that lasts as long as the object. */
 const char *object_printf(struct object *object, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Sets `code` and `debug`, or else the report's reason. */
-void object_locate(struct object *object);
+const struct object_spec *object_spec(const struct object *object);
+/* Dense, from 0, in the order of symbolizer_add(). */
+uint32_t object_index(const struct object *object);
+
+void found_file_set(struct object *object, struct found_file *found, const char *path,
+		    const struct elf_file *file);
 /* False if it is gone or has changed since it was found. */
 bool found_file_open(const struct found_file *found, struct elf_file *file);
-/* The dwz file that holds part of `file`'s DWARF. True also if there is no such link. */
-bool object_locate_supplement(struct object *object, const struct elf_file *file, const char *path,
-			      struct found_file *supplement);
-/* perf's cached file of a kind such as "kallsyms". To be freed; NULL without a cache or an id. */
-char *cached_file_path(const struct symbolizer *symbolizer, const struct build_id *id,
-		       const char *kind);
-
-/* Both set `symbols` and the report, if they find any. */
-void object_load_elf(struct object *object);
-void object_load_kallsyms(struct object *object);
-/* Sets `bias` for a kernel image. False if the image cannot be the recorded kernel. */
-bool kernel_place_image(struct object *object, const struct elf_file *file, struct error *why);
-/* Whether reading the running kernel's symbols can stop after the highest query. */
-bool kernel_may_stop_early(const struct object *object);
-
-void object_load_dwarf(struct object *object);
-void object_answer_queries(struct object *object);

@@ -1,4 +1,4 @@
-#include "decode/symbols/search/unpack.h"
+#include "base/unpack.h"
 
 #include "base/file.h"
 

@@ -1,11 +1,8 @@
-#include "decode/symbols/bulk.h"
+#include "base/radix_sort.h"
 
 #include "base/cursor.h"
 
 #include <limits.h>
-#include <sys/mman.h>
-
-#define HUGE_PAGE MIB(2)
 
 enum {
 	DIGIT_VALUES = 1 << CHAR_BIT,
@@ -29,7 +26,7 @@ static void sort_by_digit(uint8_t *to, const uint8_t *from, size_t count, size_t
 		memcpy(to + next[digit_of(item, shift)]++ * item_size, item, item_size);
 }
 
-void bulk_sort(void *items, size_t count, size_t item_size)
+void radix_sort(void *items, size_t count, size_t item_size)
 {
 	uint64_t varying = 0, previous = 0;
 	bool is_sorted = true;
@@ -56,16 +53,4 @@ void bulk_sort(void *items, size_t count, size_t item_size)
 	}
 	if (from == spare)
 		memcpy(items, spare, count * item_size);
-}
-
-void *bulk_alloc(size_t size)
-{
-	void *memory;
-
-	if (size < HUGE_PAGE)
-		return malloc(size + 1);
-	if (posix_memalign(&memory, HUGE_PAGE, size) != 0)
-		return NULL;
-	madvise(memory, size - size % HUGE_PAGE, MADV_HUGEPAGE);
-	return memory;
 }

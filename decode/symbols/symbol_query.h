@@ -1,0 +1,27 @@
+/* An address to be named, and its answer. */
+#pragma once
+
+#include <stdint.h>
+
+struct object;
+
+/* One level of inlining. Strings last as long as the symbolizer, and are NULL when unknown. */
+struct symbol_frame {
+	const char *function, *linkage_name, *file;
+	uint32_t line; /* 0: unknown */
+};
+
+struct symbol_query {
+	struct object *object;
+	uint64_t offset;  /* for a caller, already inside its call instruction */
+	uint32_t version; /* from object_code_version() */
+	/* The answer: innermost first, all but the last inlined. Empty without a name. */
+	uint32_t frame_count;
+	const struct symbol_frame *frames;
+};
+
+/* A query, at its address in the binary. */
+struct code_point {
+	uint64_t address;
+	struct symbol_query *query; /* with its one frame from the symbol table, or none */
+};
