@@ -56,7 +56,7 @@ static void count_steps(struct name_tree *tree, const struct demangle_component 
 	const uint64_t before = tree->steps++;
 
 	/* Whatever else a leaf holds in place of children, it is no node. */
-	if (offset >= tree->size || offset % sizeof(*node) || tree->steps > MOST_STEPS)
+	if (!node || offset >= tree->size || offset % sizeof(*node) || tree->steps > MOST_STEPS)
 		return;
 	switch (node->type) {
 	case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
