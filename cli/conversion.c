@@ -47,7 +47,7 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 
 	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
 	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
-	       checks_store(loader, err) &&
+	       db_complete_facts(db_loader_connection(loader), checks_for_database(), err) &&
 	       summary_read(&conversion->summary, db_loader_connection(loader), err) &&
 	       db_loader_finish(loader, err);
 }

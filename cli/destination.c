@@ -1,5 +1,6 @@
 #include "cli/destination.h"
 
+#include "analyze/checks/check.h"
 #include "cli/output/message.h"
 #include "formats/db/database.h"
 
@@ -184,12 +185,12 @@ static bool append(const char *path, const struct conversion *conversions, size_
 		   bool *is_new, mode_t *narrowed_to, struct error *err)
 {
 	AUTO_FREE const char **parts = xcalloc(count, sizeof(*parts));
-	AUTO_FREE sqlite3_int64 *ids = xcalloc(count, sizeof(*ids));
 
 	for (size_t i = 0; i < count; i++)
 		parts[i] = conversions[i].file.temporary_path;
-	return !count || (narrow_mode(path, conversions, count, narrowed_to, err) &&
-			  db_append_recordings(path, parts, count, ids, is_new, err));
+	return !count ||
+	       (narrow_mode(path, conversions, count, narrowed_to, err) &&
+		db_append_recordings(path, parts, count, checks_for_database(), is_new, err));
 }
 
 static bool append_to_existing(const char *path, const struct conversion *conversions, size_t count,

@@ -1,9 +1,10 @@
 #include "cli/source.h"
 
+#include "analyze/checks/check.h"
 #include "cli/conversion.h"
 #include "cli/output/message.h"
 #include "formats/db/database.h"
-#include "formats/db/views.h"
+#include "formats/db/growth.h"
 
 #include <sys/stat.h>
 
@@ -26,17 +27,17 @@ static sqlite3 *convert_and_open(const struct settings *settings, const char *pa
 static sqlite3 *open_database(const char *path, struct error *err)
 {
 	sqlite3 *db = db_open(path, err);
-	AUTO_FREE char *stale = NULL;
+	const char *altered = NULL;
 
-	if (db && !db_use_own_views(db, &stale, err)) {
+	if (db && !db_stand_in(db, checks_for_database(), &altered, err)) {
 		sqlite3_close(db);
 		error_add_context(err, "%s", path);
 		return NULL;
 	}
-	if (stale)
-		say_warning("%s: its view '%s' is missing, altered or another release's, so "
-			    "this pconv uses its own views",
-			    path, stale);
+	if (altered)
+		say_warning("%s: its view '%s' is missing or altered, so this pconv uses its own "
+			    "views",
+			    path, altered);
 	return db;
 }
 

@@ -2,7 +2,8 @@
 
 #include "base/embed.h"
 #include "formats/db/statement.h"
-#include "formats/db/tables.h"
+
+#include <zlib.h>
 
 EMBED(check_guards_sql, "analyze/checks/common/guards.sql");
 
@@ -123,28 +124,62 @@ void findings_free(struct findings *findings)
 	vec_free(&findings->list);
 }
 
-static struct db_value stored(struct maybe_integer number)
+static bool store_finding(sqlite3_stmt *insert, const struct finding *finding, struct error *err)
 {
-	return DB_INT_IF(number.is_known, number.value);
+	const struct maybe_integer numbers[] = { { true, finding->recording_id },
+						 finding->event_id,
+						 finding->cpu,
+						 finding->start_ts,
+						 finding->end_ts };
+	const char *const texts[] = { finding->check->id, severity_name(finding->severity),
+				      finding->message,	  finding->spoils,
+				      finding->cause,	  finding->advice };
+	int position = 0;
+
+	sqlite3_clear_bindings(insert);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		position++;
+		if (numbers[i].is_known)
+			sqlite3_bind_int64(insert, position, numbers[i].value);
+	}
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		sqlite3_bind_text(insert, ++position, texts[i], -1, SQLITE_STATIC);
+	return db_step_once(insert, err);
 }
 
-bool checks_store(struct db_loader *loader, struct error *err)
+static int by_recording(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return order_of(a->recording_id, b->recording_id) ?: worst_first(a, b);
+}
+
+/* In the order that converting the recordings one by one would give. */
+static bool store_findings(sqlite3 *db, sqlite3_stmt *insert, struct error *err)
 {
 	AUTO(findings_free) struct findings findings = { 0 };
-	int64_t id = 0;
 
-	if (!checks_run(db_loader_connection(loader), &findings, err))
+	if (!checks_run(db, &findings, err))
 		return false;
-	vec_each(finding, &findings.list) {
-		id++;
-		db_insert(loader, _finding, .id = DB_INT(id),
-			  .recording_id = DB_INT(finding->recording_id),
-			  .check_id = DB_TEXT(finding->check->id),
-			  .severity = DB_TEXT(severity_name(finding->severity)),
-			  .event_id = stored(finding->event_id), .cpu = stored(finding->cpu),
-			  .start_ts = stored(finding->start_ts), .end_ts = stored(finding->end_ts),
-			  .message = DB_TEXT(finding->message), .spoils = DB_TEXT(finding->spoils),
-			  .cause = DB_TEXT(finding->cause), .advice = DB_TEXT(finding->advice));
-	}
-	return db_loader_is_sound(loader, err);
+	if (findings.list.count)
+		qsort(findings.list.items, findings.list.count, sizeof(struct finding),
+		      by_recording);
+	vec_each(finding, &findings.list)
+		if (!store_finding(insert, finding, err))
+			return false;
+	return true;
+}
+
+static uint32_t hash_text(uint32_t hash, const char *text)
+{
+	return (uint32_t)crc32_z(hash, (const Bytef *)text, strlen(text));
+}
+
+struct db_checks checks_for_database(void)
+{
+	uint32_t fingerprint = hash_text(0, check_guards_sql);
+
+	for (const struct check *check = all_checks; check->id; check++)
+		fingerprint = hash_text(hash_text(fingerprint, check->id), check->sql);
+	return (struct db_checks){ fingerprint, store_findings };
 }

@@ -3,7 +3,7 @@
 
 #include "base/diag.h"
 #include "base/error.h"
-#include "formats/db/loader.h"
+#include "formats/db/facts.h"
 
 struct check {
 	const char *id;
@@ -38,5 +38,5 @@ struct findings {
 bool checks_run(sqlite3 *db, struct findings *findings, struct error *err);
 void findings_free(struct findings *findings);
 
-/* Judges a freshly loaded recording, and fills its `finding` view. */
-bool checks_store(struct db_loader *loader, struct error *err);
+/* How a database comes to hold the findings of this release, in its `finding` view. */
+struct db_checks checks_for_database(void);

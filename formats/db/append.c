@@ -6,7 +6,8 @@
 #include "base/vec.h"
 #include "formats/db/connection.h"
 #include "formats/db/database.h"
-#include "formats/db/views.h"
+#include "formats/db/growth.h"
+#include "formats/db/schema.h"
 
 #include <limits.h>
 
@@ -50,7 +51,9 @@ static bool plan_tables(struct appender *appender, sqlite3 *part, struct error *
 
 	if (!plan)
 		return false;
-	while (db_next_row(plan))
+	while (db_next_row(plan)) {
+		if (schema_has(SCHEMA_ROW_RULE, db_column_text(plan, PLAN_NAME)))
+			continue;
 		vec_push(&appender->tables,
 			 {
 				 .name = xstrdup(db_column_text(plan, PLAN_NAME)),
@@ -58,6 +61,7 @@ static bool plan_tables(struct appender *appender, sqlite3 *part, struct error *
 				 .shifted = xstrdup(db_column_text(plan, PLAN_SHIFTED)),
 				 .has_id = sqlite3_column_int(plan, PLAN_HAS_ID),
 			 });
+	}
 	return db_ended_well(plan, err);
 }
 
@@ -142,8 +146,8 @@ static bool find_recording(sqlite3 *target, sqlite3 *part, int64_t *id, struct e
 	return db_integer(target, sql, id, err);
 }
 
-static bool append_part(struct appender *appender, const char *path, sqlite3_int64 *recording_id,
-			bool *is_new, struct error *err)
+static bool append_part(struct appender *appender, const char *path, bool *is_new,
+			struct error *err)
 {
 	AUTO_DB_CLOSE sqlite3 *part = db_connect_to_ours(path, DB_READ, err);
 	int64_t id;
@@ -153,24 +157,7 @@ static bool append_part(struct appender *appender, const char *path, sqlite3_int
 	if (!find_recording(appender->target, part, &id, err))
 		return false;
 	*is_new = id == 0;
-	if (*is_new &&
-	    !(copy_tables(appender, part, err) && find_recording(appender->target, part, &id, err)))
-		return false;
-	*recording_id = id;
-	return true;
-}
-
-/*
- * Runs under the write lock, as another pconv may have migrated the file since it was opened.
- * There is one layout so far. The steps from each older one to DB_LAYOUT belong here.
- */
-static bool bring_layout_up_to_date(sqlite3 *target, struct error *err)
-{
-	AUTO_FREE char *stale = NULL;
-	int64_t layout = 0;
-
-	return db_integer(target, "PRAGMA user_version", &layout, err) &&
-	       db_check_layout(layout, err) && db_use_own_views(target, &stale, err);
+	return !*is_new || copy_tables(appender, part, err);
 }
 
 static sqlite3 *open_target(const char *path, struct error *err)
@@ -192,14 +179,19 @@ bool db_can_append(const char *path, struct error *err)
 }
 
 bool db_append_recordings(const char *path, const char *const *parts, size_t count,
-			  sqlite3_int64 *recording_ids, bool *is_new, struct error *err)
+			  struct db_checks checks, bool *is_new, struct error *err)
 {
 	AUTO(appender_close) struct appender appender = { .target = open_target(path, err) };
 	bool is_well = appender.target && db_run(appender.target, "BEGIN IMMEDIATE", err) &&
-		       bring_layout_up_to_date(appender.target, err);
+		       db_upgrade(appender.target, checks, err);
+	bool has_grown = false;
 
-	for (size_t i = 0; is_well && i < count; i++)
-		is_well = append_part(&appender, parts[i], &recording_ids[i], &is_new[i], err);
-	return (is_well && db_run(appender.target, "COMMIT", err)) ||
+	for (size_t i = 0; is_well && i < count; i++) {
+		is_well = append_part(&appender, parts[i], &is_new[i], err);
+		has_grown |= is_well && is_new[i];
+	}
+	/* Anew, as a derived fact may depend on ids, which the copy has shifted. */
+	return (is_well && (!has_grown || db_derive_facts(appender.target, err)) &&
+		db_run(appender.target, "COMMIT", err)) ||
 	       fail_in(err, "cannot append to %s", path);
 }

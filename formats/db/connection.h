@@ -5,7 +5,7 @@
 
 enum {
 	DB_APPLICATION_ID = 0x50434e56, /* "PCNV" */
-	DB_LAYOUT = 1,			/* user_version */
+	DB_LAYOUT = 2,			/* user_version */
 };
 
 enum db_access {

@@ -3,7 +3,7 @@
 -- whose `number` is N.
 WITH tables AS (
   SELECT name, row_number() OVER (ORDER BY name) AS number
-  FROM sqlite_master WHERE type = 'table'
+  FROM sqlite_master WHERE type = 'table' AND name <> '_layout'
 ), columns AS (
   SELECT t.name AS owner, t.number, c.name,
          CASE WHEN c.name = 'id' THEN t.name
@@ -12,7 +12,7 @@ WITH tables AS (
                     WHERE k."from" = c.name) END AS shifted_with
   FROM tables t, pragma_table_info(t.name) c
 )
-SELECT printf('"%w"', c.owner) AS name, max(c.name = 'id') AS has_id,
+SELECT c.owner AS name, max(c.name = 'id') AS has_id,
        group_concat(printf('"%w"', c.name)) AS columns,
        group_concat(printf('"%w"', c.name) || coalesce(' + ?' || s.number, '')) AS shifted
 FROM columns c LEFT JOIN tables s ON s.name = c.shifted_with

@@ -1,7 +1,7 @@
 /* Opening pconv databases, and adding recordings to one. Messages name the file. */
 #pragma once
 
-#include "base/error.h"
+#include "formats/db/facts.h"
 
 #include <sqlite3.h>
 #include <stddef.h>
@@ -23,8 +23,8 @@ bool db_can_append(const char *path, struct error *err);
 
 /*
  * Copies the recording of each freshly loaded file in `parts` into the database at `path`, all
- * in one transaction, after migrating an older layout. recording_ids[i] is the id that part i
- * has there; is_new[i] is false when its uid was there already, and nothing was copied.
+ * in one transaction, after upgrading it. is_new[i] is false when the uid of part i was there
+ * already, and nothing was copied.
  */
 bool db_append_recordings(const char *path, const char *const *parts, size_t count,
-			  sqlite3_int64 *recording_ids, bool *is_new, struct error *err);
+			  struct db_checks checks, bool *is_new, struct error *err);

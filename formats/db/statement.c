@@ -48,6 +48,13 @@ sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *err)
 	return statement;
 }
 
+sqlite3_stmt *db_prepare_columns(sqlite3 *db, const char *table, struct error *err)
+{
+	AUTO_FREE char *sql = xasprintf("SELECT * FROM main.%s", table);
+
+	return db_prepare(db, sql, err);
+}
+
 bool db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *err)
 {
 	AUTO_FINALIZE sqlite3_stmt *query = db_prepare(db, sql, err);

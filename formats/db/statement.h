@@ -28,6 +28,8 @@ void db_set_error(sqlite3 *db, struct error *err);
 bool db_run(sqlite3 *db, const char *sql, struct error *err);
 /* One statement, or NULL. */
 sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, struct error *err);
+/* "SELECT *" of a table of the file, for the names of its columns. */
+sqlite3_stmt *db_prepare_columns(sqlite3 *db, const char *table, struct error *err);
 /* The first value of a query's first row. No row leaves `*value` alone. */
 bool db_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *err);
 

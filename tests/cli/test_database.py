@@ -57,7 +57,7 @@ def rows_without_ids(database):
             views[view] = [
                 repr([value is None if hide else value for hide, value in zip(is_id, row)])
                 for row in rows]
-    del views["pconv"]
+    del views["pconv"], views["absent_fact"]
     return views
 
 
@@ -164,7 +164,7 @@ def test_a_full_disk_leaves_the_old_database(tmp_path, database):
 
 
 @pytest.mark.parametrize("change, complaint", [
-    ("PRAGMA user_version = 2", "made by a newer pconv"),
+    ("PRAGMA user_version = 99", "made by a newer pconv"),
     ("PRAGMA application_id = 0; PRAGMA journal_mode = WAL", "not a pconv database"),
 ])
 def test_newer_and_foreign_databases_are_left_alone(database, change, complaint):

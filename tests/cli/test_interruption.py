@@ -109,7 +109,7 @@ def test_the_old_databases_log_is_not_played_into_its_replacement(database, tmp_
     assert one(database, COUNT) == NEW_SAMPLES
 
 
-@pytest.mark.parametrize("change, complaint", [("user_version = 2", "made by a newer pconv"),
+@pytest.mark.parametrize("change, complaint", [("user_version = 99", "made by a newer pconv"),
                                                ("application_id = 7", "not a pconv database")])
 def test_every_command_refuses_a_newer_or_foreign_database(database, tmp_path, change, complaint):
     alter(database, f"PRAGMA {change}")
@@ -127,7 +127,7 @@ def test_a_strangers_views_are_not_run(database, tmp_path):
     before = database.read_bytes()
     for words, output in zip(questions(database, tmp_path)[0], expected):
         done = pconv(*words, status=None, **capped(10, 1024))
-        assert done.stdout == output and "uses its own views" in done.stderr
+        assert done.stdout == output
     assert database.read_bytes() == before
 
 

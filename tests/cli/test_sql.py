@@ -51,7 +51,7 @@ def test_no_rows(database, output_format, expected):
 
 @pytest.mark.parametrize("sql, complaint", [
     ("SELECT * FROM samples", "did you mean 'sample'?"),
-    ("SELECT * FROM zzzzzz", "the views are branch, "),
+    ("SELECT * FROM zzzzzz", ", sample, sample_detail, "),
     ("SELECT s.functoin FROM Sample s", "did you mean 'function'?"),
     ("SELECT zzz FROM metadata", "metadata has recording_id, key, value"),
     ("PRAGMA cache_size = 1; SELEC 1", 'statement 2: near "SELEC"'),

@@ -4,8 +4,7 @@
 -- * Views are public. They gain columns (at the end) and enum values; nothing
 --   is removed, renamed or redefined. Tables start with "_" and are private.
 -- * user_version numbers the storage layout; pconv.api numbers the views.
---   Reports read views only, so they work on old files. Appending to an older
---   layout migrates it first; appending to a newer one is refused.
+--   Tables only grow too: see "Growing the database" in docs/architecture.md.
 -- * Ids are unique in the file and opaque. Recordings share no rows: compare
 --   them by name or build_id. In a fleet export the key is (recording.uid, id).
 -- * NULL means "not recorded" or "not knowable", never zero.

@@ -53,9 +53,10 @@ static void convert(struct perf_reader *reader, struct diags *diags)
 
 	if (!db_loader_is_sound(loader, &err))
 		fuzz_fail("%s", err.message);
-	if (is_decoded && !(checks_store(loader, &err) &&
-			    summary_read(&summary, db_loader_connection(loader), &err) &&
-			    db_loader_finish(loader, &err)))
+	if (is_decoded &&
+	    !(db_complete_facts(db_loader_connection(loader), checks_for_database(), &err) &&
+	      summary_read(&summary, db_loader_connection(loader), &err) &&
+	      db_loader_finish(loader, &err)))
 		fuzz_fail("%s", err.message);
 	db_loader_close(loader);
 	if (is_decoded)
