@@ -24,6 +24,7 @@ enum plan_column {
 struct table_copy {
 	char *name, *columns, *shifted;
 	bool has_id;
+	bool is_derived; /* and so not copied; it stays listed, since ?N counts the tables */
 	int64_t last_id; /* in the target, before the current part */
 };
 
@@ -52,14 +53,14 @@ static bool plan_tables(struct appender *appender, sqlite3 *part, struct error *
 	if (!plan)
 		return false;
 	while (db_next_row(plan)) {
-		if (schema_has(SCHEMA_ROW_RULE, db_column_text(plan, PLAN_NAME)))
-			continue;
 		vec_push(&appender->tables,
 			 {
 				 .name = xstrdup(db_column_text(plan, PLAN_NAME)),
 				 .columns = xstrdup(db_column_text(plan, PLAN_COLUMNS)),
 				 .shifted = xstrdup(db_column_text(plan, PLAN_SHIFTED)),
 				 .has_id = sqlite3_column_int(plan, PLAN_HAS_ID),
+				 .is_derived = schema_has(SCHEMA_ROW_RULE,
+							  db_column_text(plan, PLAN_NAME)),
 			 });
 	}
 	return db_ended_well(plan, err);
@@ -93,6 +94,8 @@ static bool copy_attached(struct appender *appender, const char *path, struct er
 	if (!db_run(appender->target, attach, err))
 		return false;
 	vec_each(table, &appender->tables) {
+		if (table->is_derived)
+			continue;
 		AUTO_FREE char *sql =
 			xasprintf("INSERT INTO main.%s (%s) SELECT %s FROM part%d.%s", table->name,
 				  table->columns, table->shifted, appender->attached, table->name);
@@ -125,7 +128,7 @@ static bool copy_tables(struct appender *appender, sqlite3 *part, struct error *
 	if (appender->attached < sqlite3_limit(appender->target, SQLITE_LIMIT_ATTACHED, -1))
 		return copy_attached(appender, sqlite3_db_filename(part, "main"), err);
 	vec_each(table, &appender->tables)
-		if (!copy_by_rows(appender, table, part, err))
+		if (!table->is_derived && !copy_by_rows(appender, table, part, err))
 			return false;
 	return true;
 }
