@@ -9,7 +9,7 @@ WITH target AS MATERIALIZED (
 unfollowing AS (
   SELECT recording_id, min(id) AS event_id, name
   FROM event
-  WHERE NOT is_inherited AND NOT (type = 1 AND config = 9) -- the dummy event counts nothing
+  WHERE NOT is_inherited AND is_counter
     AND (id IN (SELECT event_id FROM stream WHERE target_tid > 0)
          OR json_extract(attr, '$.enable_on_exec')
             AND id NOT IN (SELECT event_id FROM stream WHERE target_tid = -1 AND cpu >= 0))

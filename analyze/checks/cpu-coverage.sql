@@ -57,7 +57,7 @@ gap AS MATERIALIZED (
            WHEN NOT e.is_clock THEN steady.period_ns END AS period_ns
   FROM seen n CROSS JOIN event e ON e.id = n.event_id CROSS JOIN judged r ON r.id = n.recording_id
   LEFT JOIN steady ON steady.event_id = e.id
-  WHERE samples_of_event AND (e.is_clock OR e.type = 0)),
+  WHERE samples_of_event AND (e.is_clock OR e.kind = 'hardware')),
 counted AS (
   SELECT recording_id, event_id, event, cpu, enabled_ns,
          max(enabled_ns) OVER (PARTITION BY event_id, run) AS longest_ns
@@ -96,7 +96,7 @@ SELECT m.recording_id, 'warning', min(m.event_id), s.cpu, min(m.first_ts), max(m
        'trust only sample.cpu, and record with --sample-cpu and a newer recorder'
 FROM sample_summary m CROSS JOIN stream s ON s.id = m.stream_id
 WHERE m.cpu <> s.cpu AND s.target_tid = -1
-  AND s.event_id IN (SELECT id FROM event WHERE is_clock OR type = 0)
+  AND s.event_id IN (SELECT id FROM event WHERE is_clock OR kind = 'hardware')
 GROUP BY m.recording_id, s.cpu
 UNION ALL
 SELECT recording_id, 'info', NULL, NULL, NULL, NULL,

@@ -21,5 +21,5 @@ SELECT r.id AS recording_id, CASE WHEN r.samples THEN 'info' ELSE 'warning' END 
 FROM recording r, threshold
 WHERE r.samples BETWEEN 0 AND least_samples - 1
   AND r.id IN (SELECT recording_id FROM event
-               WHERE (sample_freq OR sample_period > 1) AND type <> 2
-                 AND NOT (type = 1 AND config IN (9, 10))); -- dummy and bpf-output
+               WHERE (sample_freq OR sample_period > 1) AND kind IS NOT 'tracepoint'
+                 AND is_counter AND generic_name IS NOT 'bpf-output');

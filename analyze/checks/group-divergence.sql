@@ -37,17 +37,19 @@ stop AS (
 pair AS MATERIALIZED (
   SELECT t.*, m.name, m.position, l.name AS leader_name, m.is_clock,
          m.is_clock AND l.is_clock
-           OR m.type = l.type AND m.config = l.config AND m.type <> 2 -- tracepoints have filters
+           OR m.type = l.type AND m.config = l.config
+          AND m.kind <> 'tracepoint' -- which can have filters
           AND json_extract(m.attr, '$.config1', '$.config2', '$.config3', '$.precise_ip',
                            '$.exclude_user', '$.exclude_kernel', '$.exclude_hv',
                            '$.exclude_idle', '$.exclude_host', '$.exclude_guest')
             = json_extract(l.attr, '$.config1', '$.config2', '$.config3', '$.precise_ip',
                            '$.exclude_user', '$.exclude_kernel', '$.exclude_hv',
                            '$.exclude_idle', '$.exclude_host', '$.exclude_guest') AS is_like,
-         m.type IN (1, 2) AND NOT m.is_clock OR l.type IN (1, 2) AND NOT l.is_clock AS is_bursty,
-         m.is_clock AND m.config = 1 OR l.is_clock AND l.config = 1 AS has_task_clock,
+         m.kind IN ('software', 'tracepoint') AND NOT m.is_clock
+           OR l.kind IN ('software', 'tracepoint') AND NOT l.is_clock AS is_bursty,
+         m.generic_name IS 'task-clock' OR l.generic_name IS 'task-clock' AS has_task_clock,
          -- A ratio falls only when the member stops, or when the leader jumps.
-         own.ns IS NOT NULL OR l.is_clock AND l.config = 1 AS may_fall,
+         own.ns IS NOT NULL OR l.generic_name IS 'task-clock' AS may_fall,
          coalesce(own.ns, 0) + coalesce(led.ns, 0) AS stopped_ns,
          (CAST(r.kernel AS INTEGER), -- NULL when the kernel is unknown
           CAST(substr(r.kernel, instr(r.kernel, '.') + 1) AS INTEGER)) >= (6, 16) AS is_fixed,
@@ -115,7 +117,7 @@ SELECT l.recording_id, 'info', l.id, NULL, NULL, NULL,
        printf('Cannot judge the group led by %s: its samples do not read the members.', l.name),
        NULL, NULL, 'add :S to the group, as in -e ''{cycles,instructions}:S'''
 FROM event l
-WHERE l.id IN (SELECT leader_id FROM event WHERE position > 0 AND type NOT IN (1, 2)
-                  OR position > 0 AND is_clock)
+WHERE l.id IN (SELECT leader_id FROM event
+               WHERE position > 0 AND (kind NOT IN ('software', 'tracepoint') OR is_clock))
   AND coalesce(l.sample_period, l.sample_freq)
-  AND l.id NOT IN (SELECT leader_id FROM event WHERE sample_type & 16); -- PERF_SAMPLE_READ
+  AND l.id NOT IN (SELECT leader_id FROM event WHERE reads_counters);

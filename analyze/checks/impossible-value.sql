@@ -22,7 +22,7 @@ timed AS (
   GROUP BY stream_id
   HAVING NOT total(backwards)),
 excess AS (
-  SELECT e.recording_id, e.id AS event_id, e.name, e.is_clock, e.config, limit_name, source,
+  SELECT e.recording_id, e.id AS event_id, e.name, e.is_clock, e.generic_name, limit_name, source,
          count(*) AS counters, total(value) AS value, total(limit_ns) AS limit_ns,
          CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu,
          CASE WHEN source <> 'stat' THEN min(first_ts) END AS start_ts,
@@ -30,9 +30,9 @@ excess AS (
          e.leader_id IN (SELECT leader_id FROM throttle_summary) AS is_throttled
   FROM timed t CROSS JOIN event e ON e.id = t.event_id, threshold
   WHERE e.is_clock AND value > clock_factor * limit_ns + clock_slack_ns
-     OR e.is_clock AND e.config = 1 AND value > jump_factor * limit_ns + jump_slack_ns
+     OR e.generic_name = 'task-clock' AND value > jump_factor * limit_ns + jump_slack_ns
         AND stream_id IN (SELECT stream_id FROM reading_summary WHERE spans_throttle)
-     OR e.type = 1 AND e.config BETWEEN 2 AND 8 -- faults, switches and migrations
+     OR (e.generic_name GLOB '*-faults' OR e.generic_name IN ('context-switches', 'cpu-migrations'))
         AND value > 1.0 * limit_ns / least_ns_per_event + least_events
   GROUP BY e.id)
 SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
@@ -44,13 +44,13 @@ SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
        || CASE WHEN counters > 1 THEN printf(', on %,d counters.', counters) ELSE '.' END
          AS message,
        'the event''s total, the weights made from it and every ratio with it' AS spoils,
-       CASE WHEN is_throttled AND is_clock AND config = 1
+       CASE WHEN is_throttled AND generic_name = 'task-clock'
          THEN 'task-clock jumps forward when it restarts after a throttle (still so in Linux 7.3)'
        WHEN source = 'read'
          THEN 'with -s the kernel can exchange the counts of different events when it switches '
               || 'between tasks of one family'
        ELSE 'a fault in the kernel''s accounting, or a damaged file' END AS cause,
-       CASE WHEN is_throttled AND is_clock AND config = 1
+       CASE WHEN is_throttled AND generic_name = 'task-clock'
          THEN 'use cpu-clock, or sample less often so that nothing is throttled'
        WHEN source = 'read' THEN 'record one event at a time with -s, or count with `pconv stat`'
        ELSE 'record again, and compare with `pconv stat`' END AS advice
@@ -72,6 +72,5 @@ SELECT recording_id, 'info', min(id), NULL, NULL, NULL,
        printf('Cannot judge %s against its running time, which was not recorded.', name),
        NULL, NULL, 'record with --running-time'
 FROM event
-WHERE is_clock AND sample_type & 16 AND NOT read_format & 2 -- SAMPLE_READ, TOTAL_TIME_RUNNING
-  AND position = 0
+WHERE is_clock AND reads_counters AND NOT reads_running_time AND position = 0
 GROUP BY recording_id;

@@ -49,5 +49,5 @@ SELECT recording_id, 'info', id, NULL, NULL, NULL,
               coalesce(sample_period, 1e9 / sample_freq) / 1e3),
        NULL, NULL, 'add :S to the event'
 FROM event, threshold
-WHERE is_clock AND NOT sample_type & 16 -- PERF_SAMPLE_READ
+WHERE is_clock AND NOT reads_counters
   AND coalesce(sample_period, 1e9 / sample_freq) <= short_period_ns;

@@ -9,11 +9,6 @@ WITH threshold AS (
          0.90 AS reading_share,
          0.60 AS read_share,  -- the kernel moves times between tasks in READ records
          2 AS always_fit),    -- events that any PMU can count at once
--- Events of one name are told apart as in the reports: cycles, cycles#2.
-labelled AS (
-  SELECT *, name || coalesce('#' || nullif(row_number() OVER twins, 1), '') AS label
-  FROM event
-  WINDOW twins AS (PARTITION BY recording_id, name ORDER BY id)),
 opened AS (
   SELECT event_id, 1.0 * count(*) / max(count(DISTINCT target_tid), 1) AS per_task
   FROM stream
@@ -28,9 +23,10 @@ core AS (
   WHERE c.enabled_ns > 0 AND c.running_ns IS NOT NULL AND c.is_counter
     -- Software events need no counter, and members that are read together share their times.
     AND (c.source = 'stat'
-         OR c.event_id IN (SELECT min(id) FROM event WHERE type NOT IN (1, 2) GROUP BY leader_id))
+         OR c.event_id IN (SELECT min(id) FROM event
+                           WHERE kind NOT IN ('software', 'tracepoint') GROUP BY leader_id))
     -- Outside a group read, a thread's times take in those of its exited children.
-    AND NOT (c.source = 'reading' AND e.is_inherited AND NOT e.read_format & 8
+    AND NOT (c.source = 'reading' AND e.is_inherited AND NOT e.reads_group
              AND NOT c.is_cpu_wide)
   GROUP BY c.recording_id, c.source, c.run, c.family, c.is_cpu_wide, task, c.core_type),
 task AS (
@@ -61,7 +57,7 @@ SELECT w.recording_id, 'warning' AS severity, w.event_id, NULL AS cpu, NULL AS s
        ELSE 'there were more events than hardware counters, so they took turns' END AS cause,
        'count fewer events at a time, keep the events of a ratio in one {group}, and free a '
        || 'counter with kernel.nmi_watchdog=0' AS advice
-FROM whole w CROSS JOIN labelled e ON e.id = w.event_id, threshold
+FROM whole w CROSS JOIN event e ON e.id = w.event_id, threshold
 WHERE running_ns > 0 -- see not-counted
   AND best_share < CASE source WHEN 'stat' THEN stat_share WHEN 'read' THEN read_share
                                ELSE reading_share END
@@ -73,7 +69,7 @@ SELECT recording_id, 'info', NULL, NULL, NULL, NULL,
        || 'were recorded.',
        NULL, NULL, 'record each event or group with :S, and add --running-time'
 FROM event, threshold
-WHERE type IN (0, 3, 4) AND coalesce(sample_period, sample_freq)
+WHERE kind IN ('hardware', 'cache', 'raw') AND coalesce(sample_period, sample_freq)
 GROUP BY recording_id
-HAVING NOT total(sample_type & 16 AND read_format & 2) -- SAMPLE_READ, TOTAL_TIME_RUNNING
-   AND (total(sample_type & 16) OR count(*) > always_fit * count(DISTINCT config >> 32));
+HAVING NOT total(reads_counters AND reads_running_time)
+   AND (total(reads_counters) OR count(*) > always_fit * max(count(DISTINCT core_type), 1));

@@ -4,11 +4,6 @@
 -- another. A sampling event that never ran leaves no trace, so there the file
 -- cannot tell it from one that never fired, unless the same event fired elsewhere.
 WITH threshold AS (SELECT 20 AS twin_samples), -- fewer, and silence could be chance
--- Events of one name are told apart as in the reports: cycles, cycles#2.
-labelled AS (
-  SELECT *, name || coalesce('#' || nullif(row_number() OVER twins, 1), '') AS label
-  FROM event
-  WINDOW twins AS (PARTITION BY recording_id, name ORDER BY id)),
 run AS (
   SELECT recording_id, min(event_id) AS event_id, total(enabled_ns) AS enabled_ns,
          total(running_ns) AS running_ns
@@ -34,7 +29,7 @@ SELECT e.recording_id, 'error' AS severity, e.id AS event_id, NULL AS cpu, NULL 
        'pinned events or the NMI watchdog held the counters, its group is too large for the '
        || 'PMU, or the run ended before its turn' AS cause,
        'count fewer events at a time, split large groups, and drop :D' AS advice
-FROM stat s CROSS JOIN labelled e ON e.id = s.event_id
+FROM stat s CROSS JOIN event e ON e.id = s.event_id
 WHERE idle_runs
 UNION ALL
 SELECT recording_id, 'error', id, NULL, NULL, NULL,
@@ -47,13 +42,13 @@ SELECT recording_id, 'error', id, NULL, NULL, NULL,
        ELSE 'the kernel refused the event: this CPU or virtual machine does not support it' END,
        'leave out events that `perf list` does not show on that machine, split large groups, and '
        || 'drop :D'
-FROM labelled
+FROM event
 WHERE (recording_id IN (SELECT recording_id FROM run WHERE enabled_ns > 0)
        OR json_extract(attr, '$.enable_on_exec')
           AND recording_id IN (SELECT recording_id FROM record_count WHERE type = 'STAT_ROUND'))
   AND id NOT IN (SELECT event_id FROM counter_summary
                  WHERE enabled_ns > 0 OR value OR NOT is_counter)
-  AND NOT (type = 1 AND config = 9) AND type < 0xfffe0000 -- perf's own pseudo-events
+  AND is_counter
 UNION ALL
 SELECT e.recording_id, CASE WHEN twin.samples >= twin_samples AND e.recording_id IN
                               (SELECT recording_id FROM event WHERE is_pinned)
@@ -66,9 +61,10 @@ SELECT e.recording_id, CASE WHEN twin.samples >= twin_samples AND e.recording_id
        'any conclusion that the event did not happen',
        'other events may have held all the counters, as pinned ones do',
        'count the same events with `pconv stat`, which records running times'
-FROM labelled e LEFT JOIN sampled twin USING (recording_id, type, config), threshold
-WHERE e.position = 0 AND e.type IN (0, 3, 4) AND coalesce(e.sample_period, e.sample_freq)
-  AND e.config >> 32 = 0 AND coalesce(e.pmu, '') NOT GLOB 'cpu_*' -- one core type of several
+FROM event e LEFT JOIN sampled twin USING (recording_id, type, config), threshold
+WHERE e.position = 0 AND e.kind IN ('hardware', 'cache', 'raw')
+  AND coalesce(e.sample_period, e.sample_freq)
+  AND e.core_type IS NULL -- the task may have stayed on the other types
   AND e.recording_id IN (SELECT id FROM recording WHERE samples >= twin_samples)
   AND e.id NOT IN (SELECT m.leader_id FROM sample_summary s
                    CROSS JOIN event m ON m.id = s.event_id);

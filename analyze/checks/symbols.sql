@@ -13,7 +13,7 @@ main AS (
 -- Samples with readings weigh their deltas, not their periods, so they go by number.
 unnamed AS (
   SELECT p.event_id, d.name, d.reason, d.advice,
-         CASE WHEN (SELECT sample_type & 16 FROM event WHERE id = p.event_id) OR m.period <= 0
+         CASE WHEN (SELECT reads_counters FROM event WHERE id = p.event_id) OR m.period <= 0
            THEN total(p.self_samples) / m.samples ELSE total(p.self) / m.period END AS share
   FROM function_profile p
   CROSS JOIN function f ON f.id = p.function_id

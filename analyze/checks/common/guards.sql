@@ -16,9 +16,9 @@ SELECT has_groups AS "group-divergence",
        EXISTS (SELECT 1 FROM dso WHERE symbols NOT IN ('skipped', 'unused')) AS symbols,
        EXISTS (SELECT 1 FROM stack_summary WHERE stack_end IS NOT NULL) AS stacks
 FROM (SELECT count(*) AS events, max(position) AS has_groups,
-             total(type NOT IN (1, 2)) AS hardware,
-             max(name GLOB '*_*/*' OR pmu GLOB '*_*' OR config >> 32) AS has_core_types,
-             max(sample_type & 16) AS has_reads, -- PERF_SAMPLE_READ
+             total(kind NOT IN ('software', 'tracepoint')) AS hardware,
+             count(core_type) AS has_core_types,
+             max(reads_counters) AS has_reads,
              max(is_clock AND coalesce(sample_period, 1e9 / sample_freq) < 1e5) AS has_fast_clock,
              max(NOT is_inherited OR json_extract(attr, '$.inherit_stat')) AS may_miss_children,
              EXISTS (SELECT 1 FROM counter_summary) AS has_counts,

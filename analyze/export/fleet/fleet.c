@@ -25,9 +25,9 @@ enum action {
 struct recording {
 	int64_t id;
 	char uid[UID_LENGTH + 1];
-	enum action actions[FLEET_TABLE_COUNT];
+	enum action actions[FLEET_MOST_TABLES];
 	/* Ids are exported from 1, so that they do not depend on what else the database holds. */
-	int64_t first_ids[FLEET_TABLE_COUNT];
+	int64_t first_ids[FLEET_MOST_TABLES];
 	bool differs;
 };
 
@@ -68,9 +68,9 @@ static bool is_there(const struct fleet *fleet, size_t table, const struct recor
 
 static void plan_actions(const struct fleet *fleet, struct recording *recording)
 {
-	const bool was_finished = is_there(fleet, FLEET_TABLE_COUNT - 1, recording);
+	const bool was_finished = is_there(fleet, fleet->tables.count - 1, recording);
 
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
+	for (size_t i = 0; i < fleet->tables.count; i++) {
 		if (!was_finished || !is_there(fleet, i, recording)) {
 			recording->actions[i] = ACTION_WRITE;
 			continue;
@@ -246,7 +246,7 @@ static bool export_all(struct fleet *fleet, struct error *err)
 {
 	if (!list_recordings(fleet, err) || !make_directory(fleet->directory, err))
 		return false;
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
+	for (size_t i = 0; i < fleet->tables.count; i++) {
 		const struct fleet_table *table = &fleet->tables.items[i];
 		AUTO_FREE char *path = xasprintf("%s/%s", fleet->directory, table->view->name);
 
@@ -254,7 +254,7 @@ static bool export_all(struct fleet *fleet, struct error *err)
 		    (table->has_ids && !find_first_ids(fleet, i, err)))
 			return false;
 	}
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++)
+	for (size_t i = 0; i < fleet->tables.count; i++)
 		if (!export_table(fleet, i, err))
 			return false;
 	return fleet_tables_declare(&fleet->tables, fleet->directory, err);

@@ -1,4 +1,3 @@
--- pconv fleet tables, columns in all: ${count}
 --
 -- For Spark SQL. Set the variable "fleet" to this directory, then run this file:
 --     spark-sql --define fleet=/data/fleet -i /data/fleet/tables.sql

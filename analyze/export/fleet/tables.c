@@ -1,18 +1,20 @@
 #include "analyze/export/fleet/tables.h"
 
-#include "analyze/template.h"
 #include "base/embed.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "formats/db/database.h"
 #include "formats/db/statement.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 
 EMBED(fleet_schema_sql, "schema.sql");
 EMBED(fleet_heading_sql, "analyze/export/fleet/heading.sql");
-EMBED(fleet_table_sql, "analyze/export/fleet/table.sql");
+EMBED(fleet_column_sql, "analyze/export/fleet/column.sql");
 
+#define TITLE "-- pconv fleet tables, columns in all: "
+
+/* To export another view, add it here, before `recording`. Its columns describe themselves. */
 static const struct fleet_view views[] = {
 	{ .name = "metadata", .order = "recording_id, key", .is_compared = true },
 	{ .name = "event", .order = "id" },
@@ -28,6 +30,7 @@ static const struct fleet_view views[] = {
 	{ .name = "sample", .order = "id" },
 	{ .name = "reading", .order = "sample_id, position" },
 	{ .name = "counter", .order = "id" },
+	{ .name = "event_count", .order = "event_id, run" },
 	{ .name = "function_profile", .order = "event_id, function_id" },
 	{ .name = "throttle", .order = "id" },
 	{ .name = "loss", .order = "id" },
@@ -38,100 +41,78 @@ static const struct fleet_view views[] = {
 	  .source = "(SELECT id AS recording_id, * FROM recording)" },
 };
 
-_Static_assert(COUNT_OF(views) == FLEET_TABLE_COUNT, "one table for each view");
-
-struct rule {
-	const char *pattern, *outcome;
-};
-
-static const struct rule declared_types[] = {
-	{ "INTEGER", "BIGINT" },
-	{ "REAL", "DOUBLE" },
-	{ "TEXT", "STRING" },
-	{ "BLOB", "STRING" },
-	{ 0 },
-};
-
-/* SQLite declares no type for a column that a view computes. These are VIEW.COLUMN. */
-static const struct rule computed_types[] = {
-	{ "*.is_*", "BIGINT" },
-	{ "*.spans_*", "BIGINT" },
-	{ "*_ns", "BIGINT" },
-	{ "*.samples", "BIGINT" },
-	{ "*.lost", "BIGINT" },
-	{ "counter.scaled_delta", "DOUBLE" },
-	{ "counter.source", "STRING" },
-	{ "event.weight_unit", "STRING" },
-	{ "loss.kind", "STRING" },
-	{ "reading.delta", "BIGINT" },
-	{ "reading.value", "BIGINT" },
-	{ "sample.mode", "STRING" },
-	{ 0 },
-};
-
-/* The references that are not named VIEW_id. */
-static const struct rule references[] = {
-	{ "*.leader_id", "event" },
-	{ "process.parent_id", "process" },
-	{ "stack.parent_id", "stack" },
-	{ "thread.creator_id", "thread" },
-	{ 0 },
-};
-
-static const char *apply_rules(const struct rule *rules, const char *text)
-{
-	while (rules->pattern && fnmatch(rules->pattern, text, 0) != 0)
-		rules++;
-	return rules->outcome;
-}
+_Static_assert(COUNT_OF(views) <= FLEET_MOST_TABLES, "room for every view");
 
 static const char *source_of(const struct fleet_table *table)
 {
 	return table->view->source ?: table->view->name;
 }
 
-static sqlite3_stmt *prepare_all_columns(const struct fleet_table *table, sqlite3 *db,
-					 struct error *err)
+/* What column.sql gives. */
+enum description {
+	DESCRIPTION_TYPE,
+	DESCRIPTION_IDS_OF,
+};
+
+/* The table that shows the ids of the private table `storage`. */
+static const struct fleet_table *find_owner(const struct fleet_tables *tables, const char *storage)
 {
-	AUTO_FREE char *sql = xasprintf("SELECT * FROM %s", source_of(table));
-
-	return db_prepare(db, sql, err);
-}
-
-static const struct fleet_table *find_referred(const struct fleet_tables *tables,
-					       const char *column, const char *full_name)
-{
-	const char *named = apply_rules(references, full_name);
-
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
-		AUTO_FREE char *own_id = xasprintf("%s.id", views[i].name);
-		AUTO_FREE char *reference = xasprintf("%s_id", views[i].name);
-
-		if (named ? strcmp(named, views[i].name) == 0
-			  : strcmp(full_name, own_id) == 0 || strcmp(column, reference) == 0)
+	for (size_t i = 0; i < tables->count; i++)
+		if (storage[0] == '_' && strcmp(storage + 1, views[i].name) == 0)
 			return &tables->items[i];
-	}
 	return NULL;
 }
 
 static bool add_column(const struct fleet_tables *tables, struct fleet_table *table,
-		       const char *name, const char *declared, struct error *err)
+		       sqlite3_stmt *all, int at, struct error *err)
 {
-	AUTO_FREE char *full_name = xasprintf("%s.%s", table->view->name, name);
-	const char *type = declared ? apply_rules(declared_types, declared)
-				    : apply_rules(computed_types, full_name);
+	const char *name = sqlite3_column_name(all, at);
+	const bool is_recording = table == &tables->items[tables->count - 1];
 
 	/* The uid, which every table starts with, stands for these. */
-	if (!strcmp(name, "recording_id") || !strcmp(full_name, "recording.id") ||
-	    !strcmp(full_name, "recording.uid"))
+	if (!strcmp(name, "recording_id") ||
+	    (is_recording && (!strcmp(name, "id") || !strcmp(name, "uid"))))
 		return true;
-	if (!type)
-		return fail(err, "column %s has no type; give it one in " __FILE__, full_name);
-	vec_push(&table->columns, { .name = xstrdup(name),
-				    .type = type,
-				    .refers_to = find_referred(tables, name, full_name) });
-	table->has_ids |= strcmp(name, "id") == 0;
+
+	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(sqlite3_db_handle(all), fleet_column_sql, err);
+
+	if (!row)
+		return false;
+	sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC);
+	sqlite3_bind_text(row, 2, sqlite3_column_table_name(all, at), -1, SQLITE_STATIC);
+	sqlite3_bind_text(row, 3, sqlite3_column_origin_name(all, at), -1, SQLITE_STATIC);
+	if (!db_next_row(row))
+		return db_fail(sqlite3_db_handle(all), err);
+
+	const char *type = db_column_text(row, DESCRIPTION_TYPE);
+	const char *ids_of = db_column_text(row, DESCRIPTION_IDS_OF);
+	const struct fleet_table *owner = find_owner(tables, ids_of);
+
+	if (!*type)
+		return fail(err, "column %s.%s has no type; give it one with CAST in its view",
+			    table->view->name, name);
+	if (*ids_of && !owner)
+		return fail(err, "column %s.%s holds ids of %s, which is not exported",
+			    table->view->name, name, ids_of);
+	vec_push(&table->columns,
+		 { .name = xstrdup(name), .type = xstrdup(type), .refers_to = owner });
+	table->has_ids |= owner == table && strcmp(name, "id") == 0;
 	return true;
+}
+
+static bool describe(const struct fleet_tables *tables, struct fleet_table *table, sqlite3 *empty,
+		     struct error *err)
+{
+	AUTO_FREE char *select = xasprintf("SELECT * FROM %s", source_of(table));
+	AUTO_FREE char *copy =
+		xasprintf("DROP TABLE IF EXISTS described; CREATE TABLE described AS %s", select);
+	AUTO_FINALIZE sqlite3_stmt *all =
+		db_run(empty, copy, err) ? db_prepare(empty, select, err) : NULL;
+
+	for (int at = 0; all && at < sqlite3_column_count(all); at++)
+		if (!add_column(tables, table, all, at, err))
+			return false;
+	return all;
 }
 
 /* From an empty database, so that neither the data nor an older source changes the columns. */
@@ -139,30 +120,24 @@ bool fleet_tables_describe(struct fleet_tables *tables, struct error *err)
 {
 	AUTO_DB_CLOSE sqlite3 *empty = db_open_scratch(err);
 
-	*tables = (struct fleet_tables){ 0 };
+	*tables = (struct fleet_tables){ .count = COUNT_OF(views) };
 	if (!empty || !db_run(empty, fleet_schema_sql, err))
 		return false;
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
-		struct fleet_table *table = &tables->items[i];
-
-		table->view = &views[i];
-		AUTO_FINALIZE sqlite3_stmt *all = prepare_all_columns(table, empty, err);
-
-		if (!all)
+	for (size_t i = 0; i < tables->count; i++) {
+		tables->items[i].view = &views[i];
+		if (!describe(tables, &tables->items[i], empty, err))
 			return false;
-		for (int at = 0; at < sqlite3_column_count(all); at++)
-			if (!add_column(tables, table, sqlite3_column_name(all, at),
-					sqlite3_column_decltype(all, at), err))
-				return false;
 	}
 	return true;
 }
 
 void fleet_tables_free(struct fleet_tables *tables)
 {
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++) {
-		vec_each(column, &tables->items[i].columns)
+	for (size_t i = 0; i < tables->count; i++) {
+		vec_each(column, &tables->items[i].columns) {
 			free(column->name);
+			free(column->type);
+		}
 		vec_free(&tables->items[i].columns);
 	}
 }
@@ -190,26 +165,28 @@ sqlite3_stmt *fleet_table_first_ids(const struct fleet_table *table, sqlite3 *db
 
 static void add_declaration(struct text *text, const struct fleet_table *table)
 {
-	AUTO(text_free) struct text columns = { 0 };
+	const char *name = table->view->name;
 
-	text_add(&columns, "`uid` STRING");
+	text_printf(text, "\nCREATE OR REPLACE TEMPORARY VIEW `%s` (\n  `uid` STRING", name);
 	vec_each(column, &table->columns)
-		text_printf(&columns, ",\n`%s` %s", column->name, column->type);
-	AUTO_FREE char *declaration = template_fill(fleet_table_sql, { "name", table->view->name },
-						    { "columns", columns.chars });
-
-	text_printf(text, "\n%s", declaration);
+		text_printf(text, ",\n  `%s` %s", column->name, column->type);
+	text_printf(text,
+		    "\n) USING csv OPTIONS (\n"
+		    "  path '${fleet}/%s', pathGlobFilter '*.csv.gz', header 'true', "
+		    "multiLine 'true',\n"
+		    "  escape '\"', nullValue '\\\\N', mode 'PERMISSIVE'\n);\n",
+		    name);
 }
 
 /* The number in the heading of the file at `path`, or 0. Each release has at least as many. */
 static size_t count_declared_columns(const char *path)
 {
-	const size_t number_at = strcspn(fleet_heading_sql, "$");
+	const size_t number_at = strlen(TITLE);
 	AUTO_CLOSE const int fd = file_open_regular(path);
 	char start[128] = "";
 
 	if (fd < 0 || file_read(fd, start, sizeof(start) - 1) < 0 ||
-	    strncmp(start, fleet_heading_sql, number_at) != 0)
+	    strncmp(start, TITLE, number_at) != 0)
 		return 0;
 	return strtoul(start + number_at, NULL, 10);
 }
@@ -222,18 +199,14 @@ bool fleet_tables_declare(const struct fleet_tables *tables, const char *directo
 	AUTO(text_free) struct text text = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < FLEET_TABLE_COUNT; i++)
+	for (size_t i = 0; i < tables->count; i++)
 		count += 1 + tables->items[i].columns.count;
 	if (count_declared_columns(path) >= count)
 		return true;
-
-	AUTO_FREE char *number = xasprintf("%zu", count);
-	AUTO_FREE char *heading = template_fill(fleet_heading_sql, { "count", number });
-
-	text_add(&text, heading);
+	text_printf(&text, TITLE "%zu\n%s", count, fleet_heading_sql);
 	/* Spark lists files as it declares a table, so a recording that it sees first is whole. */
-	add_declaration(&text, &tables->items[FLEET_TABLE_COUNT - 1]);
-	for (size_t i = 0; i < FLEET_TABLE_COUNT - 1; i++)
+	add_declaration(&text, &tables->items[tables->count - 1]);
+	for (size_t i = 0; i < tables->count - 1; i++)
 		add_declaration(&text, &tables->items[i]);
 	return staged_file_open(&file, path, DEFFILEMODE, err) &&
 	       (file_write(file.fd, text.chars, text.length) ||

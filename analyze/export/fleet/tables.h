@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 
 enum {
-	FLEET_TABLE_COUNT = 17,
+	FLEET_MOST_TABLES = 48,
 };
 
 struct fleet_view {
@@ -19,7 +19,7 @@ struct fleet_view {
 
 struct fleet_column {
 	char *name;
-	const char *type;		     /* Spark's */
+	char *type;			     /* Spark's */
 	const struct fleet_table *refers_to; /* whose ids it holds, or NULL */
 };
 
@@ -31,7 +31,8 @@ struct fleet_table {
 
 /* `recording` is the last. Columns point into this, so it must not move. */
 struct fleet_tables {
-	struct fleet_table items[FLEET_TABLE_COUNT];
+	struct fleet_table items[FLEET_MOST_TABLES];
+	size_t count;
 };
 
 bool fleet_tables_describe(struct fleet_tables *tables, struct error *err);

@@ -16,7 +16,7 @@ CREATE TABLE _recording (
 CREATE VIEW recording AS
 SELECT id, uid, path, host, kernel, arch, command, clock, wall_offset_ns,
        first_ts, last_ts, is_complete, converter,
-       sample_hi - sample_lo + 1 AS samples
+       CAST(sample_hi - sample_lo + 1 AS INTEGER) AS samples
 FROM _recording;
 
 -- Header features ('cpudesc') and the user's own labels ('label.service').

@@ -11,16 +11,24 @@ CREATE TABLE _event (
   attr TEXT,                  -- every perf_event_attr field, as JSON
   group_name TEXT,
   sample_type INTEGER NOT NULL, read_format INTEGER NOT NULL,
-  flags INTEGER NOT NULL      -- the attr's bit fields, lowest first
+  flags INTEGER NOT NULL,     -- the attr's bit fields, lowest first
+  -- 25-event-facts.sql derives the rest, unless an importer without an attr stored them.
+  kind TEXT, generic_name TEXT, weight_unit TEXT, is_inherited INTEGER, is_pinned INTEGER,
+  reads_counters INTEGER, reads_running_time INTEGER, reads_group INTEGER,
+  twin INTEGER, label TEXT, compare_name TEXT, compare_label TEXT,
+  -- On a hybrid machine: its core type, a key shared with the same event on the
+  -- other types, and how many types there are.
+  core_type TEXT, family TEXT, core_types INTEGER
 );
 CREATE INDEX _event_leader ON _event (leader_id);
 CREATE VIEW event AS
 SELECT id, recording_id, name, leader_id, position, type, config, pmu, unit,
        scale, sample_period, sample_freq, attr, group_name, sample_type,
-       read_format, flags >> 1 & 1 AS is_inherited, flags >> 2 & 1 AS is_pinned,
-       type = 1 AND config IN (0, 1) AS is_clock,
-       CASE WHEN type = 1 AND (config IN (0, 1) OR config = 10 AND name GLOB 'offcpu-time*')
-         THEN 'ns' ELSE 'events' END AS weight_unit
+       read_format, is_inherited, is_pinned,
+       CAST(coalesce(generic_name IN ('cpu-clock', 'task-clock'), 0) AS INTEGER) AS is_clock,
+       weight_unit, label, twin, compare_name, compare_label, kind, generic_name,
+       CAST(kind IS NOT 'tool' AND generic_name IS NOT 'dummy' AS INTEGER) AS is_counter,
+       core_type, reads_counters, reads_running_time, reads_group
 FROM _event;
 
 -- One running counter: the unit for deltas and for pairing throttle records.

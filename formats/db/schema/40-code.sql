@@ -8,10 +8,13 @@ CREATE TABLE _dso (
   build_id TEXT,              -- lower-case hex
   symbols TEXT NOT NULL,      -- 'dwarf', 'symtab', 'kallsyms', 'jit', 'ksymbol',
                               -- 'missing', 'mismatch', 'skipped', 'unused'
-  source TEXT, reason TEXT, advice TEXT
+  source TEXT, reason TEXT, advice TEXT,
+  kind TEXT
 );
 CREATE VIEW dso AS
-SELECT id, recording_id, name, path, build_id, symbols, source, reason, advice FROM _dso;
+SELECT id, recording_id, name, path, build_id, symbols, source, reason, advice, kind,
+       CAST(kind IN ('kernel', 'module', 'bpf', 'guest') AS INTEGER) AS is_kernel
+FROM _dso;
 
 CREATE TABLE _mapping (
   id INTEGER PRIMARY KEY,
@@ -25,6 +28,20 @@ CREATE VIEW mapping AS
 SELECT m.id, d.recording_id, m.process_id, m.dso_id, d.name AS dso, m.ts,
        m.start, m.size, m.file_offset, m.prot
 FROM _mapping m JOIN _dso d ON d.id = m.dso_id;
+
+-- Brackets do not make kernel code: a process can map [anon:NAME] or [uprobes].
+-- A kind that the importer stored stands.
+UPDATE _dso SET kind = CASE
+  WHEN name = '[unknown]' THEN 'unknown'
+  WHEN name = '[kernel.kallsyms]' THEN 'kernel'
+  WHEN symbols = 'ksymbol' THEN iif(name GLOB 'bpf_*', 'bpf', 'kernel')
+  WHEN id IN (SELECT dso_id FROM _mapping WHERE process_id IS NULL)
+    THEN iif(path IS NULL, 'guest', 'module')
+  WHEN name = '[vdso]' THEN 'vdso'
+  WHEN path GLOB '/tmp/perf-*.map' THEN 'jit'
+  WHEN path IS NULL THEN 'other'
+  ELSE 'file' END
+WHERE kind IS NULL;
 
 -- Inlined and out-of-line copies share a row. What has no name in a dso is its
 -- one '[unknown]'.
@@ -61,7 +78,8 @@ CREATE VIEW stack AS
 SELECT s.id, s.parent_id, s.depth, f.function_id, n.name AS function,
        (SELECT name FROM _dso WHERE id = n.dso_id) AS dso, f.dso_offset,
        (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line,
-       f.is_inlined, s.is_recursive
+       f.is_inlined, s.is_recursive,
+       (SELECT is_kernel FROM dso WHERE id = n.dso_id) AS is_kernel
 FROM _stack s JOIN _frame f ON f.id = s.frame_id
 JOIN _function n ON n.id = f.function_id;
 
@@ -71,7 +89,7 @@ JOIN _function n ON n.id = f.function_id;
 CREATE VIEW stack_frame AS
 SELECT leaf.id AS stack_id, leaf.depth - a.depth AS level, -- 0 is the leaf
        a.depth, a.function_id, a.function, a.dso, a.dso_offset, a.file, a.line,
-       a.is_inlined, a.is_recursive
+       a.is_inlined, a.is_recursive, a.is_kernel
 FROM _stack leaf
 CROSS JOIN json_each((
   WITH RECURSIVE up(id, depth) AS (

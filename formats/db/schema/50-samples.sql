@@ -50,15 +50,29 @@ SELECT s.id, r.id AS recording_id, s.ts, s.event_id, e.name AS event, s.cpu,
        (SELECT n.dso FROM _frame f JOIN function n ON n.id = f.function_id
         WHERE f.id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
          AS dso,
-       CASE s.flags & 7 WHEN 1 THEN 'kernel' WHEN 2 THEN 'user'
+       CAST(CASE s.flags & 7 WHEN 1 THEN 'kernel' WHEN 2 THEN 'user'
          WHEN 3 THEN 'hypervisor' WHEN 4 THEN 'guest_kernel'
-         WHEN 5 THEN 'guest_user' END AS mode,
-       s.flags >> 3 & 1 AS is_exact, s.flags >> 4 & 15 <> 0 AS is_stack_truncated,
+         WHEN 5 THEN 'guest_user' END AS TEXT) AS mode,
+       CAST(s.flags >> 3 & 1 AS INTEGER) AS is_exact,
+       CAST(s.flags >> 4 & 15 <> 0 AS INTEGER) AS is_stack_truncated,
        (SELECT fields FROM _payload WHERE sample_id = s.id) AS fields,
        s.stream_id,
        (SELECT stack_end FROM _stack_summary
         WHERE event_id = s.event_id AND code = s.flags >> 4 & 15) AS stack_end,
-       (SELECT bytes FROM _raw WHERE sample_id = s.id) AS raw
+       (SELECT bytes FROM _raw WHERE sample_id = s.id) AS raw,
+       CAST(CASE WHEN s.reading_id IS NULL THEN s.period ELSE (
+         SELECT CASE e.position % 4 WHEN 0 THEN d0 WHEN 1 THEN d1 WHEN 2 THEN d2 ELSE d3 END
+         FROM _reading WHERE id = s.reading_id + e.position / 4 AND part = e.position / 4)
+       END AS INTEGER) AS weight,
+       (SELECT function_id FROM _frame
+        WHERE id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
+         AS function_id,
+       (SELECT n.path FROM _frame f JOIN _file n ON n.id = f.file_id
+        WHERE f.id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
+         AS file,
+       (SELECT line FROM _frame
+        WHERE id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
+         AS line
 FROM _sample s JOIN _event e ON e.id = s.event_id
 JOIN _recording r ON r.id = e.recording_id
                  AND s.id BETWEEN r.sample_lo AND r.sample_hi;

@@ -17,13 +17,17 @@ CREATE VIEW reading AS
 SELECT s.id AS sample_id, c.id AS recording_id, s.ts, s.cpu, s.stack_id,
        (SELECT function FROM stack WHERE id = s.stack_id) AS function,
        r.stream_id, m.leader_id, m.position, m.id AS event_id, m.name AS event,
-       CASE m.position % 4 WHEN 0 THEN v0 WHEN 1 THEN v1 WHEN 2 THEN v2 ELSE v3 END AS value,
-       CASE m.position % 4 WHEN 0 THEN d0 WHEN 1 THEN d1 WHEN 2 THEN d2 ELSE d3 END AS delta,
-       CASE m.position % 4 WHEN 0 THEN l0 WHEN 1 THEN l1 WHEN 2 THEN l2 ELSE l3 END AS lost,
+       CAST(CASE m.position % 4 WHEN 0 THEN v0 WHEN 1 THEN v1 WHEN 2 THEN v2 ELSE v3 END
+            AS INTEGER) AS value,
+       CAST(CASE m.position % 4 WHEN 0 THEN d0 WHEN 1 THEN d1 WHEN 2 THEN d2 ELSE d3 END
+            AS INTEGER) AS delta,
+       CAST(CASE m.position % 4 WHEN 0 THEN l0 WHEN 1 THEN l1 WHEN 2 THEN l2 ELSE l3 END
+            AS INTEGER) AS lost,
        r.enabled AS enabled_ns, r.running AS running_ns,
        r.d_enabled AS enabled_delta_ns, r.d_running AS running_delta_ns,
-       r.flags & 1 AS is_first, r.flags >> 1 & 1 AS spans_throttle,
-       r.flags >> 2 & 1 AS spans_loss
+       CAST(r.flags & 1 AS INTEGER) AS is_first,
+       CAST(r.flags >> 1 & 1 AS INTEGER) AS spans_throttle,
+       CAST(r.flags >> 2 & 1 AS INTEGER) AS spans_loss
 FROM _sample s JOIN _event e ON e.id = s.event_id
 JOIN _recording c ON c.id = e.recording_id
                  AND s.id BETWEEN c.sample_lo AND c.sample_hi
@@ -43,12 +47,13 @@ CREATE TABLE _counter (
   delta INTEGER, d_enabled INTEGER, d_running INTEGER
 );
 CREATE VIEW counter AS
-SELECT c.id, e.recording_id, CASE WHEN c.is_stat THEN 'stat' ELSE 'read' END AS source,
+SELECT c.id, e.recording_id,
+       CAST(CASE WHEN c.is_stat THEN 'stat' ELSE 'read' END AS TEXT) AS source,
        c.round, c.ts, c.stream_id, t.event_id,
        e.name AS event, t.cpu, t.thread_id, c.value, c.delta,
        c.enabled AS enabled_ns, c.running AS running_ns,
        c.d_enabled AS enabled_delta_ns, c.d_running AS running_delta_ns,
-       1.0 * c.delta * c.d_enabled / nullif(c.d_running, 0) AS scaled_delta,
+       CAST(1.0 * c.delta * c.d_enabled / nullif(c.d_running, 0) AS REAL) AS scaled_delta,
        c.run
 FROM _counter c JOIN _stream t ON t.id = c.stream_id
 JOIN _event e ON e.id = t.event_id;

@@ -12,7 +12,7 @@ CREATE TABLE _throttle (
 CREATE VIEW throttle AS
 SELECT h.id, e.recording_id, h.stream_id, t.event_id, e.name AS event,
        e.leader_id, h.cpu, h.thread_id, h.start_ts, h.end_ts,
-       h.end_ts - h.start_ts AS duration_ns, h.kernel_stream_id
+       CAST(h.end_ts - h.start_ts AS INTEGER) AS duration_ns, h.kernel_stream_id
 FROM _throttle h JOIN _stream t ON t.id = h.stream_id
 JOIN _event e ON e.id = t.event_id;
 
@@ -31,8 +31,8 @@ CREATE TABLE _loss (
 );
 CREATE VIEW loss AS
 SELECT id, recording_id,
-       CASE kind WHEN 0 THEN 'ring' WHEN 1 THEN 'hardware' WHEN 2 THEN 'summary'
-         WHEN 3 THEN 'filtered' END AS kind, event_id,
+       CAST(CASE kind WHEN 0 THEN 'ring' WHEN 1 THEN 'hardware' WHEN 2 THEN 'summary'
+         WHEN 3 THEN 'filtered' END AS TEXT) AS kind, event_id,
        (SELECT name FROM _event WHERE id = event_id) AS event, cpu, ts, count, stream_id
 FROM _loss;
 
@@ -46,7 +46,7 @@ CREATE TABLE _loss_summary (
 );
 CREATE VIEW loss_summary AS
 SELECT recording_id, ring, cpu, in_ring, in_totals, in_hardware,
-       max(in_ring, coalesce(in_totals, 0)) + in_hardware AS lost
+       CAST(max(in_ring, coalesce(in_totals, 0)) + in_hardware AS INTEGER) AS lost
 FROM _loss_summary;
 
 -- What `pconv check` found when the recording was converted.

@@ -52,23 +52,13 @@ SELECT e.recording_id, t.event_id, e.name AS event, m.stream_id,
        m.run, t.cpu, t.thread_id, t.target_tid,
        t.cpu IS NOT NULL AND coalesce(t.target_tid = -1, m.source = 1)
          AND (m.source <> 1 OR t.thread_id IS NULL) AS is_cpu_wide,
-       e.type < 0xfffe0000 AND NOT (e.type = 1 AND e.config = 9) AS is_counter,
-       CASE WHEN e.is_on_core_pmu THEN e.pmu
-            WHEN e.type IN (0, 3) AND e.config >> 32 THEN 'pmu ' || (e.config >> 32) END AS core_type,
-       CASE WHEN e.is_on_core_pmu
-              THEN replace(replace(replace(e.name, e.pmu, ''), '/', ''), ':', '')
-            WHEN e.type IN (0, 3) AND e.config >> 32 THEN e.type || ':' || (e.config & 0xffffffff)
-            ELSE '#' || e.id END AS family,
+       e.is_counter, e.core_type,
+       coalesce((SELECT family FROM _event WHERE id = e.id), '#' || e.id) AS family,
        m.readings, m.value, m.enabled AS enabled_ns, m.running AS running_ns,
        m.first_ts, m.last_ts, m.backwards, m.first_backwards_ts, m.backwards_from,
        m.backwards_to, m.running_above_enabled
 FROM _counter_summary m CROSS JOIN _stream t ON t.id = m.stream_id
-CROSS JOIN (
-  SELECT *, pmu IN ('cpu_core', 'cpu_atom', 'cpu_lowpower') OR pmu GLOB 'armv[789]_*'
-            OR pmu GLOB 'apple_*' AS is_on_core_pmu
-  FROM (SELECT id, recording_id, name, type, config,
-               coalesce(nullif(substr(name, 1, instr(name, '/') - 1), ''), pmu) AS pmu
-        FROM _event)) e ON e.id = t.event_id;
+CROSS JOIN event e ON e.id = t.event_id;
 
 -- Rows of `throttle` by counter. Those that lack an end add no duration.
 CREATE TABLE _throttle_summary (
