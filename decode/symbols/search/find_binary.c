@@ -71,6 +71,10 @@ static bool passes(struct search *search, enum trust trust, const char *path,
 		refuse(search, trust, &diag_binary_unreadable, path, "it is cut short");
 		return false;
 	}
+	/* A recording may give one build id for "[vdso]", though 32-bit programs have their own. */
+	if (object->spec.kind == OBJECT_VDSO &&
+	    object->spec.is_32_bit != (gelf_getclass(file->elf) == ELFCLASS32))
+		return false;
 	if (verdict <= VERDICT_REPLACED && object->spec.kind == OBJECT_KERNEL &&
 	    !kernel_place_image(object, file, &why))
 		verdict = VERDICT_OTHER_FILE;
@@ -197,12 +201,9 @@ static void try_kernel_images(struct search *search)
 
 static void try_own_vdso(struct search *search)
 {
-	const bool is_same_width =
-		search->object->spec.is_32_bit == (sizeof(void *) < sizeof(uint64_t));
-
 	if (search->id.size)
 		try_code(search, GUESSED, OWN_VDSO);
-	else if (is_same_width && search->symbolizer->origin.kernel == LIKENESS_SAME)
+	else if (search->symbolizer->origin.kernel == LIKENESS_SAME)
 		try_code(search, TRUSTED, OWN_VDSO);
 }
 
@@ -252,7 +253,10 @@ static void explain_absence(const struct search *search)
 
 	report->reason = search->reason ?: object_printf(object, "%s was not found", search->path);
 	if (object->spec.kind == OBJECT_VDSO) {
-		report->reason = "nothing shows that this kernel's vdso is the recorded one";
+		report->reason =
+			object->spec.is_32_bit && sizeof(void *) == sizeof(uint64_t)
+				? "32-bit programs have a vdso of their own, which was not found"
+				: "nothing shows that this kernel's vdso is the recorded one";
 		report->advice =
 			"convert on the recorded machine, or copy its build-id cache (perf "
 			"archive) and pass --buildid-dir";
