@@ -9,7 +9,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* A larger kernel map ends at the modules or the top of memory, not at a symbol. */
+/* A map this large ends at no symbol, but at the modules, the top of memory or pconv's own bound.
+ */
 #define LARGEST_KERNEL MIB(256)
 
 static const char kallsyms_advice[] =
@@ -220,7 +221,7 @@ static void check_given_size(struct object *object, const struct shared_kallsyms
 {
 	const struct object_spec *spec = &object->spec;
 
-	if (!spec->base || !spec->size || spec->size > LARGEST_KERNEL ||
+	if (!spec->base || !spec->size || spec->size >= LARGEST_KERNEL ||
 	    !symbol_table_named(&shared->content.table, "_etext") ||
 	    ends_alike(spec, &shared->content, object->bias))
 		return;
