@@ -2,13 +2,12 @@
 
 #include "base/cursor.h"
 #include "record/events/perf_open.h"
+#include "record/machine/topology.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#define EXTENDED_TYPE_MASK (~(uint64_t)UINT32_MAX)
 
 enum {
 	/* The kernel allows no longer read of a group. */
@@ -21,6 +20,8 @@ struct opening {
 	struct counters *counters;
 	const struct target *target;
 	enum counters_purpose purpose;
+	notice_fn *notice;
+	bool is_by_cpu;	    /* else a task's counter follows it to any CPU */
 	size_t first, size; /* the group in hand */
 	bool is_settled;    /* it is open somewhere, so its attrs must not change */
 	struct error *err;
@@ -28,9 +29,7 @@ struct opening {
 
 static bool is_hardware(const struct event *event)
 {
-	const uint32_t type = event->attr.type;
-
-	return type == TYPE_HARDWARE || type == TYPE_HW_CACHE || type == TYPE_RAW ||
+	return event_is_generic(event) || event->attr.type == TYPE_RAW ||
 	       (event->cpus && event->pmu && !event->is_uncore);
 }
 
@@ -43,19 +42,20 @@ static void add_wishes(struct event *event)
 		event->attr.flags |= ATTR_PRECISE_MASK;
 }
 
-/* Gives up one thing that the user did not insist on. False when there is none. */
-static bool relax(const struct event *event, struct perf_attr *attr, int32_t cpu)
+/*
+ * Gives the next best attr that the user did not rule out. False when there is none. Precision
+ * comes first: AMD is precise only through IBS, which cannot exclude guests.
+ */
+static bool relax(const struct event *event, struct perf_attr *attr)
 {
-	const bool is_generic = attr->type == TYPE_HARDWARE || attr->type == TYPE_HW_CACHE;
-
-	if (event->wants_most_precise && attr->flags & ATTR_PRECISE_MASK)
-		attr->flags -= BIT(ATTR_PRECISE_SHIFT);
-	else if (!event->has_own_guest && attr->flags & ATTR_EXCLUDE_GUEST)
+	if (!event->has_own_guest && attr->flags & ATTR_EXCLUDE_GUEST) {
 		attr->flags &= ~ATTR_EXCLUDE_GUEST;
-	else if (is_generic && attr->config & EXTENDED_TYPE_MASK && cpu >= 0)
-		attr->config &= ~EXTENDED_TYPE_MASK; /* older kernels choose the PMU by the CPU */
-	else
+		return true;
+	}
+	if (!event->wants_most_precise || !(attr->flags & ATTR_PRECISE_MASK))
 		return false;
+	attr->flags -= BIT(ATTR_PRECISE_SHIFT);
+	attr->flags |= event->attr.flags & ATTR_EXCLUDE_GUEST;
 	return true;
 }
 
@@ -69,11 +69,36 @@ static int open_event(const struct opening *opening, struct event *event,
 		/* Joining a group whose thread has just ended fails with other numbers too. */
 		if (kernel_has_task_ended(place->tid))
 			errno = ESRCH;
-		if (errno == ESRCH || opening->is_settled || !relax(event, &attr, place->cpu))
+		if (errno == ESRCH || opening->is_settled || !relax(event, &attr))
 			return -1;
 	}
 	event->attr = attr;
 	return fd;
+}
+
+/* Whether another core type may still give the same event. */
+static bool has_twin(const struct event_list *events, const struct event *event)
+{
+	vec_each(other, events)
+		if (other != event && !other->is_absent && other->is_per_core_type &&
+		    event_is_generic(other) && other->attr.type == event->attr.type &&
+		    (uint32_t)other->attr.config == (uint32_t)event->attr.config)
+			return event->is_per_core_type;
+	return false;
+}
+
+static bool may_go_without(const struct opening *opening, const struct refused_event *refused)
+{
+	if (opening->is_settled || !kernel_lacks_event(refused))
+		return false;
+	if (opening->purpose == FOR_COUNTING)
+		return true;
+	if (!has_twin(opening->counters->events, refused->event))
+		return false;
+	notify(opening->notice, SEVERITY_WARNING, "CPUs %s lack this event, so %s%s is left out",
+	       refused->event->cpus, refused->position || opening->size == 1 ? "" : "the group of ",
+	       refused->event->name);
+	return true;
 }
 
 static bool open_group_at(struct opening *opening, struct counter place)
@@ -98,8 +123,7 @@ static bool open_group_at(struct opening *opening, struct counter place)
 		const struct refused_event refused = { &group[i], place.tid, place.cpu, i, errno };
 
 		kernel_explain(&refused, opening->err);
-		if (opening->purpose == FOR_SAMPLING || opening->is_settled ||
-		    !kernel_lacks_event(refused.number))
+		if (!may_go_without(opening, &refused))
 			return false;
 		group[i].is_absent = true;
 		if (i == 0) /* its members cannot count without it */
@@ -129,8 +153,8 @@ static bool open_group(struct opening *opening)
 {
 	const struct target *target = opening->target;
 	struct event *group = &opening->counters->events->items[opening->first];
-	AUTO(number_set_free) struct number_set allowed = { 0 };
 	const char *own_cpus = NULL;
+	bool is_uncore = false;
 
 	for (size_t i = 0; i < opening->size; i++) {
 		if (group[i].is_uncore && target->kind != TARGET_CPUS)
@@ -138,17 +162,26 @@ static bool open_group(struct opening *opening)
 				    "%s counts for a whole package, never for a task; add -a",
 				    group[i].name);
 		own_cpus = own_cpus ?: group[i].cpus;
+		is_uncore |= group[i].is_uncore;
 		add_wishes(&group[i]);
 	}
-	if (opening->purpose == FOR_COUNTING && target->kind != TARGET_CPUS &&
-	    !target->is_cpu_subset)
+	if (!opening->is_by_cpu)
 		return open_group_on(opening, -1, 0);
+
+	AUTO(number_set_free) struct number_set allowed = { 0 }, readers = { 0 };
+
 	number_set_parse(&allowed, own_cpus ?: "");
+	if (is_uncore && target->is_cpu_subset)
+		vec_each(cpu, &target->cpus)
+			topology_add_nearest(&readers, &allowed, *cpu);
+
+	const struct number_set *chosen = readers.count ? &readers : &target->cpus;
+
 	/* A task that is sampled on one CPU may have mapped its code on another. */
 	for (uint32_t ring = 0; ring < target->online.count; ring++) {
 		const int32_t cpu = target->online.items[ring];
 
-		if ((group->is_side_band || number_set_has(&target->cpus, cpu)) &&
+		if ((group->is_side_band || number_set_has(chosen, cpu)) &&
 		    (!own_cpus || number_set_has(&allowed, cpu)) &&
 		    !open_group_on(opening, cpu, ring))
 			return false;
@@ -158,11 +191,23 @@ static bool open_group(struct opening *opening)
 	return true;
 }
 
-static bool open_all(struct counters *counters, struct event_list *events,
-		     const struct target *target, enum counters_purpose purpose, struct error *err)
+/* Such an event goes to the right PMU only by the CPU that it is opened on. */
+static bool lacks_core_type(const struct event *event)
 {
-	struct opening opening = { counters, target, purpose, .err = err };
+	return event->is_per_core_type && event_is_generic(event) &&
+	       !(event->attr.config >> EXTENDED_TYPE_SHIFT);
+}
 
+static bool open_all(struct counters *counters, struct event_list *events,
+		     const struct target *target, enum counters_purpose purpose, notice_fn *notice,
+		     struct error *err)
+{
+	struct opening opening = { counters, target, purpose, notice, .err = err };
+
+	opening.is_by_cpu =
+		purpose == FOR_SAMPLING || target->kind == TARGET_CPUS || target->is_cpu_subset;
+	vec_each(event, events)
+		opening.is_by_cpu |= lacks_core_type(event);
 	*counters = (struct counters){ .events = events, .lock = PTHREAD_MUTEX_INITIALIZER };
 	/* Stands unless an event has a better reason. */
 	error_set(err,
@@ -190,7 +235,7 @@ bool counters_open(struct counters *counters, struct event_list *events, struct 
 		target_list_threads(target, &target->threads);
 
 		/* Inheriting half a group can also make the kernel refuse the other half. */
-		const bool is_open = open_all(counters, events, target, purpose, err);
+		const bool is_open = open_all(counters, events, target, purpose, notice, err);
 
 		if (!target_has_new_threads(target))
 			return is_open;

@@ -6,6 +6,7 @@
 #include "record/events/event_list.h"
 
 #include "base/table.h"
+#include "record/events/companions.h"
 #include "record/events/lookup.h"
 
 #define BLANKS " \t\r\n"
@@ -61,6 +62,23 @@ static bool are_modifiers(const char *text)
 	return !text[strspn(text, MODIFIERS)];
 }
 
+/* The colon before the modifiers that end `name`, or NULL. L2_LINES_IN:S ends in a unit mask. */
+static const char *find_modifiers(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+
+	if (!colon || !are_modifiers(colon + 1))
+		return NULL;
+
+	AUTO_FREE char *head = xstrndup(name, colon - name);
+	const bool are_modes = !colon[1 + strspn(colon + 1, "ukh")];
+	struct perf_attr unused;
+
+	if (are_modes || generic_event(head, &unused))
+		return colon;
+	return vendor_event_takes(head, colon + 1) ? NULL : colon;
+}
+
 static bool take_modifiers(struct parser *p, const char **modifiers)
 {
 	p->at += *p->at == ':';
@@ -87,9 +105,9 @@ static bool take_member(struct parser *p, struct member *member)
 		if (!take_modifiers(p, &member->modifiers))
 			return false;
 	} else {
-		const char *colon = strrchr(member->head, ':');
+		const char *colon = find_modifiers(member->head);
 
-		if (colon && are_modifiers(colon + 1)) {
+		if (colon) {
 			member->modifiers = colon + 1;
 			member->head =
 				arena_strndup(&p->list->arena, member->head, colon - member->head);
@@ -133,8 +151,8 @@ static bool add_member(struct parser *p)
 	if (!take_member(p, &member))
 		return false;
 
-	const bool is_known = member.terms ? lookup_with_terms(&lookup, member.head, member.terms)
-					   : lookup_name(&lookup, member.head);
+	bool is_good = member.terms ? lookup_with_terms(&lookup, member.head, member.terms)
+				    : lookup_name(&lookup, member.head);
 
 	member.count = lookup.found.count;
 	member.meanings = arena_alloc(&p->list->arena, member.count * sizeof(struct event));
@@ -142,12 +160,13 @@ static bool add_member(struct parser *p)
 		struct event *event = &member.meanings[i];
 
 		*event = lookup.found.items[i];
+		is_good = is_good && pmu_has_required_terms(&lookup, member.terms ?: "", event);
 		event->name = name_of(p, &member, event);
 		member.splits_group |= event->is_per_core_type || (event->pmu && member.count > 1);
 	}
 	vec_push(&p->members, member);
 	vec_free(&lookup.found);
-	return is_known;
+	return is_good;
 }
 
 /* Naming any of a set, such as u, k and h, excludes the rest of it. */
@@ -282,6 +301,7 @@ bool events_parse(struct event_list *list, const char *text, const struct event_
 	if (is_good && *p.at)
 		is_good = fail(err, "expected a comma before '%s' in the events '%s'", p.at, text);
 	vec_free(&p.members);
+	companions_add_slots(list, sources);
 	return is_good;
 }
 
@@ -302,9 +322,7 @@ size_t event_group_size(const struct event_list *list, size_t first)
 
 void event_restrict_to_user(struct event_list *list, struct event *event)
 {
-	const char *colon = strrchr(event->name, ':');
-	const bool ends_in_modifiers =
-		strchr(event->name, '/') || (colon && are_modifiers(colon + 1));
+	const bool ends_in_modifiers = strchr(event->name, '/') || find_modifiers(event->name);
 	AUTO_FREE char *name = xasprintf("%s%s", event->name, ends_in_modifiers ? "u" : ":u");
 
 	apply_modifier(event, 'u');

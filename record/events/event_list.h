@@ -11,21 +11,33 @@
 struct event {
 	struct perf_attr attr;
 	const char *name, *unit, *group_name;
-	double scale;		/* 0: none */
-	const char *pmu;	/* where it is bound to one */
-	const char *cpus;	/* those that it can be opened on, as a list; NULL for all */
-	const char *tracepoint; /* "system/name" */
-	bool is_member;		/* of the group that the nearest earlier non-member leads */
-	bool is_per_core_type;	/* one of several that cover a hybrid CPU */
-	bool is_uncore;		/* counts for a package, never for a task */
-	bool has_own_rate;	/* period= or freq= */
-	bool has_own_modes;	/* u, k or h */
-	bool has_own_guest;	/* G or H */
-	bool reads_group;	/* S */
+	double scale;		 /* 0: none */
+	const char *pmu;	 /* where it is bound to one */
+	const char *cpus;	 /* those that it can be opened on, as a list; NULL for all */
+	const char *tracepoint;	 /* "system/name" */
+	const char *alias_terms; /* what sysfs says that its name stands for */
+	bool is_member;		 /* of the group that the nearest earlier non-member leads */
+	bool is_per_core_type;	 /* one of several that cover a hybrid CPU */
+	bool is_uncore;		 /* counts for a package, never for a task */
+	bool is_gauge;		 /* reads as a level, such as a temperature, not as a sum */
+	bool only_counts;	 /* its driver will not have it sample */
+	bool has_own_rate;	 /* period= or freq= */
+	bool has_own_modes;	 /* u, k or h */
+	bool has_own_guest;	 /* G or H */
+	bool reads_group;	 /* S */
 	bool wants_most_precise;
 	bool is_side_band; /* the recorder's own, for tasks and maps; never paused */
 	bool is_absent;	   /* could not be opened, and is left out */
 };
+
+/* The upper half of a generic event's config may name the PMU of one core type. */
+#define EXTENDED_TYPE_SHIFT 32
+
+/* Whether the kernel chooses what to count, as for cycles or LLC-loads. */
+static inline bool event_is_generic(const struct event *event)
+{
+	return event->attr.type == TYPE_HARDWARE || event->attr.type == TYPE_HW_CACHE;
+}
 
 /* A zeroed one is empty. */
 struct event_list {

@@ -77,6 +77,7 @@ bool kernel_probe(struct kernel_abilities *abilities, struct error *err)
 		.gives_build_ids = accepts_with(ATTR_BUILD_ID, 0, 0),
 		.reports_symbols = accepts_with(ATTR_KSYMBOL, 0, 0),
 		.inherits_group_reads = accepts_with(ATTR_INHERIT, SAMPLE_READ | SAMPLE_TID, 0),
+		.splits_weights = accepts_with(0, SAMPLE_WEIGHT_STRUCT, 0),
 	};
 	return true;
 }
@@ -93,12 +94,32 @@ static bool happens_only_in_kernel(const struct perf_attr *attr)
 					       attr->config == SOFTWARE_CGROUP_SWITCHES);
 }
 
+static bool counts_generic(uint32_t type, uint64_t config, int32_t cpu)
+{
+	struct perf_attr attr = { .type = type, .config = config, .flags = harmless.flags };
+
+	if (opens(&attr, 0, cpu))
+		return true;
+	attr.flags |= ATTR_EXCLUDE_GUEST; /* Apple's PMUs insist on it */
+	return opens(&attr, 0, cpu);
+}
+
+/* Arm's driver takes a core type only since Linux 6.6. Every PMU has cycles, whose config is 0. */
+static void fit_core_type(struct event *event)
+{
+	const uint64_t core_type = event->attr.config >> EXTENDED_TYPE_SHIFT << EXTENDED_TYPE_SHIFT;
+
+	if (event_is_generic(event) && core_type && !counts_generic(TYPE_HARDWARE, core_type, -1))
+		event->attr.config -= core_type;
+}
+
 void kernel_fit_events(const struct kernel_abilities *abilities, struct event_list *events,
 		       notice_fn *notice)
 {
 	bool is_any_restricted = false;
 
 	vec_each(event, events) {
+		fit_core_type(event);
 		if (!abilities->shows_kernel && !event->has_own_modes && !event->is_uncore) {
 			event_restrict_to_user(events, event);
 			is_any_restricted = true;
@@ -116,9 +137,17 @@ void kernel_fit_events(const struct kernel_abilities *abilities, struct event_li
 		       paranoia(), ALLOWS_KERNEL);
 }
 
-bool kernel_lacks_event(int number)
+bool kernel_lacks_event(const struct refused_event *refused)
 {
-	return number == ENOENT || number == ENODEV || number == ENXIO || number == EOPNOTSUPP;
+	const struct perf_attr *attr = &refused->event->attr;
+	const int number = refused->number;
+	const bool is_missing =
+		number == ENOENT || number == ENODEV || number == ENXIO || number == EOPNOTSUPP;
+
+	/* x86 answers EINVAL for some events that it lacks, as it does for a group too large. */
+	if (event_is_generic(refused->event) && (is_missing || number == EINVAL))
+		return !counts_generic(attr->type, attr->config, refused->cpu);
+	return is_missing;
 }
 
 static bool needs_paranoia(struct error *err, const char *what, enum paranoia level)
@@ -159,15 +188,6 @@ static bool explain_denial(const struct refused_event *refused, struct error *er
 		    level);
 }
 
-static bool has_hardware_counters(void)
-{
-	struct perf_attr cycles = harmless;
-
-	cycles.type = TYPE_HARDWARE;
-	cycles.config = PERF_COUNT_HW_CPU_CYCLES;
-	return kernel_accepts(&cycles);
-}
-
 /* Finds what is wrong with an event by taking one thing away at a time. */
 static bool explain_rejection(const struct refused_event *refused, struct error *err)
 {
@@ -197,11 +217,12 @@ static bool explain_rejection(const struct refused_event *refused, struct error 
 			"its PMU can count it but not sample it at this rate; use 'pconv stat', "
 			"or read it in a group such as '{cpu-clock,%s}:S'",
 			event->name);
-	if (!kernel_lacks_event(refused->number))
+	if (!kernel_lacks_event(refused))
 		return fail(err,
 			    "the kernel rejects its terms or modifiers (%s); compare them with %s",
 			    strerror(refused->number), this_machine.pmus);
-	if (event->attr.type != TYPE_SOFTWARE && !event->tracepoint && !has_hardware_counters())
+	if (event->attr.type != TYPE_SOFTWARE && !event->tracepoint &&
+	    !counts_generic(TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, -1))
 		return fail(err,
 			    "this machine has no hardware PMU, as is common in virtual machines; "
 			    "use a software event such as cpu-clock, or enable the virtual PMU");

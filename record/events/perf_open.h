@@ -7,6 +7,7 @@
 struct kernel_abilities {
 	bool shows_kernel; /* to this user */
 	bool counts_lost, gives_build_ids, reports_symbols, inherits_group_reads;
+	bool splits_weights;
 };
 
 /* A descriptor, or -1 with errno. */
@@ -18,12 +19,12 @@ bool kernel_has_task_ended(int32_t tid);
 
 /* Asks by trying, since distributions backport. False if no event at all can be opened. */
 bool kernel_probe(struct kernel_abilities *abilities, struct error *err);
-/* Keeps events to user code where the kernel is closed, unless they name their modes. */
+/*
+ * Keeps events to user code where the kernel is closed, unless they name their modes, and takes
+ * the core type out of their configs where the kernel goes by the CPU alone.
+ */
 void kernel_fit_events(const struct kernel_abilities *abilities, struct event_list *events,
 		       notice_fn *notice);
-
-/* Whether this errno means that the machine has no such counter. */
-bool kernel_lacks_event(int number);
 
 struct refused_event {
 	const struct event *event;
@@ -32,5 +33,7 @@ struct refused_event {
 	int number;	 /* errno */
 };
 
+/* Whether the PMU has no such counter at all, whatever its modifiers, group and rate. */
+bool kernel_lacks_event(const struct refused_event *refused);
 /* Gives the cause and the cure. Always false. */
 bool kernel_explain(const struct refused_event *refused, struct error *err);

@@ -7,7 +7,6 @@
 #include <strings.h>
 
 enum {
-	EXTENDED_TYPE_SHIFT = 32,
 	CONFIG_BITS = 64,
 };
 
@@ -189,7 +188,8 @@ static bool apply_alias(struct lookup *lookup, const char *path, struct event *e
 		return fail_errno(lookup->err, "cannot read %s", path);
 	event->unit = unit ? arena_strdup(lookup->arena, unit) : NULL;
 	event->scale = scale ? strtod(scale, NULL) : 0;
-	/* A "?" is for the user to fill in with a later term. */
+	event->is_gauge = system_number(0, "%s.snapshot", path);
+	event->alias_terms = arena_strdup(lookup->arena, terms);
 	for (char *rest = terms; next_term(&rest, &key, &value);)
 		if ((!value || *value != '?') && !set_term(lookup, key, value ?: "1", event))
 			return false;
@@ -229,5 +229,29 @@ bool pmu_apply_terms(struct lookup *lookup, const char *terms, struct event *eve
 				 : apply_word(lookup, key, event)))
 			return false;
 	}
+	return true;
+}
+
+static bool has_term(const char *terms, const char *wanted)
+{
+	AUTO_FREE char *copy = xstrdup(terms);
+	char *key, *value;
+
+	for (char *rest = copy; next_term(&rest, &key, &value);)
+		if (strcmp(key, wanted) == 0)
+			return true;
+	return false;
+}
+
+bool pmu_has_required_terms(struct lookup *lookup, const char *terms, const struct event *event)
+{
+	AUTO_FREE char *copy = xstrdup(event->alias_terms ?: "");
+	char *key, *value;
+
+	for (char *rest = copy; next_term(&rest, &key, &value);)
+		if (value && *value == '?' && !has_term(terms, key))
+			return fail(lookup->err,
+				    "this event of %s needs a value for '%s', as in %s/EVENT,%s=1/",
+				    event->pmu, key, event->pmu, key);
 	return true;
 }

@@ -2,6 +2,7 @@
 #include "record/events/lookup.h"
 
 #include <perfmon/pfmlib_perf_event.h>
+#include <strings.h>
 
 bool vendor_event(const char *name, struct perf_attr *attr)
 {
@@ -19,6 +20,20 @@ bool vendor_event(const char *name, struct perf_attr *attr)
 	attr->flags = (encoded.exclude_user ? ATTR_EXCLUDE_USER : 0) |
 		      (encoded.exclude_kernel ? ATTR_EXCLUDE_KERNEL : 0);
 	return true;
+}
+
+bool vendor_event_takes(const char *name, const char *word)
+{
+	const int event = pfm_initialize() == PFM_SUCCESS ? pfm_find_event(name) : -1;
+	pfm_event_attr_info_t info = { .size = sizeof(info) };
+
+	/* The case of a modifier matters: i is libpfm4's "invert", and I is perf's "not idle". */
+	for (int i = 0;
+	     event >= 0 && pfm_get_event_attr_info(event, i, PFM_OS_NONE, &info) == PFM_SUCCESS;
+	     i++)
+		if ((info.type == PFM_ATTR_UMASK ? strcasecmp : strcmp)(info.name, word) == 0)
+			return true;
+	return false;
 }
 
 static void add_names_of(pfm_pmu_t pmu, struct name_list *names)
