@@ -3,10 +3,12 @@
 #include "analyze/checks/check.h"
 #include "cli/output/message.h"
 #include "formats/db/database.h"
+#include "formats/db/statement.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <strings.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,9 +120,9 @@ bool destination_check(const char *path, enum landing landing, char *const *inpu
 		return true;
 	if (!db_is_ours(path, err))
 		return fail_in(err, "--force replaces only a database that this pconv can read");
-	/* This undoes a killed append, and so removes its journal. Damage is no obstacle. */
-	sqlite3_close(db_open(path, err));
-	return true;
+	AUTO_DB_CLOSE sqlite3 *lock = NULL;
+
+	return db_lock_out_writers(path, &lock, err);
 }
 
 static mode_t mode_within(const struct stat *source, gid_t group)
@@ -219,27 +221,55 @@ static void remove_journals(const char *path, bool was_replaced)
 	}
 }
 
+static bool stage_copy(struct staged_file *copy, const struct conversion *conversion,
+		       struct error *err)
+{
+	if (!staged_file_open(copy, conversion->beside, conversion->mode, err))
+		return false;
+	AUTO_CLOSE const int original = file_open_regular(conversion->file.temporary_path);
+	ssize_t sent = original < 0 ? -1 : 1;
+
+	while (sent > 0)
+		sent = sendfile(copy->fd, original, NULL, MIB(64));
+	return (sent == 0 || fail_errno(err, "cannot write %s", copy->path)) &&
+	       staged_file_close(copy, err);
+}
+
+static bool replace(struct staged_file *file, struct error *err)
+{
+	AUTO_DB_CLOSE sqlite3 *lock = NULL;
+
+	if (!db_lock_out_writers(file->path, &lock, err) || !staged_file_commit(file, true, err))
+		return false;
+	remove_journals(file->path, true);
+	return true;
+}
+
 bool destination_land(const char *path, enum landing landing, struct conversion *conversions,
 		      size_t count, bool *is_new, struct error *err)
 {
-	struct staged_file *first = &conversions->file;
+	AUTO(staged_file_discard) struct staged_file copy = { 0 };
+	/* The parts must stay apart, to be appended if another process makes the database first. */
+	const bool needs_copy = landing == LAND_APPEND && count > 1;
+	struct staged_file *whole = needs_copy ? &copy : &conversions->file;
 	mode_t narrowed_to;
 
 	if (landing == LAND_APPEND && access(path, F_OK) == 0)
 		return append_to_existing(path, conversions, count, is_new, err);
 	is_new[0] = true;
-	if (!append(first->temporary_path, conversions + 1, count - 1, is_new + 1, &narrowed_to,
+	if ((needs_copy && !stage_copy(&copy, conversions, err)) ||
+	    !append(whole->temporary_path, conversions + 1, count - 1, is_new + 1, &narrowed_to,
 		    err))
 		return false;
 	remove_journals(path, false);
-	if (staged_file_commit(first, landing == LAND_REPLACE, err)) {
-		remove_journals(path, landing == LAND_REPLACE);
+	if (landing == LAND_REPLACE)
+		return replace(whole, err);
+	if (staged_file_commit(whole, false, err))
 		return true;
-	}
 	if (errno != EEXIST)
 		return false;
-	if (landing == LAND_APPEND && count == 1)
+	if (landing == LAND_APPEND)
 		return append_to_existing(path, conversions, count, is_new, err);
-	return fail(err, "another process made %s meanwhile; try again%s", path,
-		    landing == LAND_APPEND ? "" : " with --append or --force");
+	return fail(err, "another process made %s meanwhile; try again with --append or --force",
+		    path);
 }

@@ -17,6 +17,14 @@ sqlite3 *db_open(const char *path, struct error *err);
 
 /* An empty database that lasts as long as the connection. */
 sqlite3 *db_open_scratch(struct error *err);
+/* Makes this release's tables and views in an empty database. */
+bool db_create_schema(sqlite3 *db, struct error *err);
+
+/*
+ * Keeps writers out of the database at `path` until `*lock` is closed, so that it can be replaced.
+ * Fails only if another program is using it: a damaged or missing file is no obstacle.
+ */
+bool db_lock_out_writers(const char *path, sqlite3 **lock, struct error *err);
 
 /* Whether recordings can be appended to `path`: a quick refusal before the work of converting. */
 bool db_can_append(const char *path, struct error *err);

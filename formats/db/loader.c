@@ -1,13 +1,11 @@
 #include "formats/db/loader.h"
 
-#include "base/embed.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "formats/db/connection.h"
+#include "formats/db/database.h"
 #include "formats/db/row_queue.h"
 #include "formats/db/tables.h"
-
-EMBED(db_schema_sql, "schema.sql");
 
 static const char *const bulk_table_names[] = { BULK_TABLE_NAMES };
 
@@ -38,8 +36,7 @@ static bool create_schema(sqlite3 *db, struct error *err)
 					     "BEGIN; PRAGMA user_version = %d",
 					     DB_PAGE_SIZE, DB_LAYOUT);
 
-	return db_run(db, settings, err) && db_run(db, db_schema_sql, err) &&
-	       db_run(db, "COMMIT", err);
+	return db_run(db, settings, err) && db_create_schema(db, err) && db_run(db, "COMMIT", err);
 }
 
 static bool open_trees(struct db_loader *loader, struct error *err)

@@ -14,6 +14,18 @@ static const char *system_cause(sqlite3 *db)
 	return number ? strerror(number) : sqlite3_errmsg(db);
 }
 
+static const char *read_only_cause(sqlite3 *db)
+{
+	switch (sqlite3_extended_errcode(db)) {
+	case SQLITE_READONLY_DIRECTORY:
+		return "its directory is read-only, and SQLite needs a journal there";
+	case SQLITE_READONLY_DBMOVED:
+		return "another program replaced or moved the database meanwhile; try again";
+	default:
+		return sqlite3_errmsg(db);
+	}
+}
+
 void db_set_error(sqlite3 *db, struct error *err)
 {
 	switch (sqlite3_errcode(db)) {
@@ -24,6 +36,9 @@ void db_set_error(sqlite3 *db, struct error *err)
 	case SQLITE_NOTADB:
 		error_set(err, "the database is damaged (%s); convert its recordings again",
 			  sqlite3_errmsg(db));
+		break;
+	case SQLITE_READONLY:
+		error_set(err, "%s", read_only_cause(db));
 		break;
 	case SQLITE_CANTOPEN:
 	case SQLITE_IOERR:
