@@ -68,7 +68,16 @@ static void acknowledge(const struct control *control)
 		file_write(control->ack_fd, ack, strlen(ack));
 }
 
-static bool obey(char *line, struct counters *counters, notice_fn *notice)
+/* One of the event's ids; 0 without a name. */
+static uint64_t id_of(const struct counters *counters, const char *name)
+{
+	vec_each(counter, counters)
+		if (name && strcmp(counters->events->items[counter->event].name, name) == 0)
+			return counter->id;
+	return 0;
+}
+
+static bool obey(char *line, struct counters *counters, struct run_log *log, notice_fn *notice)
 {
 	static const char blanks[] = " \t\r";
 	char *rest;
@@ -81,7 +90,9 @@ static bool obey(char *line, struct counters *counters, notice_fn *notice)
 		return false;
 	}
 	if (is_enable || strcasecmp(verb, "disable") == 0) {
-		if (!counters_switch(counters, CHOOSE_MEASURING, event, is_enable))
+		if (counters_switch(counters, CHOOSE_MEASURING, event, is_enable))
+			run_log_switch(log, id_of(counters, event), is_enable);
+		else
 			notify(notice, SEVERITY_WARNING, "--control: no event is called '%s'",
 			       event);
 	} else if (strcasecmp(verb, "ping") != 0) {
@@ -91,7 +102,8 @@ static bool obey(char *line, struct counters *counters, notice_fn *notice)
 	return true;
 }
 
-bool control_serve(struct control *control, struct counters *counters, notice_fn *notice)
+bool control_serve(struct control *control, struct counters *counters, struct run_log *log,
+		   notice_fn *notice)
 {
 	/* A write this long is never split, so a command needs no newline after it. */
 	char commands[PIPE_BUF + 1];
@@ -109,7 +121,7 @@ bool control_serve(struct control *control, struct counters *counters, notice_fn
 		if (next == line)
 			continue;
 
-		const bool goes_on = obey(line, counters, notice);
+		const bool goes_on = obey(line, counters, log, notice);
 
 		acknowledge(control);
 		if (!goes_on)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/events/descriptors.h"
+#include "record/run_log.h"
 
 struct control {
 	int fd, ack_fd; /* -1: none */
@@ -12,4 +13,5 @@ bool control_open(struct control *control, const char *spec, struct error *err);
 void control_close(struct control *control);
 
 /* Carries out the commands that are waiting. False on "stop". */
-bool control_serve(struct control *control, struct counters *counters, notice_fn *notice);
+bool control_serve(struct control *control, struct counters *counters, struct run_log *log,
+		   notice_fn *notice);

@@ -4,7 +4,7 @@
 #include "record/events/perf_open.h"
 #include "record/machine/machine.h"
 #include "record/output.h"
-#include "record/watch.h"
+#include "record/run_log.h"
 
 #include <math.h>
 
@@ -21,6 +21,7 @@ struct session {
 	struct watch watch;
 	struct counters counters;
 	VEC(struct counter_reading) latest; /* beside the counters */
+	struct run_log log;
 	uint64_t start_ns;
 	struct error *err;
 };
@@ -115,6 +116,8 @@ static void write_round(struct session *s, uint64_t elapsed_ns, bool is_final)
 							     reading->enabled, reading->running });
 	}
 	perf_put_stat_round(&records, &(struct perf_stat_round){ is_final, elapsed_ns });
+	if (is_final)
+		run_log_put(&s->log, &records, recorded_id(0));
 	output_write(&s->output, records.chars, records.length);
 }
 
@@ -204,7 +207,8 @@ static bool start_run(struct session *s)
 		vec_push(&s->latest, { 0 });
 	if (is_first && options->output && !write_header(s))
 		return false;
-	s->start_ns = system_time(CLOCK_MONOTONIC);
+	run_log_begin(&s->log, &s->target, CLOCK_MONOTONIC);
+	s->start_ns = s->log.run.start;
 	if (s->target.kind != TARGET_COMMAND)
 		counters_switch(&s->counters, CHOOSE_ALL, NULL, true);
 	return (!options->target.command || workload_start(&s->watch.workload, s->err)) &&
@@ -225,6 +229,7 @@ static void finish_run(struct session *s)
 	       watch_wait(&s->watch, next_interval_end(s), NULL) != WATCH_ENDED)
 		write_round(s, show_interval(s), false);
 	counters_switch(&s->counters, CHOOSE_ALL, NULL, false);
+	run_log_end(&s->log, &s->watch);
 	if (s->watch.signal && s->results->runs.count) {
 		notify(s->options->notice, SEVERITY_WARNING,
 		       "run %zu was interrupted, and is left out", s->results->runs.count + 1);
@@ -233,8 +238,11 @@ static void finish_run(struct session *s)
 	if (s->options->interval_ms)
 		show_interval(s);
 
-	const struct count_round whole = read_round(s, false);
+	struct count_round whole = read_round(s, false);
+	const struct perf_run *run = &s->log.run;
 
+	whole.user_ns = run->user_ns == PERF_UNKNOWN ? NAN : run->user_ns;
+	whole.system_ns = run->system_ns == PERF_UNKNOWN ? NAN : run->system_ns;
 	write_round(s, whole.elapsed_ns, true);
 	vec_push(&s->results->runs, whole);
 }
@@ -274,6 +282,7 @@ bool count_run(const struct count_options *options, struct event_list *events,
 		is_good = output_finish(&s.output, err) && is_good;
 	output_close(&s.output);
 	watch_close(&s.watch);
+	run_log_free(&s.log);
 	vec_free(&s.latest);
 	target_free(&s.target);
 	return is_good;

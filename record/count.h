@@ -15,6 +15,7 @@ struct count {
 struct count_round {
 	uint64_t elapsed_ns; /* since the run began */
 	struct count *counts;
+	double user_ns, system_ns; /* of a whole run's command; NAN without one */
 };
 
 struct count_options {

@@ -8,7 +8,9 @@
 
 enum {
 	DRAIN_INTERVAL_MS = 200, /* the most that SIGKILL can cost */
-	STOP_AT = 0,		 /* in a reader's poll set */
+	/* While code is being mapped: its process may soon be gone, and its files out of reach. */
+	BRISK_INTERVAL_MS = 10,
+	STOP_AT = 0, /* in a reader's poll set */
 };
 
 struct reader {
@@ -18,14 +20,17 @@ struct reader {
 	VEC(struct pollfd) fds;
 	VEC(struct counter *) counters; /* beside the fds */
 	struct perf_packer *packer;
+	struct batch batch;
 	struct text packed;
 	uint64_t round_done;
+	int interval_ms;
 };
 
 struct readers {
 	VEC(struct reader) each;
 	size_t started;
 	struct counters *counters;
+	struct binaries *binaries;
 	atomic_size_t live_counters;
 	atomic_bool has_failed;
 	int stop_fd, alert_fd;
@@ -39,11 +44,13 @@ struct readers {
 static bool copy_ring(struct reader *reader, struct ring *ring)
 {
 	struct readers *all = reader->all;
-	struct iovec parts[2];
+	const struct iovec *parts = reader->batch.parts;
 	bool is_written;
 
-	if (!ring_peek(ring, parts))
+	if (!batch_take(&reader->batch, ring, all->binaries))
 		return true;
+	if (reader->batch.has_maps)
+		reader->interval_ms = BRISK_INTERVAL_MS;
 	if (reader->packer) {
 		text_clear(&reader->packed);
 		for (size_t i = 0; i < 2; i++)
@@ -59,7 +66,7 @@ static bool copy_ring(struct reader *reader, struct ring *ring)
 	is_written = is_written && output_checkpoint(all->output);
 	pthread_mutex_unlock(&all->lock);
 	if (is_written)
-		ring_consume(ring, parts);
+		ring_consume(ring, reader->batch.size);
 	return is_written;
 }
 
@@ -121,8 +128,9 @@ static void *run_reader(void *argument)
 	struct reader *reader = argument;
 
 	for (bool is_stopping = false; !is_stopping;) {
-		const int ready = poll(reader->fds.items, reader->fds.count, DRAIN_INTERVAL_MS);
+		const int ready = poll(reader->fds.items, reader->fds.count, reader->interval_ms);
 
+		reader->interval_ms = MIN(reader->interval_ms * 5 / 4, DRAIN_INTERVAL_MS);
 		if (ready < 0 && errno == EINTR)
 			continue;
 		if (ready < 0) { /* out of kernel memory, or the file limit was lowered under us */
@@ -155,6 +163,7 @@ static void share_out(struct readers *all, struct rings *rings, size_t threads,
 			struct reader *reader = vec_add(&all->each);
 
 			reader->all = all;
+			reader->interval_ms = BRISK_INTERVAL_MS;
 			reader->packer =
 				compression_level ? perf_packer_new(compression_level) : NULL;
 			vec_push(&reader->fds, { all->stop_fd, POLLIN, 0 });
@@ -171,13 +180,15 @@ static void share_out(struct readers *all, struct rings *rings, size_t threads,
 }
 
 struct readers *readers_start(struct counters *counters, struct rings *rings, struct output *output,
-			      size_t threads, int compression_level, struct error *err)
+			      struct binaries *binaries, size_t threads, int compression_level,
+			      struct error *err)
 {
 	struct readers *all = xmalloc(sizeof(*all));
 	int failure;
 
 	*all = (struct readers){
 		.counters = counters,
+		.binaries = binaries,
 		.live_counters = counters->count,
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.alert_fd = eventfd(0, EFD_CLOEXEC),
@@ -220,6 +231,7 @@ void readers_stop(struct readers *readers)
 		vec_free(&reader->fds);
 		vec_free(&reader->counters);
 		perf_packer_free(reader->packer);
+		batch_free(&reader->batch);
 		text_free(&reader->packed);
 	}
 	close_at_scope_end(&readers->stop_fd);

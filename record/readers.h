@@ -4,14 +4,15 @@
  */
 #pragma once
 
+#include "record/batch.h"
 #include "record/output.h"
-#include "record/ring.h"
 
 struct readers;
 
 /* At most one thread for each ring. NULL on failure. */
 struct readers *readers_start(struct counters *counters, struct rings *rings, struct output *output,
-			      size_t threads, int compression_level, struct error *err);
+			      struct binaries *binaries, size_t threads, int compression_level,
+			      struct error *err);
 
 /* Becomes readable when no event is left alive, or when the output has failed. */
 int readers_alert_fd(const struct readers *readers);

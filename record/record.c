@@ -7,6 +7,8 @@
 #include "record/readers.h"
 #include "record/watch.h"
 
+#define REVIEW_INTERVAL_NS (500 * NS_PER_MS)
+
 struct session {
 	const struct record_options *options;
 	struct event_list *events;
@@ -17,6 +19,8 @@ struct session {
 	struct counters counters;
 	struct rings rings;
 	struct perf_description description;
+	struct binaries *binaries;
+	struct run_log log;
 	struct readers *readers;
 	struct error *err;
 };
@@ -57,6 +61,7 @@ static bool write_header(struct session *s)
 static void write_existing(struct session *s)
 {
 	struct existing existing = { .output = &s->output,
+				     .binaries = s->binaries,
 				     .trailer.attr = &s->description.events.items[0].attr };
 	bool samples_kernel = false;
 
@@ -89,18 +94,32 @@ static void switch_on(struct session *s, enum counters_choice choice)
 		counters_switch(&s->counters, choice, NULL, true);
 }
 
+static void begin(struct session *s)
+{
+	run_log_begin(&s->log, &s->target, s->options->sampling.clock);
+	if (s->options->sampling.starts_paused)
+		run_log_switch(&s->log, 0, false);
+	switch_on(s, CHOOSE_ALL);
+}
+
 static bool start(struct session *s)
 {
 	/* New tasks and maps are reported before the old are read, so that none falls between. */
-	switch_on(s, has_side_band_event(s) ? CHOOSE_SIDE_BAND : CHOOSE_ALL);
+	const bool starts_at_once = s->target.kind != TARGET_COMMAND && !has_side_band_event(s);
+
+	if (starts_at_once)
+		begin(s);
+	else
+		switch_on(s, CHOOSE_SIDE_BAND);
 	write_existing(s);
 	if (!output_checkpoint(&s->output))
 		return output_finish(&s->output, s->err);
-	s->readers = readers_start(&s->counters, &s->rings, &s->output, s->options->threads,
-				   s->options->compression_level, s->err);
+	s->readers = readers_start(&s->counters, &s->rings, &s->output, s->binaries,
+				   s->options->threads, s->options->compression_level, s->err);
 	if (!s->readers)
 		return false;
-	switch_on(s, CHOOSE_ALL);
+	if (!starts_at_once)
+		begin(s);
 	return (!s->watch.workload.pid || workload_start(&s->watch.workload, s->err)) &&
 	       output_keep(&s->output, s->err);
 }
@@ -108,22 +127,31 @@ static bool start(struct session *s)
 static void wait_for_end(struct session *s)
 {
 	const uint64_t delay = s->options->delay_ms * NS_PER_MS;
-	uint64_t deadline = delay ? system_time(CLOCK_MONOTONIC) + delay : WATCH_FOREVER;
+	uint64_t enable_at = delay ? system_time(CLOCK_MONOTONIC) + delay : WATCH_FOREVER;
+	uint64_t review_at = system_time(CLOCK_MONOTONIC) + REVIEW_INTERVAL_NS;
 	int alert_fd = readers_alert_fd(s->readers);
 
 	for (;;) {
 		struct pollfd others[WATCH_OTHERS] = { { .fd = s->control.fd },
 						       { .fd = alert_fd } };
-		const enum watch_news news = watch_wait(&s->watch, deadline, others);
+		const enum watch_news news =
+			watch_wait(&s->watch, MIN(enable_at, review_at), others);
+		const uint64_t now = system_time(CLOCK_MONOTONIC);
 
 		if (news == WATCH_ENDED)
 			return;
-		if (news == WATCH_DEADLINE) {
+		if (now >= enable_at) {
+			run_log_switch(&s->log, 0, true);
 			counters_switch(&s->counters, CHOOSE_MEASURING, NULL, true);
-			deadline = WATCH_FOREVER;
+			enable_at = WATCH_FOREVER;
+		}
+		if (now >= review_at) {
+			run_log_look_at_cpus(&s->log);
+			binaries_review(s->binaries);
+			review_at = now + REVIEW_INTERVAL_NS;
 		}
 		if (others[0].revents &&
-		    !control_serve(&s->control, &s->counters, s->options->notice))
+		    !control_serve(&s->control, &s->counters, &s->log, s->options->notice))
 			return;
 		if (others[1].revents) {
 			/* A command's events end a moment before it does, or when it is setuid. */
@@ -141,13 +169,14 @@ static void stop(struct session *s)
 	if (s->output.is_pipe)
 		watch_allow_interruption(&s->watch);
 	counters_switch(&s->counters, CHOOSE_ALL, NULL, false);
+	run_log_end(&s->log, &s->watch);
 	readers_stop(s->readers);
 	for (size_t i = s->counters.count; i--;)
 		counter_release(&s->counters, &s->counters.items[i], false);
 }
 
 /* A LOST record needs a later write to its ring, so only these totals show a loss at the end. */
-static void write_loss_totals(struct session *s)
+static void write_totals(struct session *s)
 {
 	AUTO(text_free) struct text records = { 0 };
 
@@ -156,10 +185,15 @@ static void write_loss_totals(struct session *s)
 			&s->events->items[counter->event].attr,
 			{ .id = counter->id, .cpu = counter->cpu, .pid = -1, .tid = -1 },
 		};
+		const struct perf_total total = { counter->last.value, counter->last.enabled,
+						  counter->last.running };
 
 		if (counter->is_lost_known)
 			perf_put_lost_samples(&records, 0, counter->last.lost, &trailer);
+		if (!counter->was_evicted)
+			perf_put_update(&records, UPDATE_TOTAL, counter->id, &total, sizeof(total));
 	}
+	run_log_put(&s->log, &records, s->counters.items[0].id);
 	output_write(&s->output, records.chars, records.length);
 }
 
@@ -208,13 +242,7 @@ static void warn_of_idle_events(const struct session *s)
 
 static void warn_of_changed_cpus(const struct session *s)
 {
-	AUTO(number_set_free) struct number_set online = { 0 };
-	struct error unused;
-
-	if (target_online_cpus(&online, &unused) &&
-	    (online.count != s->target.online.count ||
-	     memcmp(online.items, s->target.online.items, online.count * sizeof(*online.items)) !=
-		     0))
+	if (run_log_has_cpu_changes(&s->log))
 		notify(s->options->notice, SEVERITY_WARNING,
 		       "CPUs went offline or came online meanwhile; only those online at the start "
 		       "were recorded");
@@ -223,7 +251,10 @@ static void warn_of_changed_cpus(const struct session *s)
 bool record_run(const struct record_options *options, struct event_list *events,
 		struct record_summary *summary, struct error *err)
 {
-	struct session s = { .options = options, .events = events, .err = err };
+	struct session s = { .options = options,
+			     .events = events,
+			     .binaries = binaries_new(options->cache, options->sampling.clock),
+			     .err = err };
 	bool is_good = prepare(&s) && write_header(&s) && start(&s);
 
 	*summary = (struct record_summary){ 0 };
@@ -231,7 +262,9 @@ bool record_run(const struct record_options *options, struct event_list *events,
 		wait_for_end(&s);
 	stop(&s);
 	if (is_good) {
-		write_loss_totals(&s);
+		write_totals(&s);
+		binaries_describe(s.binaries, &s.description);
+		s.output.writer.revised = &s.description;
 		is_good = output_finish(&s.output, err);
 		summarize(&s, summary);
 		warn_of_idle_events(&s);
@@ -241,6 +274,10 @@ bool record_run(const struct record_options *options, struct event_list *events,
 	rings_close(&s.rings);
 	counters_close(&s.counters);
 	summary->status = watch_end_workload(&s.watch, options->notice);
+	if (is_good && options->cache)
+		binaries_keep(s.binaries, options->notice);
+	binaries_free(s.binaries);
+	run_log_free(&s.log);
 	watch_close(&s.watch);
 	control_close(&s.control);
 	perf_description_free(&s.description);

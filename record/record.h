@@ -8,6 +8,7 @@ struct record_options {
 	struct sampling_options sampling;
 	const char *output;
 	const char *control;	   /* as for control_open() */
+	const char *cache;	   /* where to keep the sampled binaries; NULL for nowhere */
 	char *const *command_line; /* for the header */
 	size_t ring_size;	   /* 0: the usual */
 	size_t threads;

@@ -1,7 +1,5 @@
 #include "record/ring.h"
 
-#include "formats/perf/write/records.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -120,6 +118,8 @@ bool rings_open(struct rings *rings, const struct counters *counters, size_t siz
 	vec_each(counter, counters) {
 		const int ring_fd = rings->items[counter->ring].fd;
 
+		if (counters->events->items[counter->event].attr.flags & ATTR_BUILD_ID)
+			rings->items[counter->ring].has_build_ids = true;
 		if (counter->fd != ring_fd &&
 		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0)
 			return fail_errno(err,
@@ -147,28 +147,8 @@ bool ring_peek(const struct ring *ring, struct iovec parts[2])
 	return waiting;
 }
 
-/* Records are made of 8-byte words, so no word straddles the end. */
-static const void *word_at(const struct ring *ring, uint64_t position, size_t index)
+void ring_consume(struct ring *ring, size_t size)
 {
-	return ring->data + ((position + index * sizeof(uint64_t)) & (ring->size - 1));
-}
-
-void ring_consume(struct ring *ring, const struct iovec parts[2])
-{
-	const uint64_t head = ring->header->data_tail + parts[0].iov_len + parts[1].iov_len;
-
-	for (uint64_t at = ring->header->data_tail; at < head;) {
-		const struct perf_record_header *record = word_at(ring, at, 0);
-
-		if (record->type == RECORD_SAMPLE)
-			ring->totals.samples++;
-		else if (record->type == RECORD_THROTTLE)
-			ring->totals.throttles++;
-		else if (record->type == RECORD_LOST)
-			ring->totals.overflowed += load_u64(word_at(ring, at, 2), false);
-		else if (record->type == RECORD_LOST_SAMPLES)
-			ring->totals.discarded += load_u64(word_at(ring, at, 1), false);
-		at += MAX(record->size, sizeof(*record));
-	}
-	__atomic_store_n(&ring->header->data_tail, head, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&ring->header->data_tail, ring->header->data_tail + size,
+			 __ATOMIC_SEQ_CST);
 }

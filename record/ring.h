@@ -15,7 +15,8 @@ struct ring {
 	struct perf_event_mmap_page *header; /* NULL where the CPU has no event */
 	const uint8_t *data;
 	size_t size;
-	int fd; /* of the event that it was mapped from, while they are being joined */
+	int fd;		    /* of the event that it was mapped from, while they are being joined */
+	bool has_build_ids; /* the kernel was asked for them */
 	struct ring_totals totals;
 };
 
@@ -34,5 +35,5 @@ void rings_close(struct rings *rings);
 
 /* The whole records that are waiting, in two parts where they wrap. False if there are none. */
 bool ring_peek(const struct ring *ring, struct iovec parts[2]);
-/* Adds those records to the totals, and gives their room back to the kernel. */
-void ring_consume(struct ring *ring, const struct iovec parts[2]);
+/* Gives the room of that many bytes back to the kernel. */
+void ring_consume(struct ring *ring, size_t size);

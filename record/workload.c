@@ -77,8 +77,10 @@ bool workload_has_ended(struct workload *workload)
 {
 	int status;
 
-	if (workload->pid && !workload->has_ended && waitpid(workload->pid, &status, WNOHANG) > 0) {
+	if (workload->pid && !workload->has_ended &&
+	    wait4(workload->pid, &status, WNOHANG, &workload->usage) > 0) {
 		workload->has_ended = true;
+		workload->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 		workload->status = WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status)
 						       : WEXITSTATUS(status);
 	}

@@ -22,7 +22,9 @@ struct workload {
 	const char *name;
 	int channel; /* open until it runs */
 	bool is_held, has_ended;
-	int status; /* as a shell gives it: 128 + N after signal N */
+	int status;	     /* as a shell gives it: 128 + N after signal N */
+	int signal;	     /* that ended it, or 0 */
+	struct rusage usage; /* its own, and that of the descendants that were waited for */
 };
 
 /* `frees_output` sends its standard output to standard error. */

@@ -1,10 +1,13 @@
 """What every end-to-end test needs: the program, the samples, and a way to ask a database."""
 
+import atexit
 import json
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -12,11 +15,16 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("PCONV_BUILD", ROOT / "build"))
 PCONV = BUILD / "pconv"
 SAMPLES = ROOT / "samples"
+AUDITED = ROOT / "tests" / "fixtures" / "audited"
 IS_SANITIZED = BUILD.name in ("asan", "tsan")
 
 # A sanitizer's report must not pass for one of pconv's own exit codes.
 os.environ.setdefault("ASAN_OPTIONS", "exitcode=99")
 os.environ.setdefault("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
+
+# Recorders keep binaries in this cache, which is otherwise the user's own ~/.debug.
+os.environ["PERF_BUILDID_DIR"] = tempfile.mkdtemp(prefix="pconv-cache-")
+atexit.register(shutil.rmtree, os.environ["PERF_BUILDID_DIR"], ignore_errors=True)
 
 # A shell's background job ignores SIGINT, and pconv would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/options/measure.h"
 #include "cli/output/message.h"
+#include "formats/perf/write/build_id_cache.h"
 #include "record/ring.h"
 
 #include <inttypes.h>
@@ -17,7 +18,7 @@ static const struct option_spec options[] = {
 	{ "tid", 't', "TIDS", "record these running threads, until they end" },
 	{ "no-inherit", 'i', NULL, "leave out new threads and children" },
 	{ "output", 'o', "FILE", "where to write, or - for a pipe (default: perf.data)" },
-	{ "freq", 'F', "HZ", "samples a second, or max (default: 4000)" },
+	{ "freq", 'F', "HZ", "samples a second, or max (default: 3881)" },
 	{ "count", 'c', "N", "sample every Nth event instead" },
 	{ "stacks", 'g', NULL, "record call chains by frame pointers" },
 	{ "call-graph", 0, "METHOD", "record call chains by fp[,FRAMES] or dwarf[,BYTES]" },
@@ -33,6 +34,9 @@ static const struct option_spec options[] = {
 	{ "delay", 'D', "MS", "start sampling this much later; -1 waits for --control" },
 	{ "control", 0, "CHANNEL",
 	  "take enable, disable and stop from fifo:PATH[,ACK] or fd:N[,ACK]" },
+	{ "no-buildid-cache", 'N', NULL, "do not copy the sampled binaries into ~/.debug" },
+	{ "buildid-mmap", 0, NULL,
+	  "have the kernel give build ids; may crash a running perf record" },
 	{ "quiet", 'q', NULL, "say only warnings and errors" },
 	{ "timestamp", 'T', NULL, "accepted as in perf; samples always have their time" },
 	{ "sample-cpu", 0, NULL, "accepted as in perf; samples always have their CPU" },
@@ -56,6 +60,7 @@ static bool parse_sampling(const struct args *args, struct sampling_options *sam
 		.wants_branches = args_has(args, "branch-any"),
 		.wants_switches = args_has(args, "switch-events"),
 		.wants_off_cpu = args_has(args, "off-cpu"),
+		.wants_kernel_build_ids = args_has(args, "buildid-mmap"),
 		.skips_children = args_has(args, "no-inherit") ||
 				  (args_has(args, "tid") && !args_has(args, "pid")),
 	};
@@ -119,7 +124,9 @@ static void say_summary(const struct args *args, const struct record_summary *su
 static int run(const struct args *args)
 {
 	AUTO(event_list_free) struct event_list events = { 0 };
-	struct record_options chosen = { 0 };
+	AUTO_FREE char *cache =
+		args_has(args, "no-buildid-cache") ? NULL : build_id_cache_default();
+	struct record_options chosen = { .cache = cache };
 	struct record_summary summary;
 	struct error err;
 

@@ -1,6 +1,7 @@
 #include "decode/perf/recording.h"
 
 #include "base/version.h"
+#include "decode/perf/runs.h"
 #include "formats/perf/names.h"
 
 static void store_row(const struct decoder *decoder, const struct perf_reader *reader,
@@ -55,6 +56,7 @@ void recording_store(const struct decoder *decoder, const struct perf_reader *re
 {
 	store_row(decoder, reader, options->path);
 	store_metadata(decoder, options);
+	runs_store(decoder);
 	store_record_counts(decoder->loader, reader);
 	vec_each(entry, &diags->entries)
 		db_insert(decoder->loader, _diagnostic, .recording_id = DB_INT(RECORDING_ID),

@@ -9,6 +9,7 @@
 #include "base/table.h"
 #include "base/vec.h"
 #include "formats/perf/abi.h"
+#include "formats/perf/audit.h"
 
 #include <stdbool.h>
 
@@ -70,6 +71,16 @@ struct perf_time_conv {
 	uint64_t shift, mult, zero, cycles, mask;
 };
 
+struct perf_run_change {
+	uint32_t run; /* an index into runs */
+	struct perf_change change;
+};
+
+struct perf_id_total {
+	uint32_t id_index;
+	struct perf_total total;
+};
+
 struct perf_info {
 	bool swap; /* the recording's byte order is not this machine's */
 	bool is_pipe, is_directory;
@@ -85,6 +96,11 @@ struct perf_info {
 	VEC(struct perf_pmu) pmus;
 	VEC(struct perf_thread) threads; /* THREAD_MAP */
 	VEC(int32_t) cpus;		 /* CPU_MAP: CPU numbers; -1 is "any" */
+
+	/* From pconv's recorder, at the end of each run. */
+	VEC(struct perf_run) runs;
+	VEC(struct perf_run_change) changes;
+	VEC(struct perf_id_total) totals;
 
 	bool has_wall_offset;
 	int64_t wall_offset_ns; /* a timestamp plus this is Unix time */

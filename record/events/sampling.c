@@ -22,7 +22,9 @@
 #endif
 
 enum {
-	USUAL_FREQUENCY = 4000,
+	/* A prime far from round numbers, so that samples do not fall in step with periodic work.
+	 */
+	USUAL_FREQUENCY = 3881,
 };
 
 struct plan {
@@ -66,6 +68,13 @@ static bool set_rate(const struct plan *plan, struct event *event)
 						      : options->frequency ?: MIN(USUAL_FREQUENCY, plan->most_frequency);
 		}
 	}
+	if (event->tracepoint && !event->has_own_rate &&
+	    (attr->flags & ATTR_FREQ || attr->sample_period > 1))
+		notify(plan->notice, SEVERITY_WARNING,
+		       "at this rate only some hits of %s are recorded, so no waits or durations "
+		       "can "
+		       "be derived from it; to keep every hit, write it as %s/period=1/",
+		       event->name, event->name);
 	/* Asked for its period, a software event with a fixed one would sample every occurrence. */
 	if (attr->flags & ATTR_FREQ || attr->sample_period == 1)
 		attr->sample_type |= SAMPLE_PERIOD;
@@ -235,7 +244,8 @@ static void add_side_band(const struct plan *plan)
 	uint64_t *flags = &carrier(plan, needs_own, true)->attr.flags;
 
 	*flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
-	if (plan->kernel.gives_build_ids)
+	/* Some kernels then mark the maps of other recorders too, which makes perf crash. */
+	if (options->wants_kernel_build_ids && plan->kernel.gives_build_ids)
 		*flags |= ATTR_BUILD_ID;
 	if (plan->kernel.reports_symbols && plan->kernel.shows_kernel)
 		*flags |= ATTR_KSYMBOL;

@@ -19,6 +19,7 @@ struct sampling_options {
 	uint16_t most_frames; /* 0: the kernel's limit */
 	clockid_t clock;
 	bool wants_addresses, wants_weights, wants_branches, wants_switches, wants_off_cpu;
+	bool wants_kernel_build_ids;
 	bool skips_children;
 	bool may_pause, starts_paused;
 };

@@ -1,42 +1,10 @@
 #include "record/machine/existing.h"
 
-#include "record/machine/build_id.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #define WRITE_SIZE KIB(256)
-
-/* The path may name another file by now, or lie in another mount namespace. */
-static int open_mapped_file(const struct perf_mmap *map)
-{
-	AUTO_FREE char *link = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, map->tid,
-					 map->start, map->start + map->size);
-	AUTO_FREE char *path = xasprintf("/proc/%d/root%s", map->tid, map->path);
-	const int fd = file_open_regular(link);
-	struct stat status;
-
-	if (fd < 0 && stat(path, &status) == 0 && status.st_ino == map->inode)
-		return file_open_regular(path);
-	return fd;
-}
-
-static struct build_id build_id_of_map(struct existing *existing, const struct perf_mmap *map)
-{
-	const struct key file = KEY((uint64_t)map->major << 32 | map->minor, map->inode);
-
-	if (!table_get(&existing->file_index, file)) {
-		AUTO_CLOSE const int fd = open_mapped_file(map);
-
-		if (fd < 0)
-			return (struct build_id){ 0 };
-		vec_push(&existing->build_ids, build_id_of_file(fd));
-		table_put(&existing->file_index, file, existing->build_ids.count);
-	}
-	return existing->build_ids.items[table_get(&existing->file_index, file) - 1];
-}
 
 static bool parse_map(const char *line, struct perf_mmap *map)
 {
@@ -71,8 +39,8 @@ static bool put_maps(struct existing *existing, int32_t pid, int32_t tid)
 		if (!parse_map(strsep(&rest, "\n"), &map) ||
 		    (!(map.prot & PROT_EXEC) && !existing->wants_data_maps))
 			continue;
-		if (map.prot & PROT_EXEC && map.inode)
-			map.build_id = build_id_of_map(existing, &map);
+		if (map.prot & PROT_EXEC)
+			map.build_id = binaries_add_map(existing->binaries, &map, 0);
 		perf_put_mmap(&existing->records,
 			      MODE_USER | (map.prot & PROT_EXEC ? 0 : MISC_MMAP_DATA), &map,
 			      &existing->trailer);
@@ -142,6 +110,4 @@ void existing_finish(struct existing *existing)
 	perf_put_marker(&existing->records, RECORD_FINISHED_INIT);
 	write_records(existing);
 	text_free(&existing->records);
-	table_free(&existing->file_index);
-	vec_free(&existing->build_ids);
 }

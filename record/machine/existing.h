@@ -1,16 +1,15 @@
 /* Records for what was there before the recording began, as the kernel would have written them. */
 #pragma once
 
-#include "record/machine/system.h"
+#include "record/binaries.h"
 #include "record/output.h"
 
 struct existing {
 	struct output *output;
+	struct binaries *binaries;
 	struct perf_trailer trailer; /* of the first event, and all zero */
 	bool wants_data_maps;
 	struct text records;
-	struct table file_index; /* KEY(device, inode) to 1 + an index into build_ids */
-	VEC(struct build_id) build_ids;
 };
 
 /* The kernel's own map and its modules. False if their addresses are hidden from this user. */

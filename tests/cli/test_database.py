@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import PCONV, SAMPLES, convert, one, pconv, pconv_json, query, tool
+from harness import AUDITED, PCONV, SAMPLES, convert, one, pconv, pconv_json, query, tool
 
 PLAIN, OTHER = SAMPLES / "plain-6.1.data", SAMPLES / "zstd-6.1.data"
 COUNT = "SELECT count(*) AS n FROM sample"
@@ -67,7 +67,8 @@ def test_views_of_many_recordings_equal_those_of_each(tmp_path):
              "pipe-tracepoint-6.1", "group-throttled-s390x-6.1", "stat-same-1-6.1",
              "offcpu-systemwide-6.1", "group-healthy-mixed-6.1"]
     rare = [made_up(tmp_path / f"rare{n}", RARE_FIELDS.format(time=n)) for n in (1, 2, 3)]
-    inputs = [*rare[:2], *(SAMPLES / f"{name}.data" for name in names), rare[2]]
+    inputs = [*rare[:2], *(SAMPLES / f"{name}.data" for name in names), rare[2],
+              AUDITED / "record.data.gz", AUDITED / "stat.data.gz"]
     flags = ["--symfs", SAMPLES / "symfs"]
     pconv("convert", *inputs, "-o", tmp_path / "all.db", *flags)
     apart = [rows_without_ids(convert(path, tmp_path / f"{i}.db", *flags))

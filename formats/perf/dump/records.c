@@ -149,7 +149,7 @@ static bool dump_mmap(struct text *out, const struct perf_info *info,
 	if (map.has_prot) {
 		dump_hex(out, "prot", map.prot);
 		dump_hex(out, "flags", map.flags);
-		if (record->misc & MISC_MMAP_BUILD_ID)
+		if (record->misc & MISC_MMAP_BUILD_ID && !map.inode)
 			dump_bytes(out, "build_id", map.build_id.bytes, map.build_id.size);
 		else
 			text_printf(out,
@@ -217,6 +217,19 @@ static void dump_cpu_map(struct text *out, struct cursor *c)
 	text_add_char(out, ']');
 }
 
+static void dump_audit(struct text *out, struct cursor *c, enum audit_update kind)
+{
+	static const char *const names[][sizeof(struct perf_run) / WORD_SIZE + 1] = {
+		{ "start", "end", "target", "interrupted", "pid", "exit_status", "signal",
+		  "user_ns", "system_ns", "target_user_ns", "target_system_ns" },
+		{ "time", "change", "cpu", "event_id" },
+		{ "total", "enabled", "running" },
+	};
+
+	for (const char *const *name = names[kind - UPDATE_RUN]; *name; name++)
+		dump_signed(out, *name, (int64_t)cursor_u64(c));
+}
+
 static void dump_event_update(struct text *out, struct cursor *c)
 {
 	const uint64_t kind = cursor_u64(c);
@@ -228,6 +241,8 @@ static void dump_event_update(struct text *out, struct cursor *c)
 		text_printf(out, " scale=%g", cursor_double(c));
 	else if (kind == UPDATE_CPUS)
 		dump_cpu_map(out, c);
+	else if (kind >= UPDATE_RUN && kind <= UPDATE_TOTAL)
+		dump_audit(out, c, kind);
 	else
 		dump_unsigned(out, "kind", kind);
 }

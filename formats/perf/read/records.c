@@ -4,6 +4,8 @@
 enum {
 	MMAP_IDENTITY_SIZE = 24, /* device and inode, or a build id */
 	MMAP_BUILD_ID_AT = 4,
+	MAJOR_BITS = 12,
+	MINOR_BITS = 20,
 	KSYMBOL_UNREGISTER = 1,
 	STAT_ROUND_FINAL = 1,
 };
@@ -97,9 +99,32 @@ PERF_PARSER(trailer, perf_origin)
 	return true;
 }
 
-static void take_mmap_identity(struct cursor *c, uint16_t misc, struct perf_mmap *out)
+/*
+ * Once one event asks for build ids, Linux 6.1 and 6.18 flag the records of other events too, which
+ * still hold a device and an inode. Yet `perf inject` and pconv's recorder put real ids into
+ * records whose event did not ask, so the bytes have the last word.
+ */
+static bool has_build_id(const struct perf_info *info, const struct perf_record *record,
+			 struct cursor c)
 {
-	if (misc & MISC_MMAP_BUILD_ID) {
+	const struct perf_attr *attr =
+		record->event < info->events.count ? &info->events.items[record->event].attr : NULL;
+	const bool is_synthesized = attr && trailer_fields(attr) & SAMPLE_TIME && !record->time;
+
+	if (!(record->misc & MISC_MMAP_BUILD_ID))
+		return false;
+	if (is_synthesized || (attr && attr->flags & ATTR_BUILD_ID))
+		return true;
+
+	const uint32_t major = cursor_u32(&c), minor = cursor_u32(&c);
+
+	cursor_u64(&c); /* the inode */
+	return major >= BIT(MAJOR_BITS) || minor >= BIT(MINOR_BITS) || cursor_u64(&c) > UINT32_MAX;
+}
+
+static void take_mmap_identity(struct cursor *c, bool is_build_id, struct perf_mmap *out)
+{
+	if (is_build_id) {
 		const uint8_t *bytes = cursor_bytes(c, MMAP_IDENTITY_SIZE);
 
 		if (!bytes)
@@ -125,7 +150,7 @@ PERF_PARSER(mmap, perf_mmap)
 	out->size = cursor_u64(&c);
 	out->pgoff = cursor_u64(&c);
 	if (out->has_prot) {
-		take_mmap_identity(&c, record->misc, out);
+		take_mmap_identity(&c, has_build_id(info, record, c), out);
 		out->prot = cursor_u32(&c);
 		out->flags = cursor_u32(&c);
 	}

@@ -158,10 +158,39 @@ static void read_thread_map(struct info_builder *b, struct cursor *c)
 	}
 }
 
+/* Fills one of the structures of audit.h. */
+static bool take_words(struct cursor *c, void *out, size_t size)
+{
+	for (size_t at = 0; at < size; at += WORD_SIZE) {
+		const uint64_t word = cursor_u64(c);
+
+		memcpy((uint8_t *)out + at, &word, WORD_SIZE);
+	}
+	return !c->overrun;
+}
+
+static void read_audit(struct perf_info *info, struct cursor *c, uint64_t kind, uint64_t id)
+{
+	struct perf_run run;
+	struct perf_run_change change = { .run = info->runs.count - 1 };
+	struct perf_id_total total = { .id_index = perf_info_find_id(info, id) };
+
+	if (kind == UPDATE_RUN && take_words(c, &run, sizeof(run)))
+		vec_push(&info->runs, run);
+	else if (kind == UPDATE_CHANGE && info->runs.count &&
+		 take_words(c, &change.change, sizeof(change.change)))
+		vec_push(&info->changes, change);
+	else if (kind == UPDATE_TOTAL && total.id_index != PERF_NO_INDEX &&
+		 take_words(c, &total.total, sizeof(total.total)))
+		vec_push(&info->totals, total);
+	else
+		c->overrun = true;
+}
+
 static void read_event_update(struct info_builder *b, struct cursor *c)
 {
-	const uint64_t kind = cursor_u64(c);
-	struct perf_event *event = info_event_of(b, cursor_u64(c));
+	const uint64_t kind = cursor_u64(c), id = cursor_u64(c);
+	struct perf_event *event = info_event_of(b, id);
 
 	if (!event && b->info.events.count == 1)
 		event = b->info.events.items;
@@ -178,6 +207,8 @@ static void read_event_update(struct info_builder *b, struct cursor *c)
 
 		c->overrun |= !isfinite(scale);
 		event->scale = c->overrun ? 0 : scale;
+	} else if (kind >= UPDATE_RUN && kind <= UPDATE_TOTAL) {
+		read_audit(&b->info, c, kind, id);
 	}
 }
 

@@ -158,6 +158,16 @@ void perf_put_marker(struct text *out, enum record_type type)
 	perf_end_record(out, perf_begin_record(out, type, 0));
 }
 
+void perf_put_update(struct text *out, uint64_t kind, uint64_t id, const void *value, size_t size)
+{
+	const size_t start = perf_begin_record(out, RECORD_EVENT_UPDATE, 0);
+
+	perf_put_u64(out, kind);
+	perf_put_u64(out, id);
+	text_add_bytes(out, value, size);
+	perf_end_record(out, start);
+}
+
 void perf_put_thread_map(struct text *out, const struct perf_thread *threads, size_t count)
 {
 	const size_t start = perf_begin_record(out, RECORD_THREAD_MAP, 0);

@@ -42,6 +42,8 @@ void perf_put_lost_samples(struct text *out, uint16_t misc, uint64_t count,
 			   const struct perf_trailer *trailer);
 /* A record without a body: FINISHED_ROUND or FINISHED_INIT. */
 void perf_put_marker(struct text *out, enum record_type type);
+/* An EVENT_UPDATE of the event that has this id. */
+void perf_put_update(struct text *out, uint64_t kind, uint64_t id, const void *value, size_t size);
 
 void perf_put_thread_map(struct text *out, const struct perf_thread *threads, size_t count);
 /* CPU -1 is "any". */

@@ -86,14 +86,13 @@ static void put_features(struct text *out, struct perf_writer *writer,
 {
 	AUTO(text_free) struct text section = { 0 };
 
-	for (uint32_t feature = 1, index = 0; feature <= COUNT_OF(writer->sections); feature++) {
+	for (uint32_t feature = 1; feature < COUNT_OF(writer->sections); feature++) {
 		text_clear(&section);
 		if (!perf_put_feature(&section, description, feature))
 			continue;
 		if (fits_record(feature, &section) == as_records)
-			writer->sections[index] = put_section(out, feature, &section, as_records);
+			writer->sections[feature] = put_section(out, feature, &section, as_records);
 		writer->features |= BIT(feature);
-		writer->section_count = ++index;
 	}
 }
 
@@ -102,16 +101,6 @@ static void put_end_of_features(struct text *out)
 	const size_t start = perf_begin_record(out, RECORD_FEATURE, 0);
 
 	perf_put_u64(out, END_OF_FEATURES);
-	perf_end_record(out, start);
-}
-
-static void put_update(struct text *out, uint64_t kind, uint64_t id, const void *value, size_t size)
-{
-	const size_t start = perf_begin_record(out, RECORD_EVENT_UPDATE, 0);
-
-	perf_put_u64(out, kind);
-	perf_put_u64(out, id);
-	text_add_bytes(out, value, size);
 	perf_end_record(out, start);
 }
 
@@ -127,11 +116,14 @@ static void put_event_updates(struct text *out, const struct perf_description *d
 			continue;
 		is_done[id->event] = true;
 		if (event->name)
-			put_update(out, UPDATE_NAME, id->id, event->name, strlen(event->name) + 1);
+			perf_put_update(out, UPDATE_NAME, id->id, event->name,
+					strlen(event->name) + 1);
 		if (event->unit)
-			put_update(out, UPDATE_UNIT, id->id, event->unit, strlen(event->unit) + 1);
+			perf_put_update(out, UPDATE_UNIT, id->id, event->unit,
+					strlen(event->unit) + 1);
 		if (event->scale != 0)
-			put_update(out, UPDATE_SCALE, id->id, &event->scale, sizeof(event->scale));
+			perf_put_update(out, UPDATE_SCALE, id->id, &event->scale,
+					sizeof(event->scale));
 	}
 }
 
@@ -207,13 +199,27 @@ bool perf_writer_checkpoint(struct perf_writer *writer)
 bool perf_writer_finish(struct perf_writer *writer)
 {
 	struct perf_file_header *header = &writer->header;
+	AUTO(text_free) struct text table = { 0 };
+	AUTO(text_free) struct text build_ids = { 0 };
 
 	if (writer->is_pipe)
 		return true;
+	if (writer->revised && perf_put_feature(&build_ids, writer->revised, FEATURE_BUILD_ID)) {
+		writer->features |= BIT(FEATURE_BUILD_ID);
+		writer->sections[FEATURE_BUILD_ID] = (struct perf_section){
+			writer->size +
+				__builtin_popcountll(writer->features) * sizeof(*writer->sections),
+			build_ids.length,
+		};
+	}
+	for (uint32_t feature = 0; feature < COUNT_OF(writer->sections); feature++)
+		if (writer->features & BIT(feature))
+			text_add_bytes(&table, &writer->sections[feature],
+				       sizeof(*writer->sections));
+	text_add_bytes(&table, text_chars(&build_ids), build_ids.length);
 	header->data =
 		(struct perf_section){ writer->data_offset, writer->size - writer->data_offset };
 	header->features[0] = writer->features;
-	return perf_writer_write(writer, writer->sections,
-				 writer->section_count * sizeof(*writer->sections)) &&
+	return perf_writer_write(writer, table.chars, table.length) &&
 	       file_write_at(writer->fd, header, sizeof(*header), 0);
 }

@@ -27,8 +27,9 @@ struct perf_writer {
 	uint64_t size; /* written so far */
 	struct perf_file_header header;
 	uint64_t features, data_offset; /* for the header, once finished */
-	uint32_t section_count;
-	struct perf_section sections[FEATURE_CLOCK_DATA];
+	struct perf_section sections[FEATURE_CLOCK_DATA + 1];
+	/* If set before a file is finished, its build ids replace those given at the start. */
+	const struct perf_description *revised;
 };
 
 /* These return false with errno. */
