@@ -2,11 +2,13 @@
 
 import os
 import resource
+import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
-from harness import IS_SANITIZED, pconv, query
+from harness import IS_SANITIZED, PCONV, pconv, query, run
 from workloads import build
 
 # `make test-survive` tries every case, where `make test` tries a seeded few.
@@ -40,6 +42,18 @@ def assert_sound(database):
 def alter(database, script):
     with closing(sqlite3.connect(database)) as db:
         db.executescript(script)
+
+
+def run_in_read_only(directory, *words, **options):
+    # Root may write anywhere until it gives up that capability.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if as_user and not (shutil.which("setpriv") and subprocess.call([*as_user, "true"]) == 0):
+        pytest.skip("root cannot drop its capabilities here")
+    directory.chmod(0o555)
+    try:
+        return run(*as_user, PCONV, *words, **options)
+    finally:
+        directory.chmod(0o755)
 
 
 def names_of(database, kind):

@@ -124,7 +124,7 @@ void findings_free(struct findings *findings)
 	vec_free(&findings->list);
 }
 
-static bool store_finding(sqlite3_stmt *insert, const struct finding *finding, struct error *err)
+static bool insert_finding(sqlite3_stmt *insert, const struct finding *finding, struct error *err)
 {
 	const struct maybe_integer numbers[] = { { true, finding->recording_id },
 						 finding->event_id,
@@ -147,6 +147,14 @@ static bool store_finding(sqlite3_stmt *insert, const struct finding *finding, s
 	return db_step_once(insert, err);
 }
 
+bool findings_insert(const struct findings *findings, sqlite3_stmt *insert, struct error *err)
+{
+	vec_each(finding, &findings->list)
+		if (!insert_finding(insert, finding, err))
+			return false;
+	return true;
+}
+
 static int by_recording(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
@@ -164,10 +172,7 @@ static bool store_findings(sqlite3 *db, sqlite3_stmt *insert, struct error *err)
 	if (findings.list.count)
 		qsort(findings.list.items, findings.list.count, sizeof(struct finding),
 		      by_recording);
-	vec_each(finding, &findings.list)
-		if (!store_finding(insert, finding, err))
-			return false;
-	return true;
+	return findings_insert(&findings, insert, err);
 }
 
 static uint32_t hash_text(uint32_t hash, const char *text)

@@ -36,6 +36,8 @@ struct findings {
 
 /* Judges every recording in the database. */
 bool checks_run(sqlite3 *db, struct findings *findings, struct error *err);
+/* Runs `insert` for each, with the values that struct db_checks lists. */
+bool findings_insert(const struct findings *findings, sqlite3_stmt *insert, struct error *err);
 void findings_free(struct findings *findings);
 
 /* How a database comes to hold the findings of this release, in its `finding` view. */

@@ -18,33 +18,6 @@ enum {
 
 static const double ns_per_second = 1e9;
 
-static void bind_maybe(sqlite3_stmt *insert, int place, struct maybe_integer number)
-{
-	if (number.is_known)
-		sqlite3_bind_int64(insert, place, number.value);
-	else
-		sqlite3_bind_null(insert, place);
-}
-
-static bool insert_finding(sqlite3_stmt *insert, const struct finding *finding, struct error *err)
-{
-	const struct maybe_integer numbers[] = { { true, finding->recording_id },
-						 finding->event_id,
-						 finding->cpu,
-						 finding->start_ts,
-						 finding->end_ts };
-	const char *const texts[] = { finding->check->id, severity_name(finding->severity),
-				      finding->message,	  finding->spoils,
-				      finding->cause,	  finding->advice };
-	int place = 1;
-
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		bind_maybe(insert, place++, numbers[i]);
-	for (size_t i = 0; i < COUNT_OF(texts); i++)
-		sqlite3_bind_text(insert, place++, texts[i], -1, SQLITE_STATIC);
-	return db_step_once(insert, err);
-}
-
 bool findings_print_rows(const struct findings *findings, sqlite3 *db,
 			 const struct row_options *options, struct error *err)
 {
@@ -55,11 +28,8 @@ bool findings_print_rows(const struct findings *findings, sqlite3 *db,
 		return false;
 	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare_insert(db, "found", FINDING_VALUES, err);
 
-	if (!insert)
+	if (!insert || !findings_insert(findings, insert, err))
 		return false;
-	vec_each(finding, &findings->list)
-		if (!insert_finding(insert, finding, err))
-			return false;
 	AUTO_FINALIZE sqlite3_stmt *query = db_prepare(
 		db,
 		"SELECT \"check\", severity, recording_id,"

@@ -5,14 +5,13 @@ import json
 import lzma
 import os
 import re
-import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
 
 import pytest
 from harness import BUILD, PCONV, ROOT, SAMPLES, convert, one, pconv, query, run, tool
-from survival import alter, assert_sound
+from survival import alter, assert_sound, run_in_read_only
 
 PLAIN, LOST = SAMPLES / "plain-6.1.data", SAMPLES / "lost-6.1.data"
 OLD_RECORDINGS = [1, 2, 3, 4, 5, 6]
@@ -227,18 +226,6 @@ def test_what_was_lost_is_not_taken_for_new(old, current, change, complaint):
         alter(database, change)
         assert complaint in pconv("check", database, status=2).stderr
         assert complaint in append(PCONV, database, status=2).stderr
-
-
-def run_in_read_only(directory, *words, **options):
-    # Root may write anywhere until it gives up that capability.
-    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    if as_user and not (shutil.which("setpriv") and subprocess.call([*as_user, "true"]) == 0):
-        pytest.skip("root cannot drop its capabilities here")
-    directory.chmod(0o555)
-    try:
-        return run(*as_user, PCONV, *words, **options)
-    finally:
-        directory.chmod(0o755)
 
 
 def test_wal_mode_in_a_read_only_directory(old):
