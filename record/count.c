@@ -121,23 +121,12 @@ static void write_round(struct session *s, uint64_t elapsed_ns, bool is_final)
 	output_write(&s->output, records.chars, records.length);
 }
 
-static void add_reading(const struct session *s, const struct counter *counter, struct count *count,
-			struct counter_reading reading)
+static void add_part(struct count *count, const struct count_part *part)
 {
-	/* Time that a task spends on other CPUs or core types is enabled too, but nothing was
-	 * missed. */
-	const bool is_elsewhere_at_times =
-		counter->tid != -1 && (counter->cpu != -1 || s->events->items[counter->event].cpus);
-
-	count->value += reading.value;
-	count->enabled += reading.enabled;
-	count->running += reading.running;
-	if (is_elsewhere_at_times || reading.running >= reading.enabled)
-		count->estimate += reading.value;
-	else
-		count->estimate +=
-			reading.running ? (double)reading.value * reading.enabled / reading.running
-					: NAN;
+	count->value += part->value;
+	count->enabled += part->enabled;
+	count->running += part->running;
+	count->estimate += (double)part->value;
 }
 
 /* Reads every counter. Gives the change since the last reading, or else the whole run's counts. */
@@ -147,6 +136,7 @@ static struct count_round read_round(struct session *s, bool is_interval)
 		.elapsed_ns = system_time(CLOCK_MONOTONIC) - s->start_ns,
 		.counts = xcalloc(s->events->count, sizeof(*round.counts)),
 	};
+	struct count_parts parts = { 0 };
 
 	for (size_t i = 0; i < s->counters.count; i++) {
 		const struct counter *counter = &s->counters.items[i];
@@ -159,10 +149,10 @@ static struct count_round read_round(struct session *s, bool is_interval)
 			continue;
 		}
 		s->latest.items[i] = now;
-		add_reading(s, counter, &round.counts[counter->event],
-			    (struct counter_reading){ now.value - before.value,
-						      now.enabled - before.enabled,
-						      now.running - before.running, 0 });
+		vec_push(&parts,
+			 { counter->event, counter->cpu, counter->tid, now.value - before.value,
+			   now.enabled - before.enabled, now.running - before.running });
+		add_part(&round.counts[counter->event], &parts.items[parts.count - 1]);
 	}
 	for (size_t i = 0; i < s->events->count; i++) {
 		const struct event *event = &s->events->items[i];
@@ -173,6 +163,8 @@ static struct count_round read_round(struct session *s, bool is_interval)
 		if (event->is_absent || has_never_run)
 			round.counts[i].estimate = NAN;
 	}
+	s->options->scale(s->events, &parts, round.counts, s->options->context);
+	vec_free(&parts);
 	return round;
 }
 

@@ -11,6 +11,18 @@ struct count {
 			  */
 };
 
+/* What one counter adds to a count. */
+struct count_part {
+	uint32_t event;
+	int32_t cpu, tid; /* -1 for any */
+	uint64_t value, enabled, running;
+};
+
+struct count_parts {
+	struct count_part *items;
+	size_t count, capacity;
+};
+
 /* One run or one interval: a count for each event of the list, absent ones included. */
 struct count_round {
 	uint64_t elapsed_ns; /* since the run began */
@@ -28,6 +40,9 @@ struct count_options {
 	notice_fn *notice;
 	void (*show_interval)(const struct event_list *events, const struct count_round *interval,
 			      void *context);
+	/* Corrects the estimates, which start as the values. */
+	void (*scale)(const struct event_list *events, const struct count_parts *parts,
+		      struct count *counts, void *context);
 	void *context;
 };
 

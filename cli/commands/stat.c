@@ -31,6 +31,7 @@ static bool parse_options(const struct args *args, struct count_options *out,
 		.frees_output = printer->options.format != FORMAT_TABLE,
 		.notice = measure_say,
 		.show_interval = count_printer_interval,
+		.scale = count_printer_scale,
 		.context = printer,
 	};
 	if (out->frees_output && out->output && strcmp(out->output, "-") == 0)

@@ -1,5 +1,6 @@
 #include "cli/output/counts.h"
 
+#include "cli/output/count_scaling.h"
 #include "cli/output/message.h"
 #include "formats/db/statement.h"
 
@@ -151,6 +152,17 @@ void count_printer_close(struct count_printer *printer)
 {
 	sqlite3_finalize(printer->insert);
 	sqlite3_close(printer->db);
+	sqlite3_close(printer->scaling_db);
+}
+
+void count_printer_scale(const struct event_list *events, const struct count_parts *parts,
+			 struct count *counts, void *context)
+{
+	struct count_printer *printer = context;
+	struct error err;
+
+	if (!counts_scale(&printer->scaling_db, events, parts, counts, &err))
+		say_warning("the counts could not be scaled: %s", err.message);
 }
 
 void count_printer_interval(const struct event_list *events, const struct count_round *interval,
