@@ -11,6 +11,7 @@ EXPECTED_SKIPS = (
     "make test-survive runs it",
     "speedscope is not installed",
     "this machine has a PMU",
+    "this user cannot load and see a compiled BPF program",
     "this kernel throttles a group as a whole",
     "this file system renumbers inodes",
 )

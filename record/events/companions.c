@@ -127,12 +127,12 @@ void companions_add_slots(struct event_list *list, const struct event_sources *s
 	for (size_t i = 0; i < list->count;) {
 		struct event *event = &list->items[i];
 
-		if (event->only_counts || !has_code(event, FIRST_METRIC, METRIC_NUMBER_MASK) ||
+		if (event->is_top_down || !has_code(event, FIRST_METRIC, METRIC_NUMBER_MASK) ||
 		    !pmu_offers(sources, event, "slots")) {
 			i++;
 			continue;
 		}
-		event->only_counts = true;
+		event->is_top_down = event->only_counts = true;
 		lead_with_slots(list, i); /* which may bring another event to this position */
 	}
 }

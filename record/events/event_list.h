@@ -20,6 +20,7 @@ struct event {
 	bool is_per_core_type;	 /* one of several that cover a hybrid CPU */
 	bool is_uncore;		 /* counts for a package, never for a task */
 	bool is_gauge;		 /* reads as a level, such as a temperature, not as a sum */
+	bool is_top_down;	 /* one of Intel's metrics, which divide up `slots` */
 	bool only_counts;	 /* its driver will not have it sample */
 	bool has_own_rate;	 /* period= or freq= */
 	bool has_own_modes;	 /* u, k or h */

@@ -1,5 +1,6 @@
 #include "record/events/sampling.h"
 
+#include "record/events/companions.h"
 #include "record/events/perf_open.h"
 
 #include <inttypes.h>
@@ -114,7 +115,8 @@ static void set_fields(const struct plan *plan, struct event *event)
 	if (options->wants_addresses)
 		attr->sample_type |= SAMPLE_ADDR | SAMPLE_DATA_SRC;
 	if (options->wants_weights)
-		attr->sample_type |= SAMPLE_WEIGHT;
+		attr->sample_type |=
+			plan->kernel.splits_weights ? SAMPLE_WEIGHT_STRUCT : SAMPLE_WEIGHT;
 	if (options->wants_branches) {
 		attr->sample_type |= SAMPLE_BRANCH_STACK;
 		attr->branch_sample_type = BRANCH_ANY;
@@ -152,28 +154,61 @@ static void stop_inheriting(const struct plan *plan, struct event *group, size_t
 		group[i].attr.flags &= ~ATTR_INHERIT;
 }
 
+static bool refuse_unread(const struct plan *plan, const struct event *event)
+{
+	return fail(plan->err,
+		    "%s cannot be sampled; use 'pconv stat', or have another event read it, "
+		    "as in '{slots,cycles,%s}:S'",
+		    event->name, event->name);
+}
+
+static bool set_sampling(const struct plan *plan, struct event *event)
+{
+	set_fields(plan, event);
+	return set_rate(plan, event);
+}
+
+/* perf shows the counts of such an event as samples, like those that read them. */
+static void set_counting(const struct plan *plan, struct event *event, const struct event *sampler)
+{
+	event->attr.sample_type = sampler->attr.sample_type & ~(uint64_t)SAMPLE_BRANCH_STACK;
+	event->attr.sample_period = 0;
+	event->attr.flags &= ~(ATTR_FREQ | ATTR_PRECISE_MASK);
+	event->wants_most_precise = false;
+	if (plan->options->call_graph)
+		set_call_graph(plan, &event->attr);
+}
+
 static bool configure_group(const struct plan *plan, struct event *group, size_t size)
 {
+	struct event *const end = group + size, *sampler = group;
 	bool is_any_read = false;
 
-	for (struct event *event = group; event < group + size; event++) {
+	while (sampler < end && sampler->only_counts)
+		sampler++;
+	if (sampler == end)
+		return refuse_unread(plan, end - 1);
+
+	const bool reads_all = group->reads_group || sampler->reads_group;
+
+	for (struct event *event = group; event < end; event++) {
 		set_basics(plan, event);
-		if (event->reads_group || group->reads_group) {
+		if (event->is_top_down && !reads_all)
+			return refuse_unread(plan, event);
+		if (event->reads_group || reads_all) {
 			event->attr.sample_type |= SAMPLE_READ;
 			event->attr.read_format |= size > 1 ? FORMAT_GROUP : 0;
 			is_any_read = true;
 		}
-		if (event->is_member && group->reads_group && !event->has_own_rate) {
-			/* It only counts, but perf shows its counts as samples like its leader's.
-			 */
-			event->attr.sample_type =
-				group->attr.sample_type & ~(uint64_t)SAMPLE_BRANCH_STACK;
-			if (plan->options->call_graph)
-				set_call_graph(plan, &event->attr);
+	}
+	if (!set_sampling(plan, sampler))
+		return false;
+	for (struct event *event = group; event < end; event++) {
+		if (event == sampler)
 			continue;
-		}
-		set_fields(plan, event);
-		if (!set_rate(plan, event))
+		if (event->only_counts || (reads_all && !event->has_own_rate))
+			set_counting(plan, event, sampler);
+		else if (!set_sampling(plan, event))
 			return false;
 	}
 	if (is_any_read && !plan->kernel.inherits_group_reads)
@@ -276,6 +311,8 @@ bool sampling_configure(struct event_list *events, const struct sampling_options
 		notify(notice, SEVERITY_INFO,
 		       "kernel.perf_event_max_sample_rate lowers the usual rate to %" PRIu64 " Hz",
 		       plan.most_frequency);
+	if (options->wants_addresses)
+		companions_add_load_helpers(events, &this_machine);
 	kernel_fit_events(&plan.kernel, events, notice);
 	for (size_t first = 0, size; first < events->count; first += size) {
 		size = event_group_size(events, first);

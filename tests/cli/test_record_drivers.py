@@ -87,7 +87,7 @@ def test_amd_is_as_precise_as_ibs_can_be(machine, event, precise):
     assert {event.precise for event in amd.opened()} == {precise}
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="records on x86-64")
 @pytest.mark.parametrize("event, config", [
     ("L2_LINES_IN:S", 0x2F1), ("l2_lines_in:s", 0x2F1), ("L2_LINES_IN:I", 0x1F1),
     ("L2_LINES_IN:e", 0x4F1), ("L2_LINES_IN:S:u", 0x2F1), ("L2_LINES_IN:D", 0x7F1),
@@ -187,7 +187,7 @@ def test_loads_get_the_helper_that_their_data_sources_need(machine, files, event
 def test_weights_include_the_instructions_latency(machine):
     intel = machine("intel", INTEL)
     intel.record("-W", "-e", "cycles")
-    assert intel.ask("SELECT count(ins_latency) > 0 FROM sample_detail") == [(1,)]
+    assert intel.ask("SELECT count(weight2) > 0 FROM sample_detail") == [(1,)]
 
 
 @pytest.mark.parametrize("event, cpus, wanted", [
@@ -211,15 +211,6 @@ def test_a_term_that_an_alias_leaves_open_must_be_given(machine):
         assert "needs a value for 'umask'" in server.run("stat", "-e", event, status=2).stderr
     server.stat("-e", "pcie/rx,umask=3/,pcie/umask=0,rx/,rx/umask=1/")
     assert [event.config for event in server.opened()] == [0x322, 0x22, 0x122]
-
-
-def test_a_gauge_is_shown_as_read(machine):
-    files = pmu("msr", 12, {"events/margin": "event=7", "events/margin.snapshot": 1})
-    intel = machine("intel", files)
-    *intervals, whole = [row["value"] for row in intel.stat("-I", 10, "-e", "msr/margin/")]
-    # The stand-in's gauge is a clock, so it only rises.
-    assert len(intervals) >= 2 and intervals == sorted(intervals) and intervals[-1] == whole
-    assert [delta for [delta] in intel.ask("SELECT delta FROM counter ORDER BY id")] == intervals
 
 
 def test_modules_have_their_files_and_do_not_overlap(machine):

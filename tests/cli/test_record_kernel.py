@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import convert, pconv, query, tool
+from harness import convert, one, pconv, query, tool
 from recording import PATIENCE, database_of, need, recorder, running
 from workloads import LOAD_ADDRESS, build
 
@@ -17,7 +17,7 @@ def kallsyms():
     need("-e", "cpu-clock:k")
     text = Path("/proc/kallsyms").read_text()
     if re.search(r"^0+ T _stext$", text, re.M):
-        pytest.skip("kernel addresses are hidden")
+        pytest.skip("/proc/kallsyms hides its addresses")
     return text
 
 
@@ -61,5 +61,5 @@ def test_a_32_bit_program_does_not_get_the_64_bit_vdso(demo, tmp_path, start, is
     tool("synth", tmp_path / "data", input=f"""event name=cpu-clock
         mmap pid=1 start={start} size=0x2000 path=[vdso] build_id={own}
         sample pid=1 time=1 mode=user ip={start + 0x800}""")
-    [[source]] = query(database_of(tmp_path / "data"), "SELECT source FROM dso WHERE name = '[vdso]'")
+    source = one(database_of(tmp_path / "data"), "SELECT source FROM dso WHERE name = '[vdso]'")
     assert (source is not None) == is_named

@@ -23,8 +23,10 @@ static int load_types(void)
 		uint32_t types[10];
 		char names[sizeof(NAMES)];
 	} __attribute__((packed)) data = {
-		{ BTF_MAGIC, BTF_VERSION, 0, sizeof(data.header), 0, sizeof(data.types), sizeof(data.types), sizeof(NAMES) },
-		{ 1, BTF_KIND_INT << 24, 4, 32, 0, BTF_KIND_FUNC_PROTO << 24, 1, 5, BTF_KIND_FUNC << 24, 2 },
+		{ BTF_MAGIC, BTF_VERSION, 0, sizeof(data.header), 0, sizeof(data.types),
+		  sizeof(data.types), sizeof(NAMES) },
+		{ 1, BTF_KIND_INT << 24, 4, 32, 0, BTF_KIND_FUNC_PROTO << 24, 1, 5,
+		  BTF_KIND_FUNC << 24, 2 },
 		NAMES,
 	};
 	static union bpf_attr load;
@@ -44,12 +46,13 @@ int main(void)
 	};
 	static const struct bpf_func_info function = { 0, FUNCTION_TYPE };
 	static const char packet[PACKET_SIZE];
-	static union bpf_attr load = { .prog_type = BPF_PROG_TYPE_SOCKET_FILTER, .prog_name = "spin_for_a_good" };
+	static union bpf_attr load = { .prog_type = BPF_PROG_TYPE_SOCKET_FILTER,
+				       .prog_name = "spin_for_a_good" };
 	static union bpf_attr run;
 
 	load.insns = (uintptr_t)code;
 	load.insn_cnt = sizeof(code) / sizeof(*code);
-	load.license = (uintptr_t)"";
+	load.license = (uintptr_t) "";
 	load.prog_btf_fd = load_types();
 	load.func_info = (uintptr_t)&function;
 	load.func_info_rec_size = sizeof(function);

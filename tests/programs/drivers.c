@@ -55,7 +55,9 @@ static const char *redirect(const char *path)
 	static _Thread_local char made_up[PATH_MAX];
 
 	snprintf(made_up, sizeof(made_up), "%s%s", getenv("MACHINE"), path);
-	return access(made_up, F_OK) == 0 || strstr(path, PMUS) || strstr(path, "/cpu/cpu") ? made_up : path;
+	return access(made_up, F_OK) == 0 || strstr(path, PMUS) || strstr(path, "/cpu/cpu")
+		       ? made_up
+		       : path;
 }
 
 int open64(const char *file, int oflag, ...)
@@ -147,8 +149,8 @@ static long open_event(const struct perf_event_attr *attr, int pid, int cpu, int
 	if (fd >= 0 && is_made_up && pid) {
 		FILE *log = fopen(redirect("/opened"), "a");
 
-		fprintf(log, "%u %llu %d %d %d %d\n", attr->type, attr->config, cpu, (int)attr->precise_ip,
-			attr->sample_period != 0, leader >= 0);
+		fprintf(log, "%u %llu %d %d %d %d\n", attr->type, attr->config, cpu,
+			(int)attr->precise_ip, attr->sample_period != 0, leader >= 0);
 		fclose(log);
 	}
 	return fd;
