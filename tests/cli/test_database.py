@@ -3,7 +3,6 @@
 import os
 import random
 import resource
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from harness import AUDITED, PCONV, SAMPLES, convert, one, pconv, pconv_json, query, tool
+from survival import run_in_read_only
 
 PLAIN, OTHER = SAMPLES / "plain-6.1.data", SAMPLES / "zstd-6.1.data"
 COUNT = "SELECT count(*) AS n FROM sample"
@@ -191,14 +191,7 @@ def test_odd_names_are_plain_paths(tmp_path, name):
 
 
 def test_a_read_only_directory_can_be_read_but_not_appended_to(database):
-    # Root may write anywhere until it gives up that capability.
-    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    if as_user and not (shutil.which("setpriv") and subprocess.call([*as_user, "true"]) == 0):
-        pytest.skip("root cannot drop its capabilities here")
     database.chmod(0o444)
-    database.parent.chmod(0o555)
-    top, append = (subprocess.run([*as_user, PCONV, *words], capture_output=True, text=True)
-                   for words in (["top", database], ["convert", OTHER, "-o", database, "--append"]))
-    database.parent.chmod(0o755)
-    assert top.returncode == 0 and "demo" in top.stdout
-    assert append.returncode == 2 and "read-only" in append.stderr
+    assert "demo" in run_in_read_only(database.parent, "top", database).stdout
+    append = run_in_read_only(database.parent, OTHER, "-o", database, "--append", status=2)
+    assert "read-only" in append.stderr
