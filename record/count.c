@@ -129,6 +129,20 @@ static void add_part(struct count *count, const struct count_part *part)
 	count->estimate += (double)part->value;
 }
 
+/*
+ * A recording cannot mark a gauge, and its readers subtract one round from the next. So its levels
+ * are summed, each round's once, and the difference from `before` is the level again.
+ */
+static void sum_levels(const struct session *s, size_t position, bool is_interval,
+		       struct counter_reading *before, struct counter_reading *now)
+{
+	const uint64_t level = now->value;
+	const bool is_new_round = is_interval || !s->options->interval_ms;
+
+	now->value = s->latest.items[position].value + (is_new_round ? level : 0);
+	before->value = now->value - level;
+}
+
 /* Reads every counter. Gives the change since the last reading, or else the whole run's counts. */
 static struct count_round read_round(struct session *s, bool is_interval)
 {
@@ -140,7 +154,7 @@ static struct count_round read_round(struct session *s, bool is_interval)
 
 	for (size_t i = 0; i < s->counters.count; i++) {
 		const struct counter *counter = &s->counters.items[i];
-		const struct counter_reading before =
+		struct counter_reading before =
 			is_interval ? s->latest.items[i] : (struct counter_reading){ 0 };
 		struct counter_reading now;
 
@@ -148,6 +162,8 @@ static struct count_round read_round(struct session *s, bool is_interval)
 			round.counts[counter->event].estimate = NAN;
 			continue;
 		}
+		if (s->events->items[counter->event].is_gauge)
+			sum_levels(s, i, is_interval, &before, &now);
 		s->latest.items[i] = now;
 		vec_push(&parts,
 			 { counter->event, counter->cpu, counter->tid, now.value - before.value,

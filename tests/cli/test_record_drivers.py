@@ -213,6 +213,15 @@ def test_a_term_that_an_alias_leaves_open_must_be_given(machine):
     assert [event.config for event in server.opened()] == [0x322, 0x22, 0x122]
 
 
+def test_a_gauge_is_shown_as_read(machine):
+    files = pmu("msr", 12, {"events/margin": "event=7", "events/margin.snapshot": 1})
+    intel = machine("intel", files)
+    *intervals, whole = [row["value"] for row in intel.stat("-I", 10, "-e", "msr/margin/")]
+    # The stand-in's gauge is a clock, so it only rises.
+    assert len(intervals) >= 2 and intervals == sorted(intervals) and intervals[-1] == whole
+    assert [delta for [delta] in intel.ask("SELECT delta FROM counter ORDER BY id")] == intervals
+
+
 def test_modules_have_their_files_and_do_not_overlap(machine):
     first, second, third = (0xFFFFFFFFC0000000 + 0x4000 * i for i in range(3))
     directory = f"/lib/modules/{platform.release()}"
