@@ -71,6 +71,12 @@ def test_stat_shows_that_it_scales(pmu):
     assert [value for [value] in stored] == pytest.approx([row["value"] for row in instructions])
 
 
+def test_a_lone_arm_pmu_is_not_taken_for_one_core_type_of_several(pmu):
+    cycles, *rows = json.loads(pmu("multiplexed-sysfs").printed)
+    values = [row["value"] for row in rows if "inst_retired" in row["event"]]
+    assert values == pytest.approx([cycles["value"] / 2] * 12, rel=0.05)
+
+
 def test_pconv_converts_on_arm64_as_it_does_here(pmu):
     rows = pmu("healthy").ask(
         "SELECT function, count(*) FROM sample GROUP BY 1 ORDER BY 2 DESC LIMIT 2"

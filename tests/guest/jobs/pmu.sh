@@ -13,6 +13,10 @@ record pinned -e r8:D,r8:D,r8:D,r8:D,r8:D,r8:D,r8:D -c 1000000 -- demo spin 5
 try pinned-stat pconv stat --format json -e r8:D,r8:D,r8:D,r8:D,r8:D,r8:D,r8:D -- demo spin 5
 try multiplexed pconv stat --format json -o multiplexed.data \
     -e cycles,r8,r8,r8,r8,r8,r8,r8,r8,r8,r8,r8,r8 -- demo spin 200
+named=armv8_pmuv3/inst_retired/
+named=$named,$named,$named,$named
+try multiplexed-sysfs pconv stat --format json -o multiplexed-sysfs.data \
+    -e "cycles,$named,$named,$named" -- demo spin 100
 try query pconv sql healthy.data --format csv \
     'SELECT function, count(*) AS samples FROM sample GROUP BY 1 ORDER BY 2 DESC LIMIT 2'
 
