@@ -1,6 +1,6 @@
-#include "analyze/template.h"
 #include "base/embed.h"
 #include "packaging/describe.h"
+#include "packaging/template.h"
 
 EMBED(completion_bash, "packaging/templates/completion.bash");
 EMBED(completion_zsh, "packaging/templates/completion.zsh");

@@ -1,7 +1,7 @@
-#include "analyze/template.h"
 #include "base/embed.h"
 #include "base/version.h"
 #include "packaging/describe.h"
+#include "packaging/template.h"
 
 EMBED(overview_scd, "packaging/templates/overview.scd");
 EMBED(command_scd, "packaging/templates/command.scd");

@@ -77,9 +77,8 @@ static uint32_t child_branch(struct flame_builder *builder, uint32_t parent, uin
 
 static uint32_t branch_of_stack(struct flame_builder *builder, const struct stack_weight *stack)
 {
-	const char *comm = builder->set->tasks.items[stack->task].comm;
 	const uint32_t thread =
-		child_branch(builder, 0, intern_label(builder, comm ? comm : "[unknown]", ""));
+		child_branch(builder, 0, intern_label(builder, stack->comm ?: "[unknown]", ""));
 	uint32_t node = stack->node;
 
 	if (!node)
@@ -157,6 +156,9 @@ bool flame_build(struct flame *flame, struct stack_set *set, struct export_job *
 		 enum flame_merging merging, struct error *err)
 {
 	AUTO(stack_weights_free) stack_weights weights = { 0 };
+
+	if (!stack_weights_read(&weights, set, job, err))
+		return false;
 	AUTO(flame_builder_free)
 	struct flame_builder builder = {
 		.flame = flame,
@@ -166,8 +168,6 @@ bool flame_build(struct flame *flame, struct stack_set *set, struct export_job *
 		.function_labels = xcalloc(set->functions.count, sizeof(*builder.function_labels)),
 	};
 
-	if (!stack_set_weigh(set, job, &weights, err))
-		return false;
 	vec_push(&builder.branches, (struct branch){ 0 });
 	vec_each(stack, &weights) {
 		const uint32_t branch = branch_of_stack(&builder, stack);

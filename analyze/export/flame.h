@@ -1,7 +1,7 @@
 /* One event's stacks merged by name, under the names of their threads: what a flame graph draws. */
 #pragma once
 
-#include "analyze/export/stack_set.h"
+#include "analyze/export/stack_weights.h"
 
 struct flame_label {
 	const char *name;

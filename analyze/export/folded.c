@@ -75,7 +75,7 @@ bool export_folded(struct export_job *job, struct error *err)
 	AUTO(flame_free) struct flame flame = { 0 };
 
 	if (!selection_choose_event(job->selection, job->selection->filters->event, err) ||
-	    !stack_set_load(&set, job, FRAMES_BY_FUNCTION, err) ||
+	    !stack_set_open(&set, job->selection, FRAMES_BY_FUNCTION, err) ||
 	    !flame_build(&flame, &set, job, MERGE_BY_NAME, err))
 		return false;
 	vec_each(label, &flame.labels)

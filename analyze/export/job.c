@@ -1,9 +1,7 @@
 #include "analyze/export/job.h"
 
-#include "analyze/template.h"
 #include "base/file.h"
 #include "base/table.h"
-#include "formats/db/statement.h"
 
 #include <inttypes.h>
 
@@ -39,13 +37,8 @@ bool job_choose_event(struct export_job *job, const struct known_event *event, s
 
 void job_choose_all(struct export_job *job)
 {
-	struct selection *selection = job->selection;
-
-	if (selection->filters->event)
-		return;
-	selection->event = NULL;
-	selection->event_count = 0;
-	text_clear(&selection->event_ids);
+	if (!job->selection->filters->event)
+		selection_forget_events(job->selection);
 }
 
 void job_add(struct export_job *job, uint64_t *sum, uint64_t more)
@@ -56,14 +49,6 @@ void job_add(struct export_job *job, uint64_t *sum, uint64_t more)
 	} else {
 		*sum += more;
 	}
-}
-
-sqlite3_stmt *job_prepare(const struct export_job *job, const char *sql, struct error *err)
-{
-	AUTO_FREE char *filled =
-		template_fill(sql, { "recordings", job->selection->recording_ids.chars });
-
-	return db_prepare(job->selection->db, filled, err);
 }
 
 bool job_fail_to_write(struct export_job *job, struct error *err)

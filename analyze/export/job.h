@@ -20,9 +20,6 @@ void job_choose_all(struct export_job *job);
 /* Adds up to INT64_MAX, which is as much as the readers of an export can hold. */
 void job_add(struct export_job *job, uint64_t *sum, uint64_t more);
 
-/* A query whose ${recordings} are the selection's, or NULL. */
-sqlite3_stmt *job_prepare(const struct export_job *job, const char *sql, struct error *err);
-
 /* Writes the bytes, and empties them. */
 bool job_write(struct export_job *job, struct text *bytes, struct error *err);
 /* Words errno as a failure to write. */

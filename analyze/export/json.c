@@ -1,8 +1,9 @@
 #include "analyze/export/json.h"
 
+#include "analyze/export/value.h"
 #include "formats/db/statement.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <string.h>
 
 void json_separate(struct text *json)
@@ -11,20 +12,35 @@ void json_separate(struct text *json)
 		text_add_char(json, ',');
 }
 
+static bool is_control(uint8_t byte)
+{
+	return iscntrl(byte);
+}
+
+static void add_quoted(struct text *json, const char *bytes, size_t size)
+{
+	AUTO(text_free) struct text valid = { 0 };
+	size_t done = 0;
+
+	value_add_printable_but(&valid, bytes, size, is_control);
+	text_add_char(json, '"');
+	for (size_t i = 0; i < valid.length; i++) {
+		const uint8_t byte = (uint8_t)valid.chars[i];
+
+		if (byte != '"' && byte != '\\' && !is_control(byte))
+			continue;
+		text_add_bytes(json, valid.chars + done, i - done);
+		text_printf(json, is_control(byte) ? "\\u%04x" : "\\%c", byte);
+		done = i + 1;
+	}
+	text_add(json, text_chars(&valid) + done);
+	text_add_char(json, '"');
+}
+
 void json_add_string(struct text *json, const char *string)
 {
-	AUTO(text_free) struct text printable = { 0 };
-
-	text_add_printable(&printable, string, strlen(string));
 	json_separate(json);
-	text_add_char(json, '"');
-	for (const char *at = text_chars(&printable); *at; at++) {
-		if (strchr("\"\\<", *at))
-			text_printf(json, "\\u%04x", *at);
-		else
-			text_add_char(json, *at);
-	}
-	text_add_char(json, '"');
+	add_quoted(json, string, strlen(string));
 }
 
 void json_add_key(struct text *json, const char *key)
@@ -33,34 +49,25 @@ void json_add_key(struct text *json, const char *key)
 	text_add_char(json, ':');
 }
 
-static void add_value(struct text *json, sqlite3_stmt *row, int column)
+void json_add_value(struct text *json, sqlite3_value *value)
 {
-	const int type = sqlite3_column_type(row, column);
-
-	if (type == SQLITE_TEXT)
-		json_add_string(json, db_column_text(row, column));
-	else if (type == SQLITE_INTEGER ||
-		 (type == SQLITE_FLOAT && isfinite(sqlite3_column_double(row, column))))
-		text_add(json, db_column_text(row, column));
-	else
+	json_separate(json);
+	if (sqlite3_value_type(value) == SQLITE_NULL)
 		text_add(json, "null");
+	else
+		value_add(json, value, add_quoted);
 }
 
-bool json_add_rows(struct text *json, const char *key, sqlite3 *db, const char *sql,
-		   struct error *err)
+bool json_add_rows(struct text *json, sqlite3_stmt *rows, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(db, sql, err);
-
-	if (!rows)
-		return false;
-	json_add_key(json, key);
+	json_separate(json);
 	text_add_char(json, '[');
 	while (db_next_row(rows)) {
 		json_separate(json);
 		text_add_char(json, '{');
 		for (int i = 0; i < sqlite3_column_count(rows); i++) {
 			json_add_key(json, sqlite3_column_name(rows, i));
-			add_value(json, rows, i);
+			json_add_value(json, sqlite3_column_value(rows, i));
 		}
 		text_add_char(json, '}');
 	}

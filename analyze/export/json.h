@@ -1,4 +1,4 @@
-/* JSON that is safe inside a <script> element: no "<" stays as it is. */
+/* The one JSON writer. Each function adds the comma that must come before what it writes. */
 #pragma once
 
 #include "base/error.h"
@@ -6,10 +6,10 @@
 
 #include <sqlite3.h>
 
-/* The comma before a member or an element, unless it is the first. */
+/* Just that comma: none at the start of the text, of an array or of an object, or after a key. */
 void json_separate(struct text *json);
 void json_add_key(struct text *json, const char *key);
 void json_add_string(struct text *json, const char *string);
-/* A member that holds the query's rows, each an object keyed by column. */
-bool json_add_rows(struct text *json, const char *key, sqlite3 *db, const char *sql,
-		   struct error *err);
+void json_add_value(struct text *json, sqlite3_value *value);
+/* An array of the query's rows, each an object keyed by column. */
+bool json_add_rows(struct text *json, sqlite3_stmt *rows, struct error *err);

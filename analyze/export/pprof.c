@@ -1,14 +1,14 @@
 /* A gzipped perftools.profiles.Profile, the protocol buffer that pprof reads. */
 #include "analyze/export/job.h"
 #include "analyze/export/protobuf.h"
-#include "analyze/export/stack_set.h"
+#include "analyze/export/stack_weights.h"
 #include "base/embed.h"
 #include "formats/db/statement.h"
 
 #include <unistd.h>
 #include <zlib.h>
 
-EMBED(export_span_sql, "analyze/export/stacks/span.sql");
+EMBED(pprof_span_sql, "analyze/export/pprof_span.sql");
 
 /* Field numbers of profile.proto. */
 enum {
@@ -75,7 +75,7 @@ struct profile {
 	gzFile file;
 	struct text out;
 	struct table strings, functions, locations;
-	struct step *steps;	  /* by node */
+	VEC(struct step) steps;	  /* by node */
 	struct mapping *mappings; /* by binary */
 	uint32_t mapping_count;
 };
@@ -89,7 +89,7 @@ static void profile_free(struct profile *profile)
 	table_free(&profile->strings);
 	table_free(&profile->functions);
 	table_free(&profile->locations);
-	free(profile->steps);
+	vec_free(&profile->steps);
 	free(profile->mappings);
 }
 
@@ -186,13 +186,12 @@ static void add_label(struct profile *profile, struct text *sample, const char *
 static void add_sample(struct profile *profile, const struct stack_weight *stack, size_t event,
 		       size_t event_count)
 {
-	const struct set_task *task = &profile->set.tasks.items[stack->task];
 	AUTO(text_free) struct text sample = { 0 };
 	AUTO(text_free) struct text packed = { 0 };
 	uint32_t node = stack->node;
 
 	do {
-		struct step *step = &profile->steps[node];
+		struct step *step = vec_slot(&profile->steps, node);
 
 		if (!step->location)
 			*step = step_from(profile, node);
@@ -204,11 +203,11 @@ static void add_sample(struct profile *profile, const struct stack_weight *stack
 	for (size_t i = 0; i < event_count; i++)
 		protobuf_add_varint(&packed, i == event ? stack->weight : 0);
 	protobuf_add_bytes(&sample, SAMPLE_VALUE, &packed);
-	if (task->comm)
-		add_label(profile, &sample, "comm", LABEL_STR, string_index(profile, task->comm));
-	if (task->has_ids) {
-		add_label(profile, &sample, "pid", LABEL_NUM, task->pid);
-		add_label(profile, &sample, "tid", LABEL_NUM, task->tid);
+	if (stack->comm)
+		add_label(profile, &sample, "comm", LABEL_STR, string_index(profile, stack->comm));
+	if (stack->has_ids) {
+		add_label(profile, &sample, "pid", LABEL_NUM, stack->pid);
+		add_label(profile, &sample, "tid", LABEL_NUM, stack->tid);
 	}
 	protobuf_add_bytes(&profile->out, PROFILE_SAMPLE, &sample);
 }
@@ -238,7 +237,7 @@ static bool add_event(struct profile *profile, struct export_job *job, const eve
 	if (position == 0)
 		protobuf_add_number(&profile->out, PROFILE_DEFAULT_SAMPLE_TYPE, name);
 	if (!job_choose_event(job, event, err) ||
-	    !stack_set_weigh(&profile->set, job, &weights, err))
+	    !stack_weights_read(&weights, &profile->set, job, err))
 		return false;
 	vec_each(stack, &weights) {
 		add_sample(profile, stack, position, events->count);
@@ -283,7 +282,7 @@ static void add_mappings(struct profile *profile, bool of_programs)
 static bool add_span(struct profile *profile, const struct export_job *job, struct error *err)
 {
 	const struct filters *filters = job->selection->filters;
-	AUTO_FINALIZE sqlite3_stmt *span = job_prepare(job, export_span_sql, err);
+	AUTO_FINALIZE sqlite3_stmt *span = selection_prepare(job->selection, pprof_span_sql, err);
 
 	if (!span)
 		return false;
@@ -297,8 +296,7 @@ static bool add_span(struct profile *profile, const struct export_job *job, stru
 }
 
 /* So that the warnings travel with the file. */
-static bool add_comments(struct profile *profile, const struct selection *selection,
-			 struct error *err)
+static bool add_comments(struct profile *profile, struct selection *selection, struct error *err)
 {
 	AUTO_FINALIZE sqlite3_stmt *errors = selection_spoilers(selection, err);
 
@@ -347,9 +345,8 @@ bool export_pprof(struct export_job *job, struct error *err)
 	AUTO(event_list_free) event_list events = { 0 };
 
 	if (!list_events(job, &events, err) ||
-	    !stack_set_load(&profile.set, job, FRAMES_BY_PLACE, err))
+	    !stack_set_open(&profile.set, job->selection, FRAMES_BY_PLACE, err))
 		return false;
-	profile.steps = xcalloc(profile.set.nodes.count, sizeof(*profile.steps));
 	profile.mappings = xcalloc(profile.set.binaries.count, sizeof(*profile.mappings));
 	profile.file = gzdopen(dup(job->fd), "wb");
 	if (!profile.file)

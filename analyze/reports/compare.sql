@@ -7,16 +7,16 @@ WITH t_95 (freedom, t) AS (
   -- A recording that is given twice is still one run, and says nothing of the spread.
   SELECT DISTINCT * FROM runs
 ), sides AS (
-  SELECT is_new, event, twin, count(value) AS n, mean,
+  SELECT is_new, event, label, count(value) AS n, mean,
          sum((value - mean) * (value - mean)) / (count(value) - 1) AS variance
-  FROM (SELECT *, avg(value) OVER (PARTITION BY is_new, event, twin) AS mean FROM distinct_runs)
-  GROUP BY is_new, event, twin
+  FROM (SELECT *, avg(value) OVER (PARTITION BY is_new, event, label) AS mean FROM distinct_runs)
+  GROUP BY is_new, event, label
 ), events AS (
   -- An event given more often on one side meets the other side's first.
-  SELECT event, twin, unit, min(rowid) AS position,
-         CASE WHEN min(is_new) = 0 THEN twin ELSE 1 END AS base_twin,
-         CASE WHEN max(is_new) = 1 THEN twin ELSE 1 END AS new_twin
-  FROM runs GROUP BY event, twin
+  SELECT event, label, unit, min(rowid) AS position,
+         CASE WHEN min(is_new) = 0 THEN label ELSE event END AS base_label,
+         CASE WHEN max(is_new) = 1 THEN label ELSE event END AS new_label
+  FROM runs GROUP BY event, label
 ), pairs AS (
   -- A side with one run borrows the other's spread.
   SELECT e.*, b.mean AS base, a.mean AS new, a.mean - b.mean AS change,
@@ -24,17 +24,17 @@ WITH t_95 (freedom, t) AS (
          b.variance AS base_variance, a.variance AS new_variance,
          coalesce(b.variance, a.variance) / b.n AS u, coalesce(a.variance, b.variance) / a.n AS v
   FROM events e
-  LEFT JOIN sides b ON NOT b.is_new AND b.event = e.event AND b.twin = e.base_twin
-  LEFT JOIN sides a ON a.is_new AND a.event = e.event AND a.twin = e.new_twin
+  LEFT JOIN sides b ON NOT b.is_new AND b.event = e.event AND b.label = e.base_label
+  LEFT JOIN sides a ON a.is_new AND a.event = e.event AND a.label = e.new_label
 ), margins AS (
   -- Degrees of freedom are rounded down, which widens the interval.
-  SELECT *, base * ${tolerance} / 100.0 AS tolerance,
+  SELECT *, base * :tolerance / 100.0 AS tolerance,
          sqrt(u + v) * (SELECT min(t) FROM t_95 WHERE freedom <= 1e-9 + coalesce(
            (u + v) * (u + v) / (u * u / (base_runs - 1) + v * v / (new_runs - 1)),
            max(base_runs, new_runs) - 1)) AS margin
   FROM pairs
 )
-SELECT event || CASE WHEN twin > 1 THEN '#' || twin ELSE '' END AS event,
+SELECT label AS event,
        CASE WHEN change IS NULL THEN 'not counted'
             WHEN abs(change) > max(tolerance, coalesce(margin, 0)) THEN 'differ'
             WHEN abs(change) + coalesce(margin, 0) <= tolerance THEN 'agree'

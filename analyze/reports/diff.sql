@@ -1,6 +1,7 @@
 /* The change in each function's weight. `sides` holds the functions of both profiles. */
 WITH scales AS (
-  SELECT is_after, 1.0 * sum(self) / sum(self_samples) AS period, ${scale} AS scale
+  SELECT is_after, 1.0 * sum(self) / sum(self_samples) AS period,
+         CASE WHEN :as_shares THEN 100.0 / sum(self) ELSE 1 END AS scale
   FROM sides GROUP BY is_after
 ), shared_dsos AS (
   SELECT dso FROM sides GROUP BY dso HAVING min(is_after) < max(is_after)
@@ -43,8 +44,8 @@ WITH scales AS (
 -- event was sampled. A share varies less the nearer it is to the whole. 1e-18 allows for rounding.
 SELECT function, dso, "before", "after", change, self_change,
        100.0 * change / "before" AS change_percent,
-       1.0 * change * change <= 2 * 2 * max(0, level * (1 - ${is_share} * level / 100)
+       1.0 * change * change <= 2 * 2 * max(0, level * (1 - :as_shares * level / 100)
          * (before_step + after_step - (SELECT sum(scale) FROM scales))) + 1e-18 AS is_noise,
-       ${unit} AS unit, linkage_name
+       CASE WHEN :as_shares THEN 'percent' ELSE :unit END AS unit, linkage_name
 FROM pooled
 ORDER BY abs(change) DESC, abs(self_change) DESC, function, dso, linkage_name

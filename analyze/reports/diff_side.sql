@@ -1,8 +1,7 @@
-WITH
-${functions}
-SELECT ${side} AS is_after, n.name AS function, n.dso,
+-- One profile's functions.
+SELECT :is_after AS is_after, n.name AS function, n.dso,
        nullif(n.linkage_name, n.name) AS linkage_name,
        sum(f.self) AS self, sum(f.total) AS total,
        sum(f.self_samples) AS self_samples, sum(f.total_samples) AS total_samples
-FROM functions f CROSS JOIN ${db}function n ON n.id = f.function_id
+FROM selected_function f CROSS JOIN function n ON n.id = f.function_id
 GROUP BY n.name, n.dso, n.linkage_name

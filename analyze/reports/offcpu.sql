@@ -2,18 +2,14 @@
 WITH waits AS (
   SELECT o.thread_id, o.comm, o.pid, o.tid, o.stack_id,
          CASE o.is_preempted WHEN 0 THEN 'sleep' WHEN 1 THEN 'preempted' END AS reason,
-         sum(${duration}) AS off_cpu_ns,
+         sum(o.duration_ns) AS off_cpu_ns,
          -- BPF's sums do not say how many waits they hold.
          nullif(sum(o.source <> 'bpf_total'), 0) AS switches
-  FROM off_cpu o
-  WHERE o.recording_id IN (${recordings}) AND o.tid <> 0 AND o.duration_ns IS NOT NULL
-    ${conditions}
+  FROM selected_off_cpu o
+  WHERE o.tid <> 0 AND o.duration_ns IS NOT NULL
   GROUP BY o.thread_id, o.comm, o.stack_id, reason
 ), frames AS (
-  -- Kernel images and modules have their names in brackets, as have a few maps of processes.
-  SELECT f.stack_id, f.level, f.function,
-         f.dso GLOB '[[]*]' AND f.dso NOT IN ('[vdso]', '[unknown]')
-           AND f.dso NOT IN (SELECT dso FROM mapping WHERE process_id IS NOT NULL) AS is_kernel
+  SELECT f.stack_id, f.level, f.function, f.is_kernel
   FROM (SELECT DISTINCT stack_id FROM waits) w
   CROSS JOIN stack_frame f ON f.stack_id = w.stack_id
 ), scheduler (pattern) AS (

@@ -5,12 +5,10 @@
  */
 WITH stacks AS (
   SELECT d.stack_id, sum(n.delta) AS numerator, sum(d.delta) AS denominator, count(*) AS samples
-  FROM reading d
-  CROSS JOIN sample s ON s.id = d.sample_id
-  CROSS JOIN reading n ON n.sample_id = d.sample_id AND n.event_id IN (${numerators})
-  WHERE d.event_id IN (${denominators}) AND NOT d.spans_throttle AND NOT d.spans_loss
-    AND n.delta IS NOT NULL AND d.delta IS NOT NULL
-    ${conditions}
+  FROM selected_reading d
+  CROSS JOIN reading n ON n.sample_id = d.sample_id
+                      AND n.event_id IN (SELECT value FROM json_each(:numerators))
+  WHERE NOT d.spans_throttle AND NOT d.spans_loss AND n.delta IS NOT NULL AND d.delta IS NOT NULL
   GROUP BY d.stack_id
 )
 SELECT coalesce(k.function, '[unknown]') AS function,

@@ -1,9 +1,7 @@
-/* Weight by binary: `self` in its own code, `total` wherever it is on the stack. */
-WITH
-${dsos}
-SELECT n.dso, d.self, d.total,
-       100.0 * d.self / (SELECT sum(self) FROM dsos) AS self_percent,
-       100.0 * d.total / (SELECT sum(self) FROM dsos) AS total_percent,
-       d.self_samples AS samples, ${unit} AS unit
-FROM dsos d CROSS JOIN function n ON n.id = d.function_id
-ORDER BY ${order}, dso
+-- Weight by binary: `self` in its own code, `total` wherever it is on the stack.
+SELECT n.dso, b.self, b.total,
+       100.0 * b.self / sum(b.self) OVER () AS self_percent,
+       100.0 * b.total / sum(b.self) OVER () AS total_percent,
+       b.self_samples AS samples, :unit AS unit
+FROM selected_binary b CROSS JOIN function n ON n.id = b.function_id
+ORDER BY CASE WHEN :by_total THEN b.total END DESC, self DESC, total DESC, dso

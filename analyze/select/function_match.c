@@ -1,7 +1,10 @@
-#include "analyze/report_parts.h"
-#include "analyze/select/similar_names.h"
+#include "analyze/select/function_match.h"
 
-EMBED(report_find_function_sql, "analyze/reports/find_function.sql");
+#include "analyze/select/similar_names.h"
+#include "base/embed.h"
+#include "formats/db/statement.h"
+
+EMBED(function_match_sql, "analyze/select/function_match.sql");
 
 enum {
 	MOST_NAMES_LISTED = 5,
@@ -31,22 +34,10 @@ static bool is_new_value(char **last, const char *text)
 	return true;
 }
 
-/* The last two may be NULL. */
-static char *select_ids(const char *name, const char *linkage_name, const char *dso)
-{
-	AUTO_FREE char *of_linkage = db_format(" AND linkage_name = %Q", linkage_name);
-	AUTO_FREE char *of_dso = db_format(" AND dso = %Q", dso);
-
-	return db_format("SELECT id FROM function WHERE name = %Q%s%s", name,
-			 linkage_name ? of_linkage : "", dso ? of_dso : "");
-}
-
-bool function_match_find(struct function_match *match, const struct selection *selection,
+bool function_match_find(struct function_match *match, struct selection *selection,
 			 const char *word, const char *dso, struct error *err)
 {
-	AUTO_FREE char *sql = template_fill(report_find_function_sql,
-					    { "recordings", selection->recording_ids.chars });
-	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(selection->db, sql, err);
+	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(selection, function_match_sql, err);
 	AUTO(text_free) struct text names = { 0 };
 	AUTO_FREE char *last_dso = NULL;
 	size_t name_count = 0;
@@ -72,13 +63,14 @@ bool function_match_find(struct function_match *match, const struct selection *s
 			    word, name_count, names.chars);
 	if (!name_count)
 		return refuse_unknown(selection, word, dso, err);
-	match->ids_sql = select_ids(match->name, is_by_linkage ? word : NULL, dso);
+	parameters_set_text(&selection->parameters, ":function", match->name);
+	parameters_set_text(&selection->parameters, ":linkage_name", is_by_linkage ? word : NULL);
+	parameters_set_text(&selection->parameters, ":dso", dso);
 	return true;
 }
 
 void function_match_free(struct function_match *match)
 {
 	free(match->name);
-	free(match->ids_sql);
 	text_free(&match->dsos);
 }

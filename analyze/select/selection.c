@@ -1,13 +1,10 @@
 #include "analyze/select/selection.h"
 
 #include "analyze/select/similar_names.h"
-#include "analyze/stack_sums.h"
-#include "analyze/template.h"
 #include "base/embed.h"
 #include "base/table.h"
 #include "formats/db/statement.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
 EMBED(selection_recordings_sql, "analyze/select/recordings.sql");
@@ -24,28 +21,11 @@ enum event_column {
 	EVENT_LEADER_ID,
 	EVENT_TWIN,
 	EVENT_NAME,
+	EVENT_LABEL,
 	EVENT_IS_NS,
 	EVENT_HAS_PLAIN_SAMPLES,
 	EVENT_HAS_READINGS,
 };
-
-void filters_free(struct filters *filters)
-{
-	vec_free(&filters->comms);
-	vec_free(&filters->pids);
-	vec_free(&filters->tids);
-	vec_free(&filters->cpus);
-}
-
-bool filters_pick_tasks(const struct filters *filters)
-{
-	return filters->comms.count || filters->pids.count || filters->tids.count;
-}
-
-bool filters_pick_cpus_or_times(const struct filters *filters)
-{
-	return filters->cpus.count || filters->from.is_given || filters->to.is_given;
-}
 
 static bool refuse_recording(const struct selection *selection, struct error *err)
 {
@@ -76,16 +56,13 @@ static bool find_recordings(struct selection *selection, struct error *err)
 
 static struct known_event event_of_row(sqlite3_stmt *row)
 {
-	const char *name = db_column_text(row, EVENT_NAME);
-	const int64_t twin = sqlite3_column_int64(row, EVENT_TWIN);
-
 	return (struct known_event){
 		.id = sqlite3_column_int64(row, EVENT_ID),
 		.recording_id = sqlite3_column_int64(row, EVENT_RECORDING_ID),
 		.leader_id = sqlite3_column_int64(row, EVENT_LEADER_ID),
-		.twin = twin,
-		.name = xstrdup(name),
-		.label = twin > 1 ? xasprintf("%s#%" PRId64, name, twin) : xstrdup(name),
+		.twin = sqlite3_column_int64(row, EVENT_TWIN),
+		.name = xstrdup(db_column_text(row, EVENT_NAME)),
+		.label = xstrdup(db_column_text(row, EVENT_LABEL)),
 		.is_ns = sqlite3_column_int(row, EVENT_IS_NS),
 		.has_plain_samples = sqlite3_column_int(row, EVENT_HAS_PLAIN_SAMPLES),
 		.has_readings = sqlite3_column_int(row, EVENT_HAS_READINGS),
@@ -94,9 +71,7 @@ static struct known_event event_of_row(sqlite3_stmt *row)
 
 static bool find_events(struct selection *selection, struct error *err)
 {
-	AUTO_FREE char *sql = template_fill(selection_events_sql,
-					    { "recordings", selection->recording_ids.chars });
-	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(selection->db, sql, err);
+	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(selection, selection_events_sql, err);
 
 	if (!rows)
 		return false;
@@ -112,6 +87,17 @@ static bool check_window(const struct selection *selection, struct error *err)
 
 	return !(filters->from.is_given || filters->to.is_given) ||
 	       selection_has_times(selection, err);
+}
+
+bool selection_is_filtered(const struct selection *selection)
+{
+	AUTO(conditions_free) condition_list conditions = { 0 };
+
+	conditions_list(&conditions, selection);
+	vec_each(condition, &conditions)
+		if (condition->is_user_filter)
+			return true;
+	return false;
 }
 
 bool selection_has_row(const struct selection *selection, const char *view, const char *condition)
@@ -138,8 +124,15 @@ bool selection_has_times(const struct selection *selection, struct error *err)
 bool selection_open(struct selection *selection, sqlite3 *db, const struct filters *filters,
 		    struct error *err)
 {
-	*selection = (struct selection){ .db = db, .filters = filters, .schema = "" };
-	stack_sums_register(db);
+	const struct time_bound *from = &filters->from, *to = &filters->to;
+
+	*selection = (struct selection){ .db = db, .filters = filters };
+	if (from->is_given)
+		parameters_set_integer(&selection->parameters,
+				       from->is_absolute ? ":from_ts" : ":from_ns", from->ns);
+	if (to->is_given)
+		parameters_set_integer(&selection->parameters,
+				       to->is_absolute ? ":until_ts" : ":until_ns", to->ns);
 	return find_recordings(selection, err) && find_events(selection, err) &&
 	       check_window(selection, err);
 }
@@ -153,7 +146,10 @@ void selection_free(struct selection *selection)
 	vec_free(&selection->events);
 	text_free(&selection->recording_ids);
 	text_free(&selection->event_ids);
-	text_free(&selection->plain_event_ids);
+	parameters_free(&selection->parameters);
+	vec_each(view, &selection->views)
+		free(view->name);
+	vec_free(&selection->views);
 }
 
 /* Ways in which a word can stand for a name, the strictest first. */
@@ -284,13 +280,23 @@ static bool match_default_event(const struct selection *selection, struct event_
 	return true;
 }
 
+void selection_forget_events(struct selection *selection)
+{
+	selection->event = NULL;
+	selection->event_count = 0;
+	selection->has_plain_samples = selection->has_readings = false;
+	text_clear(&selection->event_ids);
+	parameters_set_text(&selection->parameters, ":unit", NULL);
+}
+
 void selection_add_event(struct selection *selection, const struct known_event *event)
 {
 	if (!selection->event_count++)
 		selection->event = event;
 	sql_list_add(&selection->event_ids, event->id);
-	if (event->has_plain_samples)
-		sql_list_add(&selection->plain_event_ids, event->id);
+	parameters_set_text(&selection->parameters, ":unit",
+			    selection->event->is_ns ? "ns" : "events");
+	selection->has_plain_samples |= event->has_plain_samples;
 	selection->has_readings |= event->has_readings;
 }
 
@@ -302,10 +308,7 @@ bool selection_choose_event(struct selection *selection, const char *word, struc
 	if (!(word ? selection_match_event(selection, word, &match, err)
 		   : match_default_event(selection, &match, err)))
 		return false;
-	text_clear(&selection->event_ids);
-	text_clear(&selection->plain_event_ids);
-	selection->event_count = 0;
-	selection->has_readings = false;
+	selection_forget_events(selection);
 	/* Twins count the same work, so each recording gives just one: the first with weight. */
 	vec_each(event, &selection->events) {
 		if (!event_matches(event, &match))
@@ -323,25 +326,24 @@ bool selection_choose_event(struct selection *selection, const char *word, struc
 	return true;
 }
 
-static sqlite3_stmt *select_findings(const struct selection *selection, const char *severity,
+static sqlite3_stmt *select_findings(struct selection *selection, const char *severity,
 				     struct error *err)
 {
-	AUTO_FREE char *sql = template_fill(selection_spoilers_sql, { "severity", severity },
-					    { "recordings", selection->recording_ids.chars },
-					    { "any_event", selection->event_count ? "0" : "1" },
-					    { "events", text_chars(&selection->event_ids) });
+	sqlite3_stmt *rows = selection_prepare(selection, selection_spoilers_sql, err);
 
-	return db_prepare(selection->db, sql, err);
+	if (rows)
+		sqlite3_bind_text(rows, 1, severity, -1, SQLITE_STATIC);
+	return rows;
 }
 
-sqlite3_stmt *selection_spoilers(const struct selection *selection, struct error *err)
+sqlite3_stmt *selection_spoilers(struct selection *selection, struct error *err)
 {
-	return select_findings(selection, "'error'", err);
+	return select_findings(selection, "error", err);
 }
 
-bool selection_list_caveats(const struct selection *selection, struct text *list, struct error *err)
+bool selection_list_caveats(struct selection *selection, struct text *list, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *rows = select_findings(selection, "'warning'", err);
+	AUTO_FINALIZE sqlite3_stmt *rows = select_findings(selection, "warning", err);
 
 	if (!rows)
 		return false;

@@ -1,8 +1,10 @@
-#include "cli/calls.h"
+#include "cli/reports/calls.h"
+
+EMBED(callees_sql, "analyze/reports/callees.sql");
 
 static int run(const struct args *args)
 {
-	return run_calls_report(args, CALLEES);
+	return run_calls_report(args, callees_sql, "callee");
 }
 
 const struct command callees_command = {

@@ -1,8 +1,10 @@
-#include "cli/calls.h"
+#include "cli/reports/calls.h"
+
+EMBED(callers_sql, "analyze/reports/callers.sql");
 
 static int run(const struct args *args)
 {
-	return run_calls_report(args, CALLERS);
+	return run_calls_report(args, callers_sql, "caller");
 }
 
 const struct command callers_command = {

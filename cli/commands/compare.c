@@ -1,7 +1,10 @@
-#include "cli/gather.h"
+#include "cli/reports/gather.h"
 #include "formats/db/statement.h"
 
 #include <math.h>
+
+EMBED(compare_side_sql, "analyze/reports/compare_side.sql");
+EMBED(compare_sql, "analyze/reports/compare.sql");
 
 enum {
 	USUAL_TOLERANCE_PERCENT = 10,
@@ -45,28 +48,37 @@ static bool add_runs(struct gatherer *gatherer, const struct args *args, const c
 		     bool is_new, struct error *err)
 {
 	AUTO(report_close) struct report report = { 0 };
+	struct selection *selection = &report.selection;
+	struct event_match match = { 0 };
 
 	if (!report_parse(&report, args, err) || !report_open(&report, args, source, err))
 		return false;
-	gatherer_prepare(&report);
-	AUTO_FREE char *sql = compare_side_sql(&report.selection, is_new, err);
-
-	if (!sql)
+	if (!selection_has_row(selection, "counter_summary", "source = 'stat'"))
+		return fail(err,
+			    "%s: there are no counted runs; 'pconv stat -o FILE' and 'perf stat "
+			    "record' make them, and 'pconv diff' compares samples",
+			    source);
+	if (report.filters.event &&
+	    !selection_match_event(selection, report.filters.event, &match, err))
 		return fail_in(err, "%s", source);
-	return gatherer_add(gatherer, &report, sql, err) &&
-	       say_what_spoils(&report.selection, source, err);
+	parameters_set_integer(&selection->parameters, ":is_new", is_new);
+	parameters_set_text(&selection->parameters, ":event", match.name);
+	parameters_set_integer(&selection->parameters, ":twin", match.twin);
+	return gatherer_add(gatherer, &report, compare_side_sql, err) &&
+	       say_what_spoils(selection, source, err);
 }
 
 /* From every row, whatever --limit showed. */
-static int conclude(sqlite3 *db, const char *sql)
+static int conclude(const struct gatherer *gatherer)
 {
 	AUTO_FREE char *tally = xasprintf(
 		"SELECT sum(verdict = 'differ'), sum(verdict <> 'not counted'), "
 		"sum(base_runs = 1 AND new_runs = 1), "
 		"group_concat(event, ', ') FILTER (WHERE verdict = 'not counted') FROM (%s)",
-		sql);
+		compare_sql);
 	struct error err;
-	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(db, tally, &err);
+	AUTO_FINALIZE sqlite3_stmt *row =
+		parameters_prepare(&gatherer->parameters, gatherer->db, tally, &err);
 
 	if (!row || (!db_next_row(row) && !db_ended_well(row, &err)))
 		return say_failure(&err);
@@ -92,16 +104,15 @@ static int run(const struct args *args)
 	if (!base_count || base_count == args->operands.count || args_next(args, "vs", versus))
 		return say_error("compare needs BASE... --vs NEW..., with runs on both sides");
 	if (!parse_tolerance(args, &tolerance, &err) || !report_parse(&report, args, &err) ||
-	    !gatherer_open(&gatherer, &compare_gathering, &err))
+	    !gatherer_open(&gatherer, "runs", &err))
 		return say_failure(&err);
 	for (size_t i = 0; i < args->operands.count; i++)
 		if (!add_runs(&gatherer, args, args->operands.items[i], i >= base_count, &err))
 			return say_failure(&err);
-	AUTO_FREE char *sql = compare_sql(tolerance);
-
-	if (!gatherer_print(&gatherer, &report, sql, styles, &err))
+	parameters_set_real(&gatherer.parameters, ":tolerance", tolerance);
+	if (!gatherer_print(&gatherer, &report, compare_sql, styles, &err))
 		return say_failure(&err);
-	return report.shows_sql ? EXIT_DONE : conclude(gatherer.db, sql);
+	return report.shows_sql ? EXIT_DONE : conclude(&gatherer);
 }
 
 const struct command compare_command = {

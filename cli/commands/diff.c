@@ -1,4 +1,7 @@
-#include "cli/gather.h"
+#include "cli/reports/gather.h"
+
+EMBED(diff_side_sql, "analyze/reports/diff_side.sql");
+EMBED(diff_sql, "analyze/reports/diff.sql");
 
 static const struct option_spec diff_options[] = {
 	{ "normalize", 0, NULL, "compare shares of each profile, not absolute weights" },
@@ -27,12 +30,10 @@ static bool add_side(struct gatherer *gatherer, const struct args *args, struct 
 	if (!event_has_weight(side->selection.event))
 		return fail(err, "%s: %s has no samples; 'pconv compare' compares counted runs",
 			    side->source, side->selection.event->label);
-	gatherer_prepare(side);
-	AUTO_FREE char *sql = diff_side_sql(&side->selection, is_after);
-
+	parameters_set_integer(&side->selection.parameters, ":is_after", is_after);
 	say_what_is_selected(&side->selection, side->source);
 	say_what_filters_miss(&side->selection, side->source);
-	if (!gatherer_add(gatherer, side, sql, err))
+	if (!gatherer_add(gatherer, side, diff_side_sql, err))
 		return false;
 	if (!side->shows_sql && !gatherer->rows_added)
 		say_warning("%s: %s has no weight under these filters", side->source,
@@ -40,11 +41,10 @@ static bool add_side(struct gatherer *gatherer, const struct args *args, struct 
 	return true;
 }
 
-static bool print_changes(const struct gatherer *gatherer, struct report *before, bool as_shares,
+static bool print_changes(struct gatherer *gatherer, struct report *before, bool as_shares,
 			  struct error *err)
 {
 	const struct known_event *event = before->selection.event;
-	AUTO_FREE char *sql = diff_sql(event, as_shares);
 	const struct column_style first =
 		as_shares ? (struct column_style)PERCENT_STYLE("before", NULL)
 			  : report_weight_style(before, "before", event);
@@ -62,7 +62,9 @@ static bool print_changes(const struct gatherer *gatherer, struct report *before
 		{ 0 },
 	};
 
-	return gatherer_print(gatherer, before, sql, styles, err);
+	parameters_set_integer(&gatherer->parameters, ":as_shares", as_shares);
+	parameters_set_text(&gatherer->parameters, ":unit", event->is_ns ? "ns" : "events");
+	return gatherer_print(gatherer, before, diff_sql, styles, err);
 }
 
 static int run(const struct args *args)
@@ -72,7 +74,7 @@ static int run(const struct args *args)
 	AUTO(report_close) struct report after = { 0 };
 	struct error err;
 
-	if (!gatherer_open(&gatherer, &diff_gathering, &err) ||
+	if (!gatherer_open(&gatherer, "sides", &err) ||
 	    !add_side(&gatherer, args, &before, &before, &err) ||
 	    !add_side(&gatherer, args, &after, &before, &err) ||
 	    !print_changes(&gatherer, &before, args_has(args, "normalize"), &err) ||

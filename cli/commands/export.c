@@ -6,6 +6,7 @@
 #include "cli/destination.h"
 #include "cli/options/filters.h"
 #include "cli/output/message.h"
+#include "cli/reports/notes.h"
 #include "cli/source.h"
 #include "formats/db/database.h"
 #include "formats/db/statement.h"
@@ -93,7 +94,7 @@ static bool output_commit(struct output *output, struct error *err)
 
 static bool say_about(const struct export_job *job, const char *source, struct error *err)
 {
-	const struct selection *selection = job->selection;
+	struct selection *selection = job->selection;
 
 	say_what_is_selected(selection, source);
 	say_what_filters_miss(selection, source);

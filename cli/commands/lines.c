@@ -1,18 +1,18 @@
-#include "cli/report.h"
+#include "cli/reports/report.h"
+
+EMBED(lines_sql, "analyze/reports/lines.sql");
 
 static int run(const struct args *args)
 {
 	const char *word = args->operands.items[1];
 	AUTO(report_close) struct report report = { 0 };
-	AUTO(function_match_free) struct function_match function = { 0 };
 	struct error err;
 
 	if (!word && args_has(args, "dso"))
 		return say_error("--dso says where to find FUNCTION, so it needs one");
 	if (!report_start(&report, args, &err) ||
-	    (word && !report_find_function(&report, args, word, &function, &err)))
+	    (word && !report_find_function(&report, args, word, &err)))
 		return say_failure(&err);
-	AUTO_FREE char *sql = lines_sql(&report.selection, word ? &function : NULL);
 	const struct column_style styles[] = {
 		NAME_STYLE("function"),
 		report_weight_style(&report, "self", report.selection.event),
@@ -25,7 +25,7 @@ static int run(const struct args *args)
 	if (!selection_has_row(&report.selection, "dso", "symbols IN ('dwarf', 'jit')"))
 		say_note("%s: no binary had line information; build with -g, or see 'pconv check'",
 			 report.source);
-	return report_finish(&report, sql, styles);
+	return report_finish(&report, lines_sql, styles);
 }
 
 const struct command lines_command = {

@@ -1,4 +1,6 @@
-#include "cli/report.h"
+#include "analyze/reports/ratio.h"
+
+#include "cli/reports/report.h"
 
 #include <inttypes.h>
 
@@ -12,7 +14,7 @@ static int run(const struct args *args)
 {
 	const char *words = args->operands.items[1];
 	AUTO(report_close) struct report report = { 0 };
-	AUTO(event_ratio_free) struct event_ratio ratio = { 0 };
+	struct event_ratio ratio = { 0 };
 	struct error err;
 
 	if (!report_parse(&report, args, &err) ||
@@ -21,7 +23,6 @@ static int run(const struct args *args)
 	report.filters.event = words; /* the user has chosen, so no other events are offered */
 	if (!event_ratio_find(&ratio, &report.selection, words, &err))
 		return report_fail(&report, &err);
-	AUTO_FREE char *sql = ratio_sql(&report.selection, &ratio);
 	const struct column_style styles[] = {
 		NAME_STYLE("function"),
 		{ "ratio", .wording = WORD_RATIO },
@@ -42,7 +43,7 @@ static int run(const struct args *args)
 		say_note("%s: leaving out the %" PRId64 " of its %" PRId64
 			 " intervals that span a throttle or a loss",
 			 report.source, ratio.left_out, ratio.intervals);
-	return report_finish(&report, sql, styles);
+	return report_finish(&report, ratio_sql, styles);
 }
 
 const struct command ratio_command = {

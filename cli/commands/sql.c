@@ -1,4 +1,4 @@
-#include "analyze/hints.h"
+#include "analyze/query_hints.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"

@@ -1,4 +1,5 @@
-#include "cli/report.h"
+#include "analyze/reports/timeline.h"
+#include "cli/reports/report.h"
 
 static const struct option_spec timeline_options[] = {
 	{ "bucket", 0, "TIME", "the time that a row covers (default: what gives up to 20)" },
@@ -17,7 +18,8 @@ static int run(const struct args *args)
 		return say_error("--bucket must be at least 1ns");
 	if (!report_start(&report, args, &err))
 		return say_failure(&err);
-	AUTO_FREE char *sql = timeline_sql(&report.selection, &bucket_ns, &err);
+	if (!timeline_choose_buckets(&report.selection, &bucket_ns, &err))
+		return report_fail(&report, &err);
 	const bool is_fine = bucket_ns % HUNDREDTH_MS != 0;
 	const struct column_style styles[] = {
 		{ "start_ns", is_fine ? WORD_COUNT : WORD_DURATION,
@@ -32,7 +34,7 @@ static int run(const struct args *args)
 		{ 0 },
 	};
 
-	return sql ? report_finish(&report, sql, styles) : report_fail(&report, &err);
+	return report_finish(&report, timeline_sql, styles);
 }
 
 const struct command timeline_command = {

@@ -1,4 +1,19 @@
-#include "cli/report.h"
+#include "cli/reports/report.h"
+
+EMBED(top_sql, "analyze/reports/top.sql");
+EMBED(top_dsos_sql, "analyze/reports/top_dsos.sql");
+EMBED(top_comms_sql, "analyze/reports/top_comms.sql");
+EMBED(top_threads_sql, "analyze/reports/top_threads.sql");
+EMBED(top_cpus_sql, "analyze/reports/top_cpus.sql");
+
+/* In the order of the words of --by. */
+static const struct {
+	const char *sql;
+	bool has_totals;
+} groupings[] = {
+	{ top_sql, true },	    { top_dsos_sql, true },  { top_comms_sql, false },
+	{ top_threads_sql, false }, { top_cpus_sql, false },
+};
 
 static const struct option_spec top_options[] = {
 	{ "by", 0, "function|dso|comm|thread|cpu", "what a row stands for (default: function)" },
@@ -9,14 +24,14 @@ static const struct option_spec top_options[] = {
 static int run(const struct args *args)
 {
 	AUTO(report_close) struct report report = { 0 };
-	int grouping = TOP_BY_FUNCTION, order = TOP_SELF_FIRST;
+	int grouping = 0, by_total = 0;
 	struct error err;
 
-	if (!args_choice(args, "by", &grouping, &err) || !args_choice(args, "sort", &order, &err) ||
-	    !report_start(&report, args, &err))
+	if (!args_choice(args, "by", &grouping, &err) ||
+	    !args_choice(args, "sort", &by_total, &err) || !report_start(&report, args, &err))
 		return say_failure(&err);
-	AUTO_FREE char *sql = top_sql(&report.selection, grouping, order);
-	const bool has_totals = grouping == TOP_BY_FUNCTION || grouping == TOP_BY_DSO;
+	parameters_set_integer(&report.selection.parameters, ":by_total", by_total);
+	const bool has_totals = groupings[grouping].has_totals;
 	const struct known_event *event = report.selection.event;
 	const struct column_style styles[] = {
 		NAME_STYLE("function"),
@@ -31,7 +46,7 @@ static int run(const struct args *args)
 		{ 0 },
 	};
 
-	return report_finish(&report, sql, styles);
+	return report_finish(&report, groupings[grouping].sql, styles);
 }
 
 const struct command top_command = {

@@ -1,7 +1,7 @@
-/* The options that narrow a report or an export, and what is said about the result. */
+/* The options that narrow a report or an export. */
 #pragma once
 
-#include "analyze/select/selection.h"
+#include "analyze/select/filters.h"
 #include "cli/options/args.h"
 
 /* --recording, --comm, --pid, --tid, --cpu, --from and --until. */
@@ -15,12 +15,3 @@ extern const struct option_spec event_options[];
 bool filters_parse(const struct args *args, struct filters *filters, struct error *err);
 /* A duration such as 1.5 (seconds), 200ms or 50us. Leaves `*ns` alone when the option is absent. */
 bool args_duration(const struct args *args, const char *name, int64_t *ns, struct error *err);
-
-/* Notes which event was taken when the user named none of several, and what was added up. */
-void say_what_is_selected(const struct selection *selection, const char *source);
-/* Warns of each error of `pconv check` that spoils the selection's figures. */
-bool say_what_spoils(const struct selection *selection, const char *source, struct error *err);
-/* For an empty result. */
-void say_why_nothing_is_selected(const struct selection *selection, const char *source);
-/* Warns of samples that a filter drops only because they lack a CPU or a time. */
-void say_what_filters_miss(const struct selection *selection, const char *source);

@@ -1,7 +1,8 @@
 #include "cli/output/rows.h"
 
+#include "analyze/export/csv.h"
+#include "analyze/export/json.h"
 #include "base/table.h"
-#include "cli/output/cells.h"
 #include "cli/output/grid.h"
 #include "cli/output/message.h"
 #include "formats/db/statement.h"
@@ -66,19 +67,18 @@ static void make_json_keys(struct result *result)
 			if (earlier)
 				text_printf(&name, ":%" PRIu32, earlier);
 		}
-		text_add(&key, i ? "," : "{");
-		cell_add_json_text(&key, name.chars, name.length);
-		text_add_char(&key, ':');
+		json_add_key(&key, name.chars);
 		vec_push(&result->json_keys, key.chars);
 	}
 }
 
 static void print_json_row(struct result *result)
 {
-	text_add(&result->line, result->printer->rows ? ",\n" : "[");
+	text_add(&result->line, result->printer->rows ? ",\n{" : "[{");
 	for (size_t i = 0; i < result->json_keys.count; i++) {
+		json_separate(&result->line);
 		text_add(&result->line, result->json_keys.items[i]);
-		cell_add_json(&result->line, sqlite3_column_value(result->query, (int)i));
+		json_add_value(&result->line, sqlite3_column_value(result->query, (int)i));
 	}
 	text_add_char(&result->line, '}');
 	print_line(result);
@@ -92,9 +92,9 @@ static void print_csv_line(struct result *result, bool is_header)
 		if (is_header) {
 			const char *name = sqlite3_column_name(result->query, i);
 
-			cell_add_csv_text(&result->line, name, strlen(name));
+			csv_add_text(&result->line, name, strlen(name));
 		} else {
-			cell_add_csv(&result->line, sqlite3_column_value(result->query, i));
+			csv_add_value(&result->line, sqlite3_column_value(result->query, i));
 		}
 		text_add(&result->line, i + 1 < count ? "," : "\r\n");
 	}

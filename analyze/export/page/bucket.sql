@@ -5,14 +5,13 @@ WITH RECURSIVE powers (ns) AS (
 ), widths (ns) AS (
   SELECT ns * step FROM powers, (SELECT 1 AS step UNION SELECT 2 UNION SELECT 5)
 ), span AS (
-  SELECT max(min(coalesce(${until}, last_ts), last_ts) - first_ts)
-           - min(max(0, ${from} - first_ts)) AS ns,
+  SELECT max(min(coalesce(until_ts, last_ts), last_ts) - first_ts)
+           - min(max(0, coalesce(from_ts, first_ts) - first_ts)) AS ns,
          max(20, min(200, sum(samples) / 3)) AS bars
-  FROM (SELECT id AS recording_id, first_ts, last_ts, samples FROM recording
-        WHERE id IN (${recordings})) r
+  FROM selected_recording
 )
 SELECT widths.ns FROM widths, span
 WHERE widths.ns * bars >= span.ns
-  AND EXISTS (SELECT 1 FROM sample_summary
-              WHERE recording_id IN (${recordings}) AND first_ts IS NOT NULL)
+  AND EXISTS (SELECT 1 FROM selected_recording r JOIN sample_summary s USING (recording_id)
+              WHERE s.first_ts IS NOT NULL)
 ORDER BY 1 LIMIT 1;

@@ -2,6 +2,6 @@
 SELECT function, dso, self, total, samples
 FROM (SELECT *, row_number() OVER (ORDER BY self DESC, function, dso) AS by_self,
              row_number() OVER (ORDER BY total DESC, function, dso) AS by_total
-      FROM (${top}))
+      FROM top)
 WHERE by_self <= 100 OR by_total <= 100
 ORDER BY by_self;

@@ -1,7 +1,6 @@
 /* One HTML file that holds its style, its scripts and its data. */
 #include "analyze/export/job.h"
 #include "analyze/export/page/page_data.h"
-#include "analyze/template.h"
 #include "base/embed.h"
 
 EMBED(page_html, "analyze/export/page/page.html");
@@ -17,6 +16,25 @@ EMBED(page_flame_view_js, "analyze/export/page/flame_view.js");
 EMBED(page_tables_js, "analyze/export/page/tables.js");
 EMBED(page_main_js, "analyze/export/page/main.js");
 
+/* Adds page.html from `at` up to the line `mark`, and gives what follows that. */
+static const char *add_html(struct text *page, const char *at, const char *mark)
+{
+	const char *end = strstr(at, mark);
+
+	text_add_bytes(page, at, (size_t)(end - at));
+	return end + strlen(mark);
+}
+
+/* So that no name can end the <script> element. In JSON a "<" is always inside a string. */
+static void add_json(struct text *page, const char *json)
+{
+	for (const char *less; (less = strchr(json, '<')); json = less + 1) {
+		text_add_bytes(page, json, (size_t)(less - json));
+		text_add(page, "\\u003c");
+	}
+	text_add(page, json);
+}
+
 bool export_page(struct export_job *job, struct error *err)
 {
 	static const char *const scripts[] = {
@@ -25,16 +43,18 @@ bool export_page(struct export_job *job, struct error *err)
 		page_tables_js,	  page_main_js,
 	};
 	AUTO(text_free) struct text json = { 0 };
-	AUTO(text_free) struct text script = { 0 };
 	AUTO(text_free) struct text page = { 0 };
 
 	if (!page_data_add(&json, job, err))
 		return false;
-	for (size_t i = 0; i < COUNT_OF(scripts); i++)
-		text_add(&script, scripts[i]);
-	AUTO_FREE char *filled = template_fill(page_html, { "style", page_css },
-					       { "data", json.chars }, { "script", script.chars });
+	const char *rest = add_html(&page, page_html, "${style}\n");
 
-	text_add(&page, filled);
+	text_add(&page, page_css);
+	rest = add_html(&page, rest, "${data}");
+	add_json(&page, json.chars);
+	rest = add_html(&page, rest, "${script}\n");
+	for (size_t i = 0; i < COUNT_OF(scripts); i++)
+		text_add(&page, scripts[i]);
+	text_add(&page, rest);
 	return job_write(job, &page, err);
 }

@@ -3,8 +3,7 @@
 #include "analyze/export/flame.h"
 #include "analyze/export/job.h"
 #include "analyze/export/json.h"
-#include "analyze/reports.h"
-#include "analyze/template.h"
+#include "analyze/reports/timeline.h"
 #include "base/embed.h"
 #include "base/version.h"
 #include "formats/db/statement.h"
@@ -19,6 +18,7 @@ EMBED(page_readings_sql, "analyze/export/page/readings.sql");
 EMBED(page_throttles_sql, "analyze/export/page/throttles.sql");
 EMBED(page_bucket_sql, "analyze/export/page/bucket.sql");
 EMBED(page_functions_sql, "analyze/export/page/functions.sql");
+EMBED(page_top_sql, "analyze/reports/top.sql");
 
 enum {
 	MOST_BOXES = 200000, /* in all flame graphs together, so that the page opens at once */
@@ -37,34 +37,23 @@ static void page_free(struct page *page)
 	stack_set_free(&page->set);
 }
 
-static bool add_query(const struct page *page, const char *key, const char *template,
-		      struct error *err)
+static bool add_query(const struct page *page, const char *key, const char *sql, struct error *err)
 {
-	const struct selection *selection = page->job->selection;
-	AUTO_FREE char *bucket = xasprintf("%" PRId64, page->bucket_ns);
-	AUTO_FREE char *start = selection_start_sql(selection, "s");
-	AUTO_FREE char *of_samples = selection_sample_conditions_sql(selection);
-	AUTO_FREE char *on_cpus =
-		selection_conditions_sql(selection, &(struct filter_columns){ .cpu = "s.cpu" });
-	AUTO_FREE char *sql = template_fill(
-		template, { "recordings", selection->recording_ids.chars },
-		{ "events", text_chars(&selection->event_ids) }, { "bucket", bucket },
-		{ "start", start }, { "of_samples", of_samples }, { "on_cpus", on_cpus });
+	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(page->job->selection, sql, err);
 
-	return json_add_rows(page->json, key, selection->db, sql, err);
+	json_add_key(page->json, key);
+	return rows && json_add_rows(page->json, rows, err);
 }
 
 static bool choose_bucket(struct page *page, struct error *err)
 {
-	const struct selection *selection = page->job->selection;
-	const struct filters *filters = selection->filters;
-	AUTO_FREE char *from = selection_bound_sql(selection, &filters->from, "r");
-	AUTO_FREE char *until = selection_bound_sql(selection, &filters->to, "r");
-	AUTO_FREE char *sql =
-		template_fill(page_bucket_sql, { "recordings", selection->recording_ids.chars },
-			      { "from", from }, { "until", filters->to.is_given ? until : "NULL" });
+	struct selection *selection = page->job->selection;
+	AUTO_FINALIZE sqlite3_stmt *row = selection_prepare(selection, page_bucket_sql, err);
 
-	return db_integer(selection->db, sql, &page->bucket_ns, err);
+	if (row && db_next_row(row))
+		page->bucket_ns = sqlite3_column_int64(row, 0);
+	parameters_set_integer(&selection->parameters, ":bucket_ns", page->bucket_ns);
+	return row && db_ended_well(row, err);
 }
 
 static int compare_falling(const void *a, const void *b)
@@ -131,24 +120,19 @@ static bool add_flame(struct page *page, struct error *err)
 
 static bool add_timeline(struct page *page, struct error *err)
 {
-	const struct selection *selection = page->job->selection;
-	AUTO_FREE char *rows = timeline_sql(selection, &page->bucket_ns, err);
+	AUTO_FREE char *sql =
+		xasprintf("SELECT start_ns, weight, samples, lost FROM (%s)", timeline_sql);
 
-	if (!rows)
-		return false;
-	AUTO_FREE char *sql = xasprintf("SELECT start_ns, weight, samples, lost FROM (%s)", rows);
-
-	return json_add_rows(page->json, "buckets", selection->db, sql, err) &&
+	return timeline_choose_buckets(page->job->selection, &page->bucket_ns, err) &&
+	       add_query(page, "buckets", sql, err) &&
 	       add_query(page, "throttles", page_throttles_sql, err);
 }
 
 static bool add_functions(const struct page *page, struct error *err)
 {
-	const struct selection *selection = page->job->selection;
-	AUTO_FREE char *top = top_sql(selection, TOP_BY_FUNCTION, TOP_SELF_FIRST);
-	AUTO_FREE char *sql = template_fill(page_functions_sql, { "top", top });
+	AUTO_FREE char *sql = xasprintf("WITH top AS (%s) %s", page_top_sql, page_functions_sql);
 
-	return json_add_rows(page->json, "functions", selection->db, sql, err);
+	return add_query(page, "functions", sql, err);
 }
 
 /* SQLite's sums fail where ours stop, so those parts are left out and the findings still show. */
@@ -179,7 +163,7 @@ static bool add_events(struct page *page, struct error *err)
 	AUTO(event_list_free) event_list events = { 0 };
 
 	if (!job_list_events(page->job, &events, err) ||
-	    !stack_set_load(&page->set, page->job, FRAMES_BY_FUNCTION, err))
+	    !stack_set_open(&page->set, page->job->selection, FRAMES_BY_FUNCTION, err))
 		return false;
 	const size_t shown = MIN(events.count, PAGE_MOST_EVENTS);
 
@@ -205,6 +189,8 @@ bool page_data_add(struct text *json, struct export_job *job, struct error *err)
 	json_add_string(json, job->filters_as_typed);
 	if (!add_query(&page, "recordings", page_recordings_sql, err) ||
 	    !add_query(&page, "findings", page_findings_sql, err) ||
+	    !add_query(&page, "kernel_binaries",
+		       "SELECT DISTINCT name FROM selected_dso WHERE is_kernel", err) ||
 	    !add_query(&page, "counts", page_counts_sql, err) ||
 	    !add_query(&page, "members", page_members_sql, err) ||
 	    !add_query(&page, "readings", page_readings_sql, err) || !add_events(&page, err))

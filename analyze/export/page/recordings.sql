@@ -4,6 +4,6 @@ SELECT r.id, substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS na
        (first_ts + wall_offset_ns) / 1000000 AS started_ms, r.samples, lost, throttles
 FROM (SELECT id, rtrim(path, '/') AS path, host, kernel, arch, command, first_ts, last_ts,
              wall_offset_ns, samples
-      FROM recording WHERE id IN (${recordings})) r
+      FROM selected_recording) r
 JOIN health h ON h.recording_id = r.id
 ORDER BY r.id;

@@ -1,1 +1,0 @@
-SELECT id, parent_id, depth, function_id, is_inlined ${places} FROM stack;

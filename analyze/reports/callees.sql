@@ -1,0 +1,8 @@
+-- The direct callees of a function, with the weight that passed through each call.
+SELECT n.name AS function, n.dso, sum(c.total) AS total,
+       100.0 * sum(c.total) / (SELECT sum(weight) FROM selected_total) AS total_percent,
+       sum(c.samples) AS samples, :unit AS unit, n.linkage_name
+FROM selected_call c CROSS JOIN function n ON n.id = c.callee_id
+WHERE c.caller_id IN (SELECT function_id FROM selected_match)
+GROUP BY n.name, n.dso, n.linkage_name
+ORDER BY total DESC, function, dso, n.linkage_name

@@ -1,0 +1,45 @@
+/* What the user asked a report or an export to leave out, and that as SQL. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct number_range {
+	int64_t first, last;
+};
+
+typedef VEC(struct number_range) number_ranges;
+
+struct time_bound {
+	bool is_given;
+	bool is_absolute; /* a value of `ts`, rather than the time since the recording's first */
+	int64_t ns;
+};
+
+/* A zeroed one lets everything pass. The strings are borrowed. */
+struct filters {
+	/* An id, a path or its end, the start of a uid, or a label KEY=VALUE. */
+	const char *recording;
+	const char *event;
+	VEC(const char *) comms;
+	number_ranges pids, tids, cpus;
+	struct time_bound from, to; /* `to` itself is outside */
+};
+
+void filters_free(struct filters *filters);
+
+/* Holds for each selection view that has the column. */
+struct condition {
+	const char *column;
+	char *sql;
+	bool is_user_filter; /* so a rollup without the column cannot answer */
+};
+
+typedef VEC(struct condition) condition_list;
+
+struct selection;
+
+void conditions_list(condition_list *list, const struct selection *selection);
+void conditions_free(condition_list *list);

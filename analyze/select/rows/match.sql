@@ -1,0 +1,4 @@
+-- The functions that FUNCTION names.
+SELECT recording_id, id AS function_id FROM function
+WHERE name = :function AND dso = coalesce(:dso, dso)
+  AND (:linkage_name IS NULL OR linkage_name = :linkage_name)

@@ -1,0 +1,2 @@
+-- The weight of all stacks.
+SELECT sum(weight) AS weight FROM selected_stack

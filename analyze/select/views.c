@@ -1,0 +1,215 @@
+/* Makes the selected_NAME views that a query names. docs/architecture.md has the rules. */
+#include "analyze/select/selection.h"
+#include "analyze/select/stack_sums.h"
+#include "base/embed.h"
+#include "formats/db/statement.h"
+
+#define VIEW_FILE(folder, name)                                                                    \
+	EMBED(folder##_##name##_sql, "analyze/select/" #folder "/" #name ".sql");
+#include "analyze/select/view_files.inc"
+#undef VIEW_FILE
+
+static const struct {
+	const char *folder, *name, *sql;
+} view_files[] = {
+#define VIEW_FILE(folder, name) { #folder, #name, folder##_##name##_sql },
+#include "analyze/select/view_files.inc"
+#undef VIEW_FILE
+};
+
+static const char prefix[] = "selected_";
+
+static const char *find_file(const char *folder, const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(view_files); i++)
+		if (strcmp(view_files[i].folder, folder) == 0 &&
+		    strcmp(view_files[i].name, name) == 0)
+			return view_files[i].sql;
+	return NULL;
+}
+
+/*
+ * All that has weight, one row at a time. Only the kinds that are there get a branch, since
+ * SQLite works out every column of a UNION, even those that nobody reads.
+ */
+static char *weighted_rows_sql(const struct selection *selection)
+{
+	static const char samples[] = "SELECT * FROM selected_plain_sample";
+	static const char readings[] =
+		"SELECT recording_id, event_id, sample_id, ts, time_ns, cpu, thread_id, pid, tid,\n"
+		"       comm, stack_id, 1 AS samples, delta AS weight\n"
+		"FROM selected_reading WHERE delta <> 0";
+
+	if (selection->has_readings && selection->has_plain_samples)
+		return xasprintf("%s\nUNION ALL\n%s", readings, samples);
+	return xstrdup(selection->has_readings ? readings : samples);
+}
+
+static bool has_column(sqlite3_stmt *rows, const char *name)
+{
+	for (int i = 0; i < sqlite3_column_count(rows); i++)
+		if (strcmp(sqlite3_column_name(rows, i), name) == 0)
+			return true;
+	return false;
+}
+
+/* Two binaries of one name share rows, and a stack through both is in both stored totals. */
+static bool has_namesakes(const struct selection *selection)
+{
+	return selection_has_row(selection,
+				 "(SELECT recording_id FROM dso "
+				 "WHERE id IN (SELECT dso_id FROM function) "
+				 "GROUP BY recording_id, name HAVING count(DISTINCT path) > 1)",
+				 "true");
+}
+
+static bool rollup_can_answer(const struct selection *selection, sqlite3_stmt *rows)
+{
+	AUTO(conditions_free) condition_list conditions = { 0 };
+
+	conditions_list(&conditions, selection);
+	vec_each(condition, &conditions)
+		if (condition->is_user_filter && !has_column(rows, condition->column))
+			return false;
+	return has_column(rows, "stack_id") || !has_namesakes(selection);
+}
+
+static void add_filtered(struct text *sql, const struct selection *selection, sqlite3_stmt *rows)
+{
+	AUTO(conditions_free) condition_list conditions = { 0 };
+	const char *joint = " WHERE";
+
+	conditions_list(&conditions, selection);
+	text_add(sql, "SELECT * FROM (\n");
+	sql_add_statement(sql, rows);
+	text_add(sql, "\n)");
+	vec_each(condition, &conditions) {
+		if (!has_column(rows, condition->column))
+			continue;
+		text_printf(sql, "%s %s", joint, condition->sql);
+		joint = "\n  AND";
+	}
+}
+
+enum view_kind {
+	VIEW_FILTERED, /* rows/, rollups/ or a public view */
+	VIEW_PLAIN,    /* reads views that are filtered already */
+	VIEW_SUMMED,   /* sums/: a table, so that it is worked out once */
+};
+
+static bool create_view(struct selection *selection, const char *name, sqlite3_stmt *rows,
+			enum view_kind kind, struct error *err)
+{
+	/* A script's sums are for the shell to work out. Here they need only have columns. */
+	const bool is_table = kind == VIEW_SUMMED && !selection->script;
+	const bool is_walked = is_table && stack_sums_can_fill(name);
+	AUTO(text_free) struct text select = { 0 };
+
+	if (kind == VIEW_FILTERED)
+		add_filtered(&select, selection, rows);
+	else
+		sql_add_statement(&select, rows);
+	AUTO_FREE char *sql = xasprintf("CREATE TEMP %s %s%s AS %s%s", is_table ? "TABLE" : "VIEW",
+					prefix, name, select.chars, is_walked ? " LIMIT 0" : "");
+
+	if (!db_run(selection->db, sql, err))
+		return false;
+	vec_push(&selection->views, { xstrdup(name), kind == VIEW_SUMMED });
+	if (selection->script)
+		text_printf(selection->script, "CREATE TEMP %s %s%s AS\n%s;\n\n",
+			    kind == VIEW_SUMMED ? "TABLE" : "VIEW", prefix, name, select.chars);
+	return !is_walked || stack_sums_fill(selection, name, err);
+}
+
+static sqlite3_stmt *prepare_with_views(struct selection *selection, const char *sql,
+					struct error *err);
+
+static bool create_from(struct selection *selection, const char *name, const char *sql,
+			enum view_kind kind, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *rows = prepare_with_views(selection, sql, err);
+
+	return rows && create_view(selection, name, rows, kind, err);
+}
+
+static bool make_view(struct selection *selection, const char *name, struct error *err)
+{
+	const char *rollup = find_file("rollups", name), *sums = find_file("sums", name);
+
+	vec_each(view, &selection->views)
+		if (strcmp(view->name, name) == 0)
+			return true;
+	if (rollup) {
+		AUTO_FINALIZE sqlite3_stmt *rows = prepare_with_views(selection, rollup, err);
+
+		if (!rows || rollup_can_answer(selection, rows))
+			return rows && create_view(selection, name, rows, VIEW_FILTERED, err);
+	}
+	if (sums)
+		return create_from(selection, name, sums, VIEW_SUMMED, err);
+	if (strcmp(name, "sample") == 0 || strcmp(name, "profile") == 0) {
+		AUTO_FREE char *weighted = weighted_rows_sql(selection);
+
+		return create_from(selection, name, weighted, VIEW_PLAIN, err);
+	}
+	AUTO_FREE char *public_view = xasprintf("SELECT * FROM %s", name);
+
+	return create_from(selection, name, find_file("rows", name) ?: public_view, VIEW_FILTERED,
+			   err);
+}
+
+static sqlite3_stmt *prepare_with_views(struct selection *selection, const char *sql,
+					struct error *err)
+{
+	for (const char *at = sql; (at = strstr(at, prefix));) {
+		at += strlen(prefix);
+		AUTO_FREE char *name = xstrndup(at, strspn(at, "abcdefghijklmnopqrstuvwxyz_"));
+
+		if (!make_view(selection, name, err))
+			return NULL;
+	}
+	return parameters_prepare(&selection->parameters, selection->db, sql, err);
+}
+
+void selection_add_drops(const struct selection *selection, struct text *sql)
+{
+	vec_each(view, &selection->views)
+		text_printf(sql, "DROP %s %s%s;\n", view->is_summed ? "TABLE" : "VIEW", prefix,
+			    view->name);
+}
+
+static bool drop_views(struct selection *selection, struct error *err)
+{
+	AUTO(text_free) struct text sql = { 0 };
+
+	vec_each(view, &selection->views) {
+		text_printf(&sql, "DROP %s %s%s;",
+			    view->is_summed && !selection->has_script_views ? "TABLE" : "VIEW",
+			    prefix, view->name);
+		free(view->name);
+	}
+	selection->views.count = 0;
+	selection->has_script_views = selection->script != NULL;
+	selection->parameters_in_views = selection->parameters.list.count;
+	return db_run(selection->db, text_chars(&sql), err);
+}
+
+sqlite3_stmt *selection_prepare(struct selection *selection, const char *sql, struct error *err)
+{
+	/* Choosing an event sets a parameter too. */
+	const bool is_stale = selection->parameters_in_views != selection->parameters.list.count ||
+			      selection->script || selection->has_script_views;
+
+	return is_stale && !drop_views(selection, err) ? NULL
+						       : prepare_with_views(selection, sql, err);
+}
+
+sqlite3_stmt *selection_prepare_for_shell(struct selection *selection, const char *sql,
+					  struct text *script, struct error *err)
+{
+	selection->script = script;
+	sqlite3_stmt *statement = selection_prepare(selection, sql, err);
+
+	selection->script = NULL;
+	return statement;
+}

@@ -1,0 +1,13 @@
+/* What reports and exports say beside their figures. */
+#pragma once
+
+#include "analyze/select/selection.h"
+
+/* Notes which event was taken when the user named none of several, and what was added up. */
+void say_what_is_selected(const struct selection *selection, const char *source);
+/* Warns of each error of `pconv check` that spoils the selection's figures. */
+bool say_what_spoils(struct selection *selection, const char *source, struct error *err);
+/* For an empty result. */
+void say_why_nothing_is_selected(const struct selection *selection, const char *source);
+/* Warns of samples that a filter drops only because they lack a CPU or a time. */
+void say_what_filters_miss(const struct selection *selection, const char *source);
