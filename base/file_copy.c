@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define BLOCK_SIZE KIB(256)
 
@@ -34,7 +35,8 @@ bool file_copy(int fd, const char *path, struct error *err)
 
 	if (!file_make_parents(path, err) || !staged_file_open(&copy, path, S_IRUSR | S_IWUSR, err))
 		return false;
-	for (uint64_t done = 0; (size = file_read_at(fd, block, BLOCK_SIZE, done)); done += size)
+	lseek(fd, 0, SEEK_SET); /* a pipe is at its start already */
+	while ((size = file_read(fd, block, BLOCK_SIZE)))
 		if (size < 0 || !file_write(copy.fd, block, size))
 			return fail_errno(err, "cannot copy to %s", path);
 	return staged_file_commit(&copy, true, err);

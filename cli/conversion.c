@@ -3,6 +3,8 @@
 #include "analyze/checks/check.h"
 #include "cli/output/message.h"
 #include "cli/output/progress.h"
+#include "cli/signals.h"
+#include "decode/symbols/archive.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -44,7 +46,9 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 		.progress_context = &progress,
 	};
 	struct error *err = &conversion->err;
+	AUTO(arena_free) struct arena places = { 0 };
 
+	archive_offer_places(conversion->input, &symbols, &places);
 	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
 	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
 	       db_complete_facts(db_loader_connection(loader), checks_for_database(), err) &&
@@ -93,6 +97,9 @@ bool conversions_run(struct conversion *conversions, size_t count, const struct 
 	AUTO_FREE pthread_t *threads = xcalloc(workers, sizeof(*threads));
 	unsigned started = 0;
 
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(conversions[i].input, "-") == 0)
+			outlast_the_writer_on_interrupt();
 	progress_start(&batch.progress, count);
 	while (started + 1 < workers && pthread_create(&threads[started], NULL, work, &batch) == 0)
 		started++;

@@ -4,13 +4,17 @@
 #include "cli/command.h"
 #include "cli/output/message.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
 	HEX = 16,
+	WRITER_GRACE_SECONDS = 4,
 };
 
 static void die_by_signal(int number)
@@ -76,6 +80,32 @@ void clean_up_on_signals(void)
 	sigaction(SIGBUS, &on_bus_error, NULL);
 	/* A file size limit is then a write error like any other. */
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+static void die_unless_writer_has_gone(int number __attribute__((unused)))
+{
+	struct pollfd input = { .fd = STDIN_FILENO };
+	const int saved = errno;
+
+	if (poll(&input, 1, 0) == 0)
+		die_by_signal(SIGINT);
+	errno = saved;
+}
+
+static void wait_for_writer(int number)
+{
+	signal(number, die_by_signal);
+	signal(SIGALRM, die_unless_writer_has_gone);
+	alarm(WRITER_GRACE_SECONDS);
+}
+
+void outlast_the_writer_on_interrupt(void)
+{
+	struct stat status;
+
+	if (fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) &&
+	    signal(SIGINT, wait_for_writer) == SIG_IGN)
+		signal(SIGINT, SIG_IGN);
 }
 
 static void die_for_want_of_memory(void)

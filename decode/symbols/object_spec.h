@@ -4,6 +4,7 @@
 
 #include "formats/perf/info.h"
 
+struct archive;
 struct object;
 
 struct symbol_options {
@@ -11,6 +12,7 @@ struct symbol_options {
 	const char *build_id_cache; /* NULL: perf's own */
 	const char *const *debug_dirs;
 	size_t debug_dir_count;
+	struct archive *archive; /* if set, it gets a copy of each file that gave names */
 	bool use_debuginfod;
 	bool skip_debug_info; /* no inlined frames, files or lines */
 	/*

@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 #include "decode/symbols/address_names.h"
+#include "decode/symbols/archive.h"
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/dwarf/dwarf_file.h"
 #include "decode/symbols/jit/jit.h"
@@ -9,6 +10,7 @@
 #include "decode/symbols/object_symbols.h"
 #include "decode/symbols/search/debuginfod.h"
 #include "decode/symbols/search/find_binary.h"
+#include "formats/perf/write/build_id_cache.h"
 
 /* Debug files beyond this total are not opened ahead of their queries, to bound memory. */
 #define EARLY_DWARF_BUDGET MIB(32)
@@ -25,12 +27,11 @@ static const char *keep_text(struct arena *arena, char *text)
 
 static const char *cache_directory(struct symbolizer *symbolizer)
 {
-	const char *chosen = symbolizer->options->build_id_cache ?: getenv("PERF_BUILDID_DIR");
-	const char *home = getenv("HOME");
+	AUTO_FREE char *usual = build_id_cache_default();
 
-	if (chosen || !home)
-		return chosen;
-	return keep_text(&symbolizer->arena, xasprintf("%s/.debug", home));
+	return symbolizer->options->build_id_cache
+		       ?: usual ? arena_strdup(&symbolizer->arena, usual)
+				: NULL;
 }
 
 static void choose_places(struct symbolizer *symbolizer)
@@ -261,6 +262,9 @@ void symbolizer_resolve(struct symbolizer *symbolizer, struct symbol_query *quer
 				jit_resolve((*object)->jit, *query);
 	workers_finish(symbolizer->workers);
 	collect_diagnostics(symbolizer);
+	vec_each(object, &symbolizer->objects)
+		if (symbolizer->options->archive)
+			archive_add_object(symbolizer->options->archive, *object);
 }
 
 struct object_report object_report(const struct object *object)
