@@ -142,13 +142,27 @@ void space_map(struct space_pool *pool, struct space *space, struct range range)
 		space_change_version(pool, space);
 }
 
-const struct range *space_find(struct space *space, uint64_t address)
+static inline struct space_node *node_at(const struct space *space, uint64_t address)
 {
 	struct space_node *node = space->root;
 
 	while (node && address - node->range.start > node->range.last - node->range.start)
 		node = node->child[address > node->range.last];
-	if (node && node->range.dso) {
+	return node && node->range.dso ? node : NULL;
+}
+
+const struct range *space_peek(const struct space *space, uint64_t address)
+{
+	const struct space_node *node = node_at(space, address);
+
+	return node ? &node->range : NULL;
+}
+
+const struct range *space_find(struct space *space, uint64_t address)
+{
+	struct space_node *node = node_at(space, address);
+
+	if (node) {
 		node->was_found = true;
 		return &node->range;
 	}

@@ -34,5 +34,7 @@ struct space space_fork(struct space_pool *pool, struct space *parent);
 void space_map(struct space_pool *pool, struct space *space, struct range range);
 /* NULL for an address in no range or in a hole. Valid until the space next changes. */
 const struct range *space_find(struct space *space, uint64_t address);
+/* The same, for an answer that nobody keeps. */
+const struct range *space_peek(const struct space *space, uint64_t address);
 /* For when what the ranges stand for has changed. */
 void space_change_version(struct space_pool *pool, struct space *space);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "decode/model/rows.h"
 
+#include <fnmatch.h>
+
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 static const struct diag_kind ambiguous_build_id = { "ambiguous_build_id", SEVERITY_WARNING };
@@ -144,6 +146,8 @@ static uint32_t file_by_inode(struct dsos *dsos, struct object_spec spec)
 uint32_t dsos_file(struct dsos *dsos, const struct perf_mmap *map)
 {
 	const bool is_vdso = strcmp(map->path, "[vdso]") == 0;
+	/* `perf inject --jit` gives each file that it makes the inode of the jitdump. */
+	const bool is_injected = fnmatch("*/jitted-[0-9]*-[0-9]*.so", map->path, 0) == 0;
 	const struct object_spec spec = {
 		.kind = is_vdso ? OBJECT_VDSO : OBJECT_FILE,
 		.path = map->path,
@@ -152,7 +156,7 @@ uint32_t dsos_file(struct dsos *dsos, const struct perf_mmap *map)
 		.pid = map->pid,
 		.major = map->major,
 		.minor = map->minor,
-		.inode = map->inode,
+		.inode = is_injected ? 0 : map->inode,
 		.inode_generation = map->inode_generation,
 		.is_32_bit = is_vdso && map->start <= UINT32_MAX,
 	};
@@ -310,6 +314,25 @@ void dsos_settle(struct dsos *dsos)
 			dso->spec.build_id = id;
 			announce(dsos, dso);
 		}
+	}
+}
+
+void dsos_note_map(struct dsos *dsos, uint32_t id, uint64_t time)
+{
+	struct dso *dso = dso_at(dsos, id);
+
+	dso->mapped.last = time;
+	if (!dso->was_mapped)
+		dso->mapped.first = dso->mapped.last;
+	dso->was_mapped = true;
+}
+
+void dsos_check_times(struct dsos *dsos, uint64_t recording_end)
+{
+	vec_each(dso, &dsos->list) {
+		dso->mapped.recording_end = recording_end;
+		if (dso->object && dso->was_mapped && !dso->has_own_build_id)
+			overwritten_check(dso->object, &dso->mapped);
 	}
 }
 

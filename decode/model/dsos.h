@@ -1,6 +1,8 @@
 /* The objects that a recording maps, each once. Ids are 1-based, and are those of the rows. */
 #pragma once
 
+#include "decode/symbols/object_layout.h"
+#include "decode/symbols/search/overwritten.h"
 #include "decode/symbols/symbols.h"
 #include "formats/db/loader.h"
 #include "formats/perf/read/records.h"
@@ -17,6 +19,9 @@ struct dso {
 	enum dso_naming naming;
 	const char *function;  /* the only one, under NAMING_KSYMBOL */
 	struct object *object; /* once an address fell in it, if symbols are wanted */
+	struct map_times mapped;
+	struct object_layout layout;
+	bool was_mapped, has_layout;
 	bool is_used;
 	bool changes_over_time;
 	uint32_t next_alias;   /* another name for the same process's generated code */
@@ -57,6 +62,11 @@ void dsos_use(struct dsos *dsos, uint32_t id);
 void dsos_set_jitdump(struct dsos *dsos, uint32_t id, const char *path);
 /* After the last record: applies build ids that came late, and withdraws doubtful ones. */
 void dsos_settle(struct dsos *dsos);
+
+/* Its code was mapped at that time. */
+void dsos_note_map(struct dsos *dsos, uint32_t id, uint64_t time);
+/* Once addresses have names: warns of files that were overwritten after they were mapped. */
+void dsos_check_times(struct dsos *dsos, uint64_t recording_end);
 
 void dsos_store(const struct dsos *dsos, struct db_loader *loader);
 void dsos_free(struct dsos *dsos);

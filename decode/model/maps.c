@@ -1,5 +1,6 @@
 #include "decode/model/maps.h"
 
+#include "decode/model/moved_code.h"
 #include "decode/model/rows.h"
 
 #include <fnmatch.h>
@@ -77,7 +78,18 @@ static bool is_anonymous(const char *path)
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (starts_with(path, prefixes[i]))
 			return true;
-	return !*path || is_named_memory(path);
+	return !*path || is_named_memory(path) || strstr(path, "/libhugetlbfs.tmp.");
+}
+
+/*
+ * A runtime shares its memfd with a view that it writes to. A loader maps an ELF file privately:
+ * the program first of all, and a library's code after its headers.
+ */
+static bool holds_elf_file(const struct process *process, const struct perf_mmap *map)
+{
+	return map->build_id.size ||
+	       (starts_with(map->path, "/memfd:") && map->flags & MAP_PRIVATE &&
+		(map->pgoff || !process->space.root));
 }
 
 static uint32_t anonymous_dso(struct maps *maps, struct process *process)
@@ -98,11 +110,14 @@ static struct range user_range(struct maps *maps, struct process *process,
 			       const struct perf_mmap *map, uint16_t misc)
 {
 	const bool is_code = map->has_prot ? map->prot & PROT_EXEC : !(misc & MISC_MMAP_DATA);
+	struct range range = range_of(map, 0, 0), copy;
 
-	/* A build id shows that even a memfd holds an ELF file. */
-	if (is_anonymous(map->path) && !map->build_id.size)
+	if (is_anonymous(map->path) && !holds_elf_file(process, map)) {
+		if (moved_code_claim(maps->dsos, &process->space, &range))
+			return range;
 		return is_code ? range_of(map, generated_code(maps, process, map->path), map->start)
 			       : range_of(map, dsos_named(maps->dsos, map->path), 0);
+	}
 	if (strcmp(map->path, "[vdso]") == 0)
 		return range_of(map, dsos_file(maps->dsos, map), 0);
 	if (map->path[0] == '[')
@@ -111,7 +126,10 @@ static struct range user_range(struct maps *maps, struct process *process,
 		dsos_set_jitdump(maps->dsos, anonymous_dso(maps, process), map->path);
 		space_change_version(&maps->tasks->spaces, &process->space);
 	}
-	return range_of(map, dsos_file(maps->dsos, map), map->pgoff);
+	range = range_of(map, dsos_file(maps->dsos, map), map->pgoff);
+	if (is_code && moved_code_before(maps->dsos, &process->space, &range, &copy))
+		space_map(&maps->tasks->spaces, &process->space, copy);
+	return range;
 }
 
 void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uint64_t time)
@@ -139,6 +157,8 @@ void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uin
 		const struct range range = user_range(maps, process, map, misc);
 
 		dso = range.dso;
+		if (map->inode && (!map->has_prot || map->prot & PROT_EXEC))
+			dsos_note_map(maps->dsos, dso, time);
 		if (map->size && mode != MODE_GUEST_USER)
 			space_map(&maps->tasks->spaces, &process->space, range);
 	}

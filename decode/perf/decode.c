@@ -188,6 +188,7 @@ static void append_closing_rows(struct decoder *d)
 	profile_free_indexes(&d->profile);
 
 	frames_resolve(&d->frames, &d->stacks, &d->dsos);
+	dsos_check_times(&d->dsos, MAX(d->sample_span.last, d->record_span.last));
 	/* A worker has the loader while this thread works out the next rows. */
 	workers_submit(d->workers, append_profile, d);
 	call_tree_build(&d->call_tree, &d->stacks, &d->frames);

@@ -2,6 +2,7 @@
 
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/elf/elf_symbols.h"
+#include "decode/symbols/elf/go_symbols.h"
 #include "decode/symbols/elf/relocate.h"
 
 static const char debug_advice[] =
@@ -17,8 +18,9 @@ static const struct found_file *read_symbols(struct object *object, const struct
 	if (debug->elf && elf_symbols_read(debug, SHT_SYMTAB, table))
 		source = &object->debug;
 	if (code->elf) {
-		if (!source && (elf_symbols_read(code, SHT_SYMTAB, table) ||
-				elf_symbols_read_minidebuginfo(code, table)))
+		if (!source &&
+		    (elf_symbols_read(code, SHT_SYMTAB, table) ||
+		     elf_symbols_read_minidebuginfo(code, table) || go_symbols_read(code, table)))
 			source = &object->code;
 		elf_symbols_read(code, SHT_DYNSYM, table);
 	}

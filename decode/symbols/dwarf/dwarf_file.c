@@ -3,9 +3,12 @@
 #include "base/radix_sort.h"
 #include "base/table.h"
 #include "decode/symbols/dwarf/dwarf_image.h"
+#include "decode/symbols/dwarf/dwarf_package.h"
 #include "decode/symbols/dwarf/dwarf_unit.h"
+#include "decode/symbols/jit/line_bias.h"
 
 #include <dwarf.h>
+#include <stdio.h>
 
 struct unit_range {
 	uint64_t start, end;
@@ -17,6 +20,8 @@ struct dwarf_file {
 	char *directory; /* where libdw looks for .dwo files first */
 	VEC(struct unit_range) ranges;
 	bool has_all_units;
+	struct dwarf_package *package;
+	uint64_t line_bias; /* what a runtime added to the addresses of its lines */
 };
 
 static void add_range(struct dwarf_file *file, uint64_t start, uint64_t end, Dwarf_Off unit)
@@ -41,8 +46,30 @@ static void read_aranges(struct dwarf_file *file)
 	vec_sort_by_key(&file->ranges);
 }
 
+/*
+ * `perf inject --jit` writes one function to a file, with a unit that has nothing but lines. They
+ * are as the runtime gave them, which may be with a bias.
+ */
+static void add_bare_unit(struct dwarf_file *file, Dwarf_Die *unit,
+			  const struct symbol_table *symbols)
+{
+	const struct symbol *function = symbols->symbols.items;
+	Dwarf_Lines *lines;
+	Dwarf_Addr first, last;
+	size_t count;
+
+	if (symbols->symbols.count != 1 || dwarf_getsrclines(unit, &lines, &count) != 0 ||
+	    dwarf_lineaddr(dwarf_onesrcline(lines, 0), &first) != 0 ||
+	    dwarf_lineaddr(dwarf_onesrcline(lines, count - 1), &last) != 0)
+		return;
+	file->line_bias =
+		jit_line_bias(first - function->start, last - function->start > function->size ||
+							       jit_is_named_by_v8(function->name));
+	add_range(file, function->start, function->start + function->size, dwarf_dieoffset(unit));
+}
+
 /* clang writes no .debug_aranges, and its units are often linked with others that do. */
-static void read_unlisted_units(struct dwarf_file *file)
+static void read_unlisted_units(struct dwarf_file *file, const struct symbol_table *symbols)
 {
 	struct table listed = { 0 };
 	Dwarf_Addr base, start, end;
@@ -56,6 +83,9 @@ static void read_unlisted_units(struct dwarf_file *file)
 			continue;
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
 			add_range(file, start, end, dwarf_dieoffset(&die));
+		if (!file->ranges.count && !dwarf_hasattr(&die, DW_AT_name) &&
+		    !dwarf_haschildren(&die))
+			add_bare_unit(file, &die, symbols);
 	}
 	table_free(&listed);
 	vec_sort_by_key(&file->ranges);
@@ -92,12 +122,20 @@ struct dwarf_file *dwarf_file_open(struct elf_file *elf, struct elf_file *supple
 	return file;
 }
 
+void dwarf_file_use_package(struct dwarf_file *file, const char *path)
+{
+	file->package = path ? dwarf_package_open(path) : NULL;
+	if (file->package)
+		dwarf_image_make_room(&file->main);
+}
+
 void dwarf_file_close(struct dwarf_file *file)
 {
 	if (!file)
 		return;
 	dwarf_image_close(&file->main);
 	dwarf_image_close(&file->supplement);
+	dwarf_package_close(file->package);
 	vec_free(&file->ranges);
 	free(file->directory);
 	free(file);
@@ -128,7 +166,8 @@ static bool place_points(const struct dwarf_file *file, const struct code_point 
 			if (!range || file->ranges.items[next].end > point->address)
 				range = &file->ranges.items[next];
 		if (range && point->address < range->end)
-			vec_push(placed, { range->unit, *point });
+			vec_push(placed, { range->unit,
+					   { point->address + file->line_bias, point->query } });
 		else if (!point->query->frame_count ||
 			 !strstr(point->query->frames->function, "@plt"))
 			has_all = false;
@@ -166,6 +205,28 @@ static bool open_split_unit(const struct dwarf_file *file, Dwarf_Die *skeleton, 
 	       split->addr;
 }
 
+/* libdw opens what the skeleton names, so for a moment that name is the package's. */
+static bool open_packaged_unit(const struct dwarf_file *file, Dwarf_Die *skeleton, const char *name,
+			       Dwarf_Die *split)
+{
+	char original[DWARF_STRING_ROOM];
+	uint64_t id;
+
+	if (!file->package || !dwarf_image_has_room(&file->main, name) ||
+	    dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL) != 0)
+		return false;
+	const char *path = dwarf_package_unit(file->package, id);
+
+	if (!path)
+		return false;
+	memcpy(original, name, sizeof(original));
+	snprintf((char *)name, sizeof(original), "%s", path);
+	const int status = dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL);
+
+	memcpy((char *)name, original, sizeof(original));
+	return status == 0 && split->addr;
+}
+
 /* Gives the name of its .dwo file if that is missing. */
 static const char *describe_unit(const struct dwarf_file *file, Dwarf_Off offset,
 				 struct unit_job *job)
@@ -176,7 +237,8 @@ static const char *describe_unit(const struct dwarf_file *file, Dwarf_Off offset
 		return NULL;
 	const char *name =
 		text_attribute(&unit, DW_AT_dwo_name) ?: text_attribute(&unit, DW_AT_GNU_dwo_name);
-	const bool has_split = name && open_split_unit(file, &unit, name, &split);
+	const bool has_split = name && (open_packaged_unit(file, &unit, name, &split) ||
+					open_split_unit(file, &unit, name, &split));
 
 	dwarf_unit_describe(&unit, has_split ? &split : &unit, job);
 	return name && !has_split ? arena_strdup(job->arena, name) : NULL;
@@ -191,7 +253,7 @@ const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point
 	const char *missing = NULL;
 
 	if (!place_points(file, points, count, &placed) && !file->has_all_units) {
-		read_unlisted_units(file);
+		read_unlisted_units(file, symbols);
 		place_points(file, points, count, &placed);
 	}
 	vec_sort_by_key(&placed);

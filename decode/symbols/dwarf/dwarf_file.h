@@ -11,6 +11,8 @@ struct dwarf_file;
 /* Takes both files, and holds no descriptor. `supplement` is its dwz file, or a closed one. */
 struct dwarf_file *dwarf_file_open(struct elf_file *file, struct elf_file *supplement,
 				   struct error *err);
+/* Takes split units from a .dwp file, which it keeps open. `path` may be NULL. */
+void dwarf_file_use_package(struct dwarf_file *file, const char *path);
 void dwarf_file_close(struct dwarf_file *file);
 
 /*

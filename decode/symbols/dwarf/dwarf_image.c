@@ -77,6 +77,27 @@ static void end_strings(const struct elf_file *file, const char *name)
 		((char *)data->d_buf)[data->d_size - 1] = '\0';
 }
 
+void dwarf_image_make_room(struct dwarf_image *image)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(elf_file_section(&image->file, ".debug_str", &header), NULL);
+
+	if (!data || !data->d_buf)
+		return;
+	void *bytes = xcalloc(data->d_size + DWARF_STRING_ROOM, 1);
+
+	vec_push(&image->inflated, bytes);
+	data->d_buf = memcpy(bytes, data->d_buf, data->d_size);
+	image->padded_strings = data;
+}
+
+bool dwarf_image_has_room(const struct dwarf_image *image, const char *string)
+{
+	const Elf_Data *strings = image->padded_strings;
+
+	return strings && (uintptr_t)string - (uintptr_t)strings->d_buf < strings->d_size;
+}
+
 static bool inflate_needed_sections(struct dwarf_image *image, struct error *err)
 {
 	GElf_Shdr header;

@@ -6,12 +6,18 @@
 
 #include <elfutils/libdw.h>
 
+#define DWARF_STRING_ROOM 32
+
 struct dwarf_image {
 	struct elf_file file;
 	Dwarf *dwarf;
 	VEC(void *) inflated;
+	const Elf_Data *padded_strings;
 };
 
 /* `file` is open, and the rest zeroed. On success it holds no descriptor. Close it either way. */
 bool dwarf_image_open(struct dwarf_image *image, struct error *err);
+/* Lets DWARF_STRING_ROOM bytes be written over any string of .debug_str, even the last. */
+void dwarf_image_make_room(struct dwarf_image *image);
+bool dwarf_image_has_room(const struct dwarf_image *image, const char *string);
 void dwarf_image_close(struct dwarf_image *image);

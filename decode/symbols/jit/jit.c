@@ -264,9 +264,10 @@ static void explain_absence(struct jit *jit, const struct object_spec *spec)
 	else
 		explain(jit,
 			xasprintf("/tmp/perf-%d.map is missing, unreadable or empty", spec->pid),
-			xstrdup("have the runtime write it (node --perf-basic-prof, python -X "
-				"perf, "
-				"java -XX:+DumpPerfMapAtExit), or pass its directory as --symfs"));
+			xasprintf("have the runtime write it (node --perf-basic-prof, python -X "
+				  "perf, jcmd %d Compiler.perfmap while a JVM runs), or pass its "
+				  "directory as --symfs",
+				  spec->pid));
 }
 
 struct jit *jit_load(const struct object_spec *spec, const struct symbol_options *options,
@@ -345,7 +346,8 @@ void jit_resolve(struct jit *jit, struct symbol_query *query)
 		return;
 	}
 
-	const struct jit_line *line = jit->has_lines ? jit_piece_line(piece, query->offset) : NULL;
+	const struct jit_line *line =
+		jit->has_lines ? jit_piece_line(piece, query->offset + jit->code.line_bias) : NULL;
 	struct symbol_frame *frame = arena_alloc(&jit->code.arena, sizeof(*frame));
 
 	frame_set_name(frame, piece->name, &jit->code.arena);
@@ -355,6 +357,20 @@ void jit_resolve(struct jit *jit, struct symbol_query *query)
 	}
 	query->frame_count = 1;
 	query->frames = frame;
+}
+
+struct jit *jit_load_map(const char *path, const struct perf_info *info, struct diags *diags)
+{
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+
+	try_file(&(const struct search){ jit, info, .diags = diags }, FORMAT_MAP, xstrdup(path));
+	jit_code_index(&jit->code);
+	return jit;
+}
+
+void jit_explain(struct jit *jit, const char *reason, const char *advice)
+{
+	explain(jit, xstrdup(reason), xstrdup(advice));
 }
 
 struct object_report jit_report(const struct jit *jit)

@@ -10,6 +10,10 @@ struct jit;
 /* Never NULL: without a usable file it names nothing, and its report says why. */
 struct jit *jit_load(const struct object_spec *spec, const struct symbol_options *options,
 		     const struct perf_info *info, struct diags *diags);
+/* The same for one map, whoever wrote it. */
+struct jit *jit_load_map(const char *path, const struct perf_info *info, struct diags *diags);
+/* Replaces the reason and advice in its report. */
+void jit_explain(struct jit *jit, const char *reason, const char *advice);
 void jit_free(struct jit *jit);
 
 bool jit_changes_over_time(const struct jit *jit);

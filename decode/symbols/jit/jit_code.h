@@ -30,6 +30,7 @@ struct jit_piece {
 struct jit_code {
 	VEC(struct jit_piece) pieces;
 	struct arena arena; /* names and lines */
+	uint32_t line_bias; /* each line's offset is this much too high */
 
 	/* A segment tree over the spans between `edges`. Each node lists the pieces that cover it.
 	 */

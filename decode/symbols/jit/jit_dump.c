@@ -80,7 +80,8 @@ static const char *parse_load(struct dump_parser *parser, struct cursor *c, uint
 			flaw = "a line table that cannot be read";
 		table_remove(&parser->known, KEY(start, LINES_BY_ADDRESS));
 	}
-	return add_piece(parser, piece, code_index) ?: flaw;
+	/* An empty function shares its address with the next one. */
+	return size ? add_piece(parser, piece, code_index) ?: flaw : NULL;
 }
 
 static const char *parse_move(struct dump_parser *parser, struct cursor *c, uint64_t time)
@@ -94,6 +95,8 @@ static const char *parse_move(struct dump_parser *parser, struct cursor *c, uint
 
 	if (c->overrun)
 		return too_short;
+	if (!size)
+		return NULL;
 
 	/* Code of unknown name still displaces what stood at its new place. */
 	struct jit_piece piece =
@@ -169,6 +172,8 @@ void jit_dump_parse(const void *bytes, size_t size, struct jit_code *code, bool 
 		parse_records(&parser, &c, size, damage);
 	else
 		jit_damage_add(damage, 0, "no jitdump header");
+	if (!parser.line_reader.is_v8)
+		code->line_bias = jit_lines_bias(code);
 	table_free(&parser.known);
 	vec_free(&parser.line_tables);
 	jit_line_reader_free(&parser.line_reader);

@@ -1,11 +1,10 @@
 #include "decode/symbols/jit/jit_lines.h"
 
 #include "base/text.h"
+#include "decode/symbols/jit/line_bias.h"
 
 #define SMALLEST_ENTRY_SIZE 17
 #define SAME_FILE_AGAIN "\xff"
-/* V8 adds the size of an ELF header to each address, to suit perf inject. */
-#define V8_ADDRESS_BIAS 64
 #define V8_RECORD_ALIGNMENT 8
 
 struct table_parser {
@@ -120,7 +119,7 @@ bool jit_lines_read(struct jit_line_reader *reader, struct cursor table, struct 
 	struct table_parser parser = {
 		.reader = reader,
 		.c = table,
-		.base = piece->start + (reader->is_v8 ? V8_ADDRESS_BIAS : 0),
+		.base = piece->start + (reader->is_v8 ? JIT_LINE_BIAS : 0),
 		.code_size = piece->last - piece->start + 1,
 		.code_name = piece->name,
 		.script_end = find_script_end(piece->name),
@@ -151,6 +150,20 @@ bool jit_lines_read(struct jit_line_reader *reader, struct cursor table, struct 
 	piece->lines = lines;
 	piece->line_count = kept;
 	return true;
+}
+
+uint32_t jit_lines_bias(const struct jit_code *code)
+{
+	uint32_t lowest = UINT32_MAX;
+	bool has_line_past_end = false;
+
+	vec_each(piece, &code->pieces)
+		if (piece->line_count) {
+			lowest = MIN(lowest, piece->lines[0].offset);
+			has_line_past_end |= piece->lines[piece->line_count - 1].offset >
+					     piece->last - piece->start + 1;
+		}
+	return jit_line_bias(lowest, has_line_past_end);
 }
 
 void jit_line_reader_free(struct jit_line_reader *reader)

@@ -14,4 +14,6 @@ struct jit_line_reader {
 
 /* Gives a named piece its lines. `table` starts at the count of entries. False if malformed. */
 bool jit_lines_read(struct jit_line_reader *reader, struct cursor table, struct jit_piece *piece);
+/* What a runtime other than V8 has added to its lines' offsets, going by all of them. */
+uint32_t jit_lines_bias(const struct jit_code *code);
 void jit_line_reader_free(struct jit_line_reader *reader);

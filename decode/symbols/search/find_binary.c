@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+static const char memfd_prefix[] = "/memfd:";
 static const char deleted_suffix[] = " (deleted)";
 
 enum trust {
@@ -162,6 +163,33 @@ static void try_live_process(struct search *search)
 	closedir(maps);
 }
 
+/* A memfd's name need not be that of the file that filled it, so only a build id can tell. */
+static void try_every_file(struct search *search, const char *directory)
+{
+	DIR *listing = opendir(directory);
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; !search->object->code.path && (entry = readdir(listing));)
+		try_code(search, GUESSED, "%s/%s", directory, entry->d_name);
+	closedir(listing);
+}
+
+static void try_memfd_source(struct search *search, const char *name)
+{
+	const struct symbolizer *symbolizer = search->symbolizer;
+
+	if (symbolizer->symfs)
+		try_code(search, TRUSTED, "%s/%s", symbolizer->symfs, name);
+	if (!search->id.size)
+		return;
+	try_code(search, GUESSED, "%s", name);
+	for (size_t i = 0; i < symbolizer->options->debug_dir_count; i++)
+		try_every_file(search, symbolizer->options->debug_dirs[i]);
+	if (symbolizer->symfs)
+		try_every_file(search, symbolizer->symfs);
+}
+
 static void try_recorded_path(struct search *search)
 {
 	const struct object_spec *spec = &search->object->spec;
@@ -176,6 +204,8 @@ static void try_recorded_path(struct search *search)
 		try_code(search, RECORDED, "%s", search->path);
 	if (spec->pid > 0 && !search->object->code.path)
 		try_live_process(search);
+	if (strncmp(search->path, memfd_prefix, strlen(memfd_prefix)) == 0)
+		try_memfd_source(search, search->path + strlen(memfd_prefix));
 }
 
 static void try_kernel_images(struct search *search)

@@ -185,3 +185,27 @@ bool object_locate_supplement(struct object *object, const struct elf_file *file
 		try_supplement(object, &id, debuginfod_fetch(&id, OBJECT_FILE_DEBUG), supplement);
 	return supplement->path != NULL;
 }
+
+static const char *package_at(struct object *object, const char *root, const char *binary)
+{
+	AUTO_FREE char *path = xasprintf("%s%s%s.dwp", root, *root ? "/" : "", binary);
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode)
+		       ? arena_strdup(&object->arena, path)
+		       : NULL;
+}
+
+/* Nothing needs checking here, since each unit is looked up by its id. */
+const char *object_locate_package(struct object *object)
+{
+	const char *const beside[] = { object->code.path, object->debug.path, object->spec.path };
+	const char *path = NULL;
+
+	vec_each(root, &object->symbolizer->debug_roots)
+		path = path ?: package_at(object, *root, object->spec.path) ?: package_at(object, *root, object->spec.name);
+	for (size_t i = 0; i < COUNT_OF(beside); i++)
+		if (!path && beside[i])
+			path = package_at(object, "", beside[i]);
+	return path;
+}

@@ -11,3 +11,6 @@ void search_find_debug(struct search *search);
 /* The dwz file that holds part of `file`'s DWARF. True also if there is no such link. */
 bool object_locate_supplement(struct object *object, const struct elf_file *file, const char *path,
 			      struct found_file *supplement);
+
+/* The path of a .dwp package that may hold the object's split units, or NULL. */
+const char *object_locate_package(struct object *object);

@@ -109,6 +109,15 @@ static int64_t nanoseconds(struct timespec time)
 	return whole;
 }
 
+bool origin_was_written_lately(const struct origin *origin, const struct stat *status)
+{
+	const int64_t written_at = nanoseconds(status->st_mtim);
+
+	return origin->ended_by_ns && (written_at > origin->ended_by_ns ||
+				       (uint64_t)origin->ended_by_ns - (uint64_t)written_at <=
+					       origin->span_ns + CLOSING_NS);
+}
+
 bool origin_may_be_this_boot(const struct origin *origin)
 {
 	struct timespec now, uptime;

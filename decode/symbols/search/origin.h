@@ -36,6 +36,8 @@ void origin_init(struct origin *origin, const struct perf_info *info, int64_t en
 		 struct arena *arena);
 /* Whether the running kernel is the one with that build id, which may be absent. */
 enum likeness origin_compare_kernel(const struct origin *origin, const struct build_id *id);
+/* Whether a file was last written during the recording or after it. */
+bool origin_was_written_lately(const struct origin *origin, const struct stat *status);
 /* False only if the recording is known to be older than this boot. */
 bool origin_may_be_this_boot(const struct origin *origin);
 
