@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-#define VIEWS "SELECT name FROM sqlite_master WHERE type = 'view'"
+/* Temporary ones stand in for those that an older database lacks. */
+#define VIEWS                                                                                      \
+	"SELECT name FROM (SELECT name, type FROM sqlite_master UNION SELECT name, type FROM "     \
+	"sqlite_temp_master WHERE name NOT GLOB '_*') WHERE type = 'view'"
 /* The views whose names are words of the query, %Q. */
 #define VIEWS_USED VIEWS " AND lower(' ' || %Q || ' ') GLOB '*[^a-z_.]' || name || '[^a-z_]*'"
 

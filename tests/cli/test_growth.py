@@ -181,6 +181,10 @@ def test_schema_1_findings_are_todays(old):
     assert sorted(query(old, sql)) == expected
 
 
+def test_hints_know_the_views_that_stand_in(old):
+    assert "'absent_fact'?" in pconv("sql", old, "SELECT * FROM absent_facts", status=2).stderr
+
+
 def test_an_altered_view_is_not_run_and_an_append_restores_it(current):
     alter(current, "DROP VIEW health; CREATE VIEW health AS SELECT 0 AS samples")
     done = pconv("sql", current, "SELECT samples FROM health")
