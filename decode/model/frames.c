@@ -1,45 +1,9 @@
 #include "decode/model/frames.h"
 
 #include "decode/model/rows.h"
-#include "decode/symbols/demangle.h"
+#include "decode/symbols/names/spelling.h"
 
 static const struct diag_kind name_not_demangled = { "name_not_demangled", SEVERITY_INFO };
-
-static struct key function_key(uint32_t dso, const char *name, bool is_linkage)
-{
-	return key_of_text(name, (uint64_t)dso << 1 | is_linkage);
-}
-
-/*
- * Overloads share a name, so the linkage name decides. An inlined copy may have none, and then
- * goes with the first function of its name.
- */
-static uint32_t intern_function(struct frames *frames, uint32_t dso,
-				const struct symbol_frame *symbol)
-{
-	const char *name = symbol->function ?: "[unknown]";
-	const char *linkage = symbol->linkage_name;
-	const bool is_mangled = linkage && strcmp(linkage, name) != 0;
-	const struct key by_name = function_key(dso, name, false);
-	const uint32_t namesake = table_get(&frames->function_index, by_name);
-	uint32_t id = is_mangled
-			      ? table_get(&frames->function_index, function_key(dso, linkage, true))
-			      : namesake;
-
-	if (!id && namesake && !frames->functions.items[namesake - 1].linkage_name)
-		id = namesake;
-	if (!id) {
-		vec_push(&frames->functions, { .dso = dso, .name = name });
-		id = (uint32_t)frames->functions.count;
-	}
-	if (!namesake)
-		table_put(&frames->function_index, by_name, id);
-	if (linkage && !frames->functions.items[id - 1].linkage_name) {
-		frames->functions.items[id - 1].linkage_name = linkage;
-		table_put(&frames->function_index, function_key(dso, linkage, true), id);
-	}
-	return id;
-}
 
 static uint32_t intern_file(struct frames *frames, const char *path)
 {
@@ -56,14 +20,81 @@ static uint32_t intern_file(struct frames *frames, const char *path)
 	return id;
 }
 
+static struct key function_key(uint32_t dso, const struct symbol_frame *symbol, const char *name,
+			       bool is_linkage)
+{
+	const uint64_t place = symbol->local_to ? key_of_text(symbol->local_to, 0).a : 0;
+
+	return key_of_text(name, place ^ ((uint64_t)dso << 1 | is_linkage));
+}
+
+/*
+ * Overloads share a name, so the linkage name decides. An inlined copy may have none, and then
+ * goes with the first function of its name.
+ */
+static uint32_t intern_function(struct frames *frames, uint32_t dso,
+				const struct symbol_frame *symbol)
+{
+	const char *name = symbol->function ?: "[unknown]";
+	const char *linkage = symbol->linkage_name;
+	const bool has_linkage = linkage && strcmp(linkage, name) != 0;
+	const struct key by_name = function_key(dso, symbol, name, false);
+	const uint32_t namesake = table_get(&frames->function_index, by_name);
+	uint32_t id = has_linkage ? table_get(&frames->function_index,
+					      function_key(dso, symbol, linkage, true))
+				  : namesake;
+
+	if (!id && namesake && !frames->functions.items[namesake - 1].linkage_name)
+		id = namesake;
+	if (!id) {
+		vec_push(&frames->functions, { .dso = dso,
+					       .name = name,
+					       .local_to = symbol->local_to,
+					       .file = intern_file(frames, symbol->defined_in),
+					       .line = symbol->defined_at });
+		id = (uint32_t)frames->functions.count;
+	}
+	if (!namesake)
+		table_put(&frames->function_index, by_name, id);
+	if (linkage && !frames->functions.items[id - 1].linkage_name) {
+		frames->functions.items[id - 1].linkage_name = linkage;
+		table_put(&frames->function_index, function_key(dso, symbol, linkage, true), id);
+	}
+	return id;
+}
+
+static uint32_t intern_symbol(struct frames *frames, uint32_t function, const char *name)
+{
+	if (!name)
+		return 0;
+	/* Most frames repeat a string that was seen, which then need not be hashed. */
+	const struct key by_address = KEY((uintptr_t)name, function);
+	uint32_t id = table_get(&frames->symbol_index, by_address);
+
+	if (id)
+		return id;
+	const struct key by_text = key_of_text(name, function);
+
+	id = table_get(&frames->symbol_index, by_text);
+	if (!id) {
+		vec_push(&frames->symbols, { function, name });
+		id = (uint32_t)frames->symbols.count;
+		table_put(&frames->symbol_index, by_text, id);
+	}
+	table_put(&frames->symbol_index, by_address, id);
+	return id;
+}
+
 static void name_location(struct frames *frames, uint32_t location, uint32_t dso,
 			  const struct symbol_frame *levels, uint32_t count)
 {
 	uint32_t outer = 0;
 
 	for (uint32_t level = count; level--;) {
+		const uint32_t function = intern_function(frames, dso, &levels[level]);
 		const struct frame frame = {
-			.function = intern_function(frames, dso, &levels[level]),
+			.function = function,
+			.symbol = intern_symbol(frames, function, levels[level].symbol),
 			.file = intern_file(frames, levels[level].file),
 			.line = levels[level].line,
 			.location = location,
@@ -82,7 +113,7 @@ static void name_location(struct frames *frames, uint32_t location, uint32_t dso
 static void note_mangled_names(const struct frames *frames, struct diags *diags)
 {
 	vec_each(function, &frames->functions)
-		if (looks_mangled(function->name))
+		if (is_mangled(function->name))
 			diag_note(diags, &name_not_demangled, DIAG_NO_OFFSET,
 				  "%.200s stays mangled: its form is unknown, or passes a limit",
 				  function->name);
@@ -131,7 +162,8 @@ void frames_append(const struct frames *frames, const struct stacks *stacks,
 			  .function_id = DB_INT(frame->function),
 			  .dso_offset = DB_INT(stacks->locations.items[frame->location - 1].offset),
 			  .file_id = DB_ID(frame->file), .line = DB_ID(frame->line),
-			  .is_inlined = DB_INT(frame->inlined_into != 0));
+			  .is_inlined = DB_INT(frame->inlined_into != 0),
+			  .symbol_id = DB_ID(frame->symbol));
 }
 
 void frames_store_names(const struct frames *frames, struct db_loader *loader)
@@ -139,7 +171,12 @@ void frames_store_names(const struct frames *frames, struct db_loader *loader)
 	vec_each(function, &frames->functions)
 		db_insert(loader, _function, .id = DB_INT(ID_OF(function, &frames->functions)),
 			  .dso_id = DB_INT(function->dso), .name = DB_BYTES(function->name),
-			  .linkage_name = DB_BYTES(function->linkage_name));
+			  .linkage_name = DB_BYTES(function->linkage_name),
+			  .file_id = DB_ID(function->file), .line = DB_ID(function->line),
+			  .local_to = DB_BYTES(function->local_to));
+	vec_each(symbol, &frames->symbols)
+		db_insert(loader, _function_symbol, .id = DB_INT(ID_OF(symbol, &frames->symbols)),
+			  .function_id = DB_INT(symbol->function), .name = DB_BYTES(symbol->name));
 	vec_each(path, &frames->files)
 		db_insert(loader, _file, .id = DB_INT(ID_OF(path, &frames->files)),
 			  .path = DB_BYTES(*path));
@@ -149,7 +186,9 @@ void frames_free(struct frames *frames)
 {
 	vec_free(&frames->list);
 	vec_free(&frames->functions);
+	vec_free(&frames->symbols);
 	vec_free(&frames->files);
+	table_free(&frames->symbol_index);
 	table_free(&frames->function_index);
 	table_free(&frames->file_index);
 }

@@ -4,21 +4,28 @@
 #include "decode/model/stacks.h"
 
 struct frame {
-	uint32_t function, file, line;
+	uint32_t function, symbol, file, line;
 	uint32_t location;
 	uint32_t inlined_into; /* the next frame out at the same location, or 0 */
 };
 
 struct function {
 	uint32_t dso;
-	const char *name, *linkage_name;
+	uint32_t file, line; /* of its definition */
+	const char *name, *linkage_name, *local_to;
+};
+
+struct function_symbol {
+	uint32_t function;
+	const char *name;
 };
 
 struct frames {
 	VEC(struct frame) list; /* starts with each location's innermost frame */
 	VEC(struct function) functions;
+	VEC(struct function_symbol) symbols;
 	VEC(const char *) files;
-	struct table function_index, file_index;
+	struct table function_index, symbol_index, file_index;
 };
 
 static inline const struct frame *frame_at(const struct frames *frames, uint32_t id)

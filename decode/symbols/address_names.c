@@ -1,10 +1,10 @@
 #include "decode/symbols/address_names.h"
 
 #include "base/radix_sort.h"
-#include "decode/symbols/demangle.h"
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/dwarf/dwarf_file.h"
 #include "decode/symbols/elf/relocate.h"
+#include "decode/symbols/names/source_function.h"
 #include "decode/symbols/search/find_debug_file.h"
 
 typedef VEC(struct code_point) point_list;
@@ -31,13 +31,14 @@ static uint64_t find_function(struct object *object, uint64_t address, struct sy
 		stub ?: symbol_table_find(object->symbols, address, &same_through);
 
 	*frame = (struct symbol_frame){ 0 };
-	if (!symbol || symbol->module != object->module)
-		return same_through;
-	frame_set_name(frame, symbol->name, &object->arena);
 	if (stub) {
+		name_by_linkage(stub->name, frame, &object->arena);
 		frame->function = object_printf(object, "%s@plt", frame->function);
+		frame->symbol = object_printf(object, "%s@plt", stub->name);
 		if (frame->linkage_name)
 			frame->linkage_name = object_printf(object, "%s@plt", frame->linkage_name);
+	} else if (symbol && symbol_is_in_module(object->symbols, symbol, object->module)) {
+		name_by_symbol(object->symbols, symbol, frame, &object->arena);
 	}
 	return same_through;
 }

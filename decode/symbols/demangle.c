@@ -1,6 +1,7 @@
 #include "decode/symbols/demangle.h"
 
 #include "base/text.h"
+#include "decode/symbols/names/rust_legacy.h"
 
 /* Keeps out libiberty.h, whose xmemdup() is not ours. */
 #define LIBIBERTY_H
@@ -162,18 +163,12 @@ const char *demangle(struct arena *arena, const char *name)
 		return NULL;
 	output.text = (struct text){ 0 };
 	/* Rust first: its older names are also valid C++, but would keep their hash and escapes. */
-	if (name[1] == 'R' ? try_rust_v0(name, &output)
-			   : try_demangler(rust_demangle_callback, name, &output) ||
-				     try_cplusplus(name, &output))
+	if (name[1] == 'R'
+		    ? try_rust_v0(name, &output)
+		    : rust_legacy_demangle(name, &output.text) || try_cplusplus(name, &output))
 		readable = arena_strdup(arena, text_chars(&output.text));
 	text_free(&output.text);
 	return readable;
-}
-
-bool looks_mangled(const char *name)
-{
-	return name[0] == '_' &&
-	       (name[1] == 'Z' || (name[1] == 'R' && (name[2] == 'N' || name[2] == 'I')));
 }
 
 void frame_set_name(struct symbol_frame *frame, const char *name, struct arena *arena)

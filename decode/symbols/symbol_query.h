@@ -8,7 +8,11 @@ struct object;
 /* One level of inlining. Strings last as long as the symbolizer, and are NULL when unknown. */
 struct symbol_frame {
 	const char *function, *linkage_name, *file;
-	uint32_t line; /* 0: unknown */
+	uint32_t line;	     /* 0: unknown */
+	uint32_t defined_at; /* the line in `defined_in` */
+	const char *defined_in;
+	const char *symbol;   /* as perf shows it; for an inlined call, its out-of-line copy's */
+	const char *local_to; /* tells a static function from others of its name; mostly its file */
 };
 
 struct symbol_query {

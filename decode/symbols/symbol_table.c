@@ -1,16 +1,69 @@
 #include "decode/symbols/symbol_table.h"
 
 #include "base/radix_sort.h"
+#include "base/table.h"
 #include "decode/symbols/demangle.h"
+#include "decode/symbols/names/spelling.h"
 
 enum {
 	/* How far back to look for a function that encloses smaller ones. */
 	MOST_NESTED_SYMBOLS = 16,
+	/* Bounds the work where thousands of symbols share a name. */
+	MOST_RELATIVES = 1024,
 };
+
+static uint32_t *chain_of(const struct symbol_table *table, const char *name, size_t stem_length)
+{
+	return &table->first_by_hash[key_of_bytes(name, stem_length, 0).a & table->hash_mask];
+}
+
+static void index_stems(struct symbol_table *table)
+{
+	size_t chains = 1;
+
+	while (chains < table->symbols.count)
+		chains *= 2;
+	free(table->first_by_hash);
+	table->first_by_hash =
+		xcalloc(chains + table->symbols.count, sizeof(*table->first_by_hash));
+	table->next_by_position = table->first_by_hash + chains;
+	table->hash_mask = chains - 1;
+	for (size_t i = table->symbols.count; i--;) {
+		const char *name = table->symbols.items[i].name;
+		uint32_t *first = chain_of(table, name, spelling_of(name).stem_length);
+
+		table->next_by_position[i] = *first;
+		*first = (uint32_t)i + 1;
+		table->is_go |= name[0] == 'r' && strcmp(name, "runtime.main") == 0;
+	}
+}
+
+symbol_list symbol_table_relatives(const struct symbol_table *table, const struct symbol *symbol)
+{
+	const size_t length = spelling_of(symbol->name).stem_length;
+	symbol_list relatives = { 0 };
+
+	for (uint32_t at = *chain_of(table, symbol->name, length);
+	     at && relatives.count < MOST_RELATIVES; at = table->next_by_position[at - 1]) {
+		const struct symbol *other = &table->symbols.items[at - 1];
+
+		if (symbol_is_in_module(table, other, symbol->module) &&
+		    strncmp(other->name, symbol->name, length) == 0 &&
+		    spelling_of(other->name).stem_length == length)
+			vec_push(&relatives, other);
+	}
+	return relatives;
+}
+
+void symbol_list_free(symbol_list *list)
+{
+	vec_free(list);
+}
 
 void symbol_table_sort(struct symbol_table *table)
 {
 	vec_sort_by_key(&table->symbols);
+	index_stems(table);
 }
 
 void symbol_table_drop_inner_labels(struct symbol_table *table)
@@ -28,13 +81,37 @@ void symbol_table_drop_inner_labels(struct symbol_table *table)
 			outer = *symbol;
 		table->symbols.items[kept++] = *symbol;
 	}
+	if (kept == table->symbols.count)
+		return;
 	table->symbols.count = kept;
+	index_stems(table);
 }
 
 void symbol_table_free(struct symbol_table *table)
 {
 	vec_free(&table->symbols);
+	vec_free(&table->files);
+	free(table->first_by_hash);
+	table->first_by_hash = NULL;
 	arena_free(&table->names);
+}
+
+const struct symbol *symbol_table_first_at(const struct symbol_table *table,
+					   const struct symbol *symbol)
+{
+	while (symbol > table->symbols.items && symbol[-1].start == symbol->start)
+		symbol--;
+	return symbol;
+}
+
+const struct symbol *symbol_table_next_at(const struct symbol_table *table,
+					  const struct symbol *symbol)
+{
+	const struct symbol *next = symbol + 1;
+
+	return next < table->symbols.items + table->symbols.count && next->start == symbol->start
+		       ? next
+		       : NULL;
 }
 
 static bool reads_better(const char *name, const char *rival)
@@ -65,11 +142,10 @@ static bool is_better_alias(const struct symbol *symbol, const struct symbol *ri
 static const struct symbol *best_alias(const struct symbol_table *table, const struct symbol *last,
 				       uint64_t address)
 {
-	const struct symbol *first = last, *best = NULL;
+	const struct symbol *best = NULL;
 
-	while (first > table->symbols.items && first[-1].start == last->start)
-		first--;
-	for (const struct symbol *symbol = first; symbol <= last; symbol++) {
+	for (const struct symbol *symbol = symbol_table_first_at(table, last); symbol <= last;
+	     symbol++) {
 		if ((symbol->is_unsized && symbol != last) ||
 		    address - symbol->start >= symbol->size)
 			continue;

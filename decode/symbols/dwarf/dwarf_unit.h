@@ -1,8 +1,7 @@
 /* One walk over a compilation unit, for all of the addresses in it. */
 #pragma once
 
-#include "decode/symbols/symbol_query.h"
-#include "decode/symbols/symbol_table.h"
+#include "decode/symbols/names/source_function.h"
 
 #include <elfutils/libdw.h>
 

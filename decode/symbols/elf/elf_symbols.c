@@ -74,8 +74,27 @@ static enum symbol_binding binding_of(const GElf_Sym *symbol)
 	}
 }
 
+/* Linkers also make hidden functions local. */
+static bool is_static(const GElf_Sym *symbol)
+{
+	return GELF_ST_BIND(symbol->st_info) == STB_LOCAL &&
+	       GELF_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;
+}
+
+/* Gives its number. What link-time optimisation made has no source file, only a made-up name. */
+static uint32_t add_source_file(struct symbol_table *table, const char *name)
+{
+	if (!table->files.count)
+		vec_push(&table->files, "");
+	if (!*name || strcmp(name, "<artificial>") == 0 || strcmp(name, "ld-temp.o") == 0 ||
+	    strstr(name, ".ltrans"))
+		return 0;
+	vec_push(&table->files, name);
+	return (uint32_t)table->files.count - 1;
+}
+
 static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const GElf_Shdr *section,
-		       const char *name, struct symbol_table *table)
+		       const char *name, uint32_t source_file, struct symbol_table *table)
 {
 	const unsigned type = GELF_ST_TYPE(entry->st_info);
 	const bool may_be_thumb = file->header.e_machine == EM_ARM && type != STT_OBJECT;
@@ -91,6 +110,7 @@ static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const
 					.start = start,
 					.name = name,
 					.size = (uint32_t)MIN(size, UINT32_MAX),
+					.module = is_static(entry) ? source_file : 0,
 					.binding = binding_of(entry),
 					.is_unsized = !entry->st_size,
 					.is_label = type == STT_NOTYPE,
@@ -101,6 +121,7 @@ bool elf_symbols_read(const struct elf_file *file, GElf_Word type, struct symbol
 {
 	struct elf_table source;
 	GElf_Word index;
+	uint32_t source_file = 0;
 	GElf_Shdr section;
 	GElf_Sym entry;
 
@@ -111,11 +132,14 @@ bool elf_symbols_read(const struct elf_file *file, GElf_Word type, struct symbol
 
 	memcpy(names, source.names->d_buf, names_size);
 	for (int i = 0; get_symbol(&source, i, &entry, &index); i++) {
+		if (GELF_ST_TYPE(entry.st_info) == STT_FILE && entry.st_name < names_size)
+			source_file = add_source_file(table, names + entry.st_name);
 		if (index != SHN_UNDEF && entry.st_name < names_size &&
 		    may_name_code(&entry, names + entry.st_name) &&
 		    gelf_getshdr(elf_getscn(file->elf, index), &section) &&
 		    holds_code(file, &section))
-			add_symbol(file, &entry, &section, names + entry.st_name, table);
+			add_symbol(file, &entry, &section, names + entry.st_name, source_file,
+				   table);
 	}
 	return true;
 }

@@ -43,18 +43,31 @@ UPDATE _dso SET kind = CASE
   ELSE 'file' END
 WHERE kind IS NULL;
 
--- Inlined and out-of-line copies share a row. What has no name in a dso is its
--- one '[unknown]'.
+CREATE TABLE _file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
+
+-- A function of the source: its parts, copies and inlined calls share a row. What has no name in
+-- a dso is its one '[unknown]'.
 CREATE TABLE _function (
   id INTEGER PRIMARY KEY,
   dso_id INTEGER NOT NULL REFERENCES _dso,
-  name TEXT NOT NULL, linkage_name TEXT
+  name TEXT NOT NULL, linkage_name TEXT,
+  file_id INTEGER REFERENCES _file, line INTEGER, -- where it is defined
+  local_to TEXT               -- tells static functions of one name apart
 );
 CREATE VIEW function AS
-SELECT f.id, d.recording_id, f.name, f.linkage_name, f.dso_id, d.name AS dso
+SELECT f.id, d.recording_id, f.name, f.linkage_name, f.dso_id, d.name AS dso,
+       (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line, f.local_to
 FROM _function f JOIN _dso d ON d.id = f.dso_id;
 
-CREATE TABLE _file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
+-- The symbols under which a function's code was met: 'parse.cold', '__GI___libc_write'.
+CREATE TABLE _function_symbol (
+  id INTEGER PRIMARY KEY,
+  function_id INTEGER NOT NULL REFERENCES _function,
+  name TEXT NOT NULL
+);
+CREATE VIEW function_symbol AS
+SELECT s.id, f.recording_id, s.function_id, f.name AS function, f.dso, s.name AS symbol
+FROM _function_symbol s JOIN function f ON f.id = s.function_id;
 
 -- One address gives one frame per inline level.
 CREATE TABLE _frame (
@@ -62,7 +75,8 @@ CREATE TABLE _frame (
   function_id INTEGER NOT NULL REFERENCES _function,
   dso_offset INTEGER,         -- file offset (kernel: from _text), so free of ASLR
   file_id INTEGER REFERENCES _file, line INTEGER,
-  is_inlined INTEGER NOT NULL
+  is_inlined INTEGER NOT NULL,
+  symbol_id INTEGER REFERENCES _function_symbol
 );
 
 -- The stack trie. A node stands for the path from the root down to it. Nodes of
@@ -79,7 +93,8 @@ SELECT s.id, s.parent_id, s.depth, f.function_id, n.name AS function,
        (SELECT name FROM _dso WHERE id = n.dso_id) AS dso, f.dso_offset,
        (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line,
        f.is_inlined, s.is_recursive,
-       (SELECT is_kernel FROM dso WHERE id = n.dso_id) AS is_kernel
+       (SELECT is_kernel FROM dso WHERE id = n.dso_id) AS is_kernel,
+       (SELECT name FROM _function_symbol WHERE id = f.symbol_id AND NOT f.is_inlined) AS symbol
 FROM _stack s JOIN _frame f ON f.id = s.frame_id
 JOIN _function n ON n.id = f.function_id;
 
@@ -89,7 +104,7 @@ JOIN _function n ON n.id = f.function_id;
 CREATE VIEW stack_frame AS
 SELECT leaf.id AS stack_id, leaf.depth - a.depth AS level, -- 0 is the leaf
        a.depth, a.function_id, a.function, a.dso, a.dso_offset, a.file, a.line,
-       a.is_inlined, a.is_recursive, a.is_kernel
+       a.is_inlined, a.is_recursive, a.is_kernel, a.symbol
 FROM _stack leaf
 CROSS JOIN json_each((
   WITH RECURSIVE up(id, depth) AS (
