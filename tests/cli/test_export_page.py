@@ -145,6 +145,19 @@ def test_unlike_members_part_only_when_one_was_stopped(page, name, words, height
     assert member["height"] / leader["height"] == pytest.approx(heights, rel=0.15)
 
 
+def test_only_kernel_code_has_the_kernels_colour(page, tmp_path):
+    page.open(synthesized(tmp_path, [
+        "event name=cpu-clock type=1", "mmap pid=1 start=1000 size=100 path=[anon:code]",
+        "ksymbol start=0xffff2000 size=0x100 name=bpf_prog_1", "sample pid=1 time=1 ip=1001",
+        "sample pid=1 time=2 mode=kernel ip=0xffff2001"]), "--no-symbols")
+    row = page.driver.execute_script("""const canvas = document.querySelector('canvas');
+        const y = arguments[0] * devicePixelRatio;
+        return [...canvas.getContext('2d').getImageData(0, y, canvas.width, 1).data]""",
+                                     2.5 * ROW_HEIGHT)
+    is_orange = [red > blue for red, blue in zip(row[::4], row[2::4])]
+    assert [is_orange[int(x * len(is_orange))] for x in (0.45, 0.95)] == [False, True]
+
+
 def test_clicks_zoom_and_a_search_counts_recursion_once(page, tmp_path):
     page.open(with_stacks(tmp_path, [
         (["main", "parse"], 100), (["main", "parse", "lex"], 100),

@@ -4,6 +4,7 @@
 #include "analyze/export/value.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,21 +66,39 @@ bool fleet_csv_commit(struct fleet_csv *csv, struct error *err)
 	return staged_file_close(&csv->file, err) && staged_file_commit(&csv->file, true, err);
 }
 
+/* Reads a line, and moves `*ours` past one. Either may go on with columns that the other lacks. */
+static bool next_lines_agree(gzFile stream, const char **ours)
+{
+	int theirs;
+
+	while ((theirs = gzgetc(stream)) == (unsigned char)**ours && theirs && theirs != '\n')
+		++*ours;
+
+	const bool agree = (theirs == '\n' && (**ours == '\n' || **ours == ',')) ||
+			   (theirs == ',' && **ours == '\n');
+
+	while (theirs != '\n' && theirs != EOF)
+		theirs = gzgetc(stream);
+	*ours += strcspn(*ours, "\n");
+	*ours += **ours != '\0';
+	return agree;
+}
+
 bool fleet_csv_matches(const struct fleet_csv *csv, const char *path)
 {
-	const size_t length = csv->lines.length;
+	const char *ours = text_chars(&csv->lines);
 	const int fd = file_open_regular(path);
 
 	if (fd < 0)
 		return false;
 	gzFile stream = gzdopen(fd, "rb");
+	bool is_same = true;
 
 	if (!stream)
 		alloc_exhausted();
-	AUTO_FREE char *there = xmalloc(length + 1);
-	const bool is_same = gzfread(there, 1, length + 1, stream) == length &&
-			     memcmp(there, text_chars(&csv->lines), length) == 0;
-
+	while (is_same && *ours)
+		is_same = next_lines_agree(stream, &ours);
+	is_same = is_same && gzgetc(stream) == EOF;
 	gzclose(stream);
 	return is_same;
 }

@@ -23,6 +23,6 @@ bool fleet_csv_end_line(struct fleet_csv *csv, struct error *err);
 
 /* Gives the file its name, once it is on the disk. */
 bool fleet_csv_commit(struct fleet_csv *csv, struct error *err);
-/* Whether the file at `path` holds just the lines gathered. */
+/* Whether the file at `path` holds the lines gathered, in the columns that both have. */
 bool fleet_csv_matches(const struct fleet_csv *csv, const char *path);
 void fleet_csv_discard(struct fleet_csv *csv);

@@ -16,9 +16,9 @@ function hashOf(text) {
 
 /**
  * The heaviest binary in user space gets the first hue, and so on.
- * @param {FlameTree} tree
+ * @param {FlameTree} tree @param {Set<string>} kernelBinaries
  */
-function binaryHues(tree) {
+function binaryHues(tree, kernelBinaries) {
   /** @type {Map<string, number>} */
   const weights = new Map();
   tree.label.forEach((label, box) => {
@@ -26,7 +26,7 @@ function binaryHues(tree) {
     weights.set(binary, (weights.get(binary) || 0) + tree.self[box]);
   });
   return new Map([...weights]
-    .filter(([binary]) => binary && !/^\[(?!vdso|JIT)/.test(binary))
+    .filter(([binary]) => binary && binary !== "[unknown]" && !kernelBinaries.has(binary))
     .sort((a, b) => b[1] - a[1])
     .map(([binary], rank) => [binary, BINARY_HUES[rank % BINARY_HUES.length]]));
 }
@@ -53,14 +53,14 @@ function styleValue(property) {
 }
 
 class FlameView {
-  /** @param {SampledEvent} event */
-  constructor(event) {
+  /** @param {SampledEvent} event @param {Set<string>} kernelBinaries */
+  constructor(event, kernelBinaries) {
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
     this.search = /** @type {HTMLInputElement} */ (byId("search"));
     this.scroller = byId("flame-scroller");
     this.event = event;
     this.tree = new FlameTree(event.flame);
-    this.hues = binaryHues(this.tree);
+    this.hues = binaryHues(this.tree, kernelBinaries);
     this.focus = 0;
     /** @type {number[]} */
     this.visible = [];

@@ -11,7 +11,7 @@ function showSamples(report) {
     const event = report.events[position];
     for (const picker of pickers) picker.selectedIndex = position;
     showTimeline(report, event);
-    flame = new FlameView(event);
+    flame = new FlameView(event, new Set(report.kernel_binaries.map(({ name }) => name)));
     showFunctions(event, (name) => flame.find(name));
   }
 

@@ -98,7 +98,8 @@ function showCounts(report) {
   byId("counts").hidden = !report.counts.length;
   byId("counts-body").append(table(report.counts, columns));
   if (report.counts.some((row) => row.count && row.running_share !== 1)) {
-    byId("counts-body").append(caption("Counts that cover part of the time are scaled up."));
+    byId("counts-body").append(caption(
+      "Counts are scaled up for time without a counter, but not for time on another type of core."));
   }
 }
 

@@ -8,6 +8,7 @@
  * @property {Recording[]} recordings
  * @property {Finding[]} findings worst first
  * @property {Count[]} counts
+ * @property {{name: string}[]} kernel_binaries
  * @property {Member[]} members by group, the leader first
  * @property {Reading[]} readings by event, then step
  * @property {SampledEvent[]} events
