@@ -36,6 +36,7 @@ static const struct fleet_view views[] = {
 	{ .name = "loss", .order = "id" },
 	{ .name = "loss_summary", .order = "recording_id, ring, cpu" },
 	{ .name = "finding", .order = "id" },
+	{ .name = "absent_fact", .order = "recording_id, fact" },
 	{ .name = "recording",
 	  .order = "id",
 	  .source = "(SELECT id AS recording_id, * FROM recording)" },

@@ -15,7 +15,7 @@ CREATE TABLE _absent_fact (
   PRIMARY KEY (recording_id, name)
 ) WITHOUT ROWID;
 CREATE VIEW absent_fact AS
-SELECT recording_id, substr(name, 2) AS fact,
-       'an older pconv converted this recording and did not store ' || substr(name, 2)
-         || '; convert it again, into a new database' AS message
+SELECT recording_id, CAST(substr(name, 2) AS TEXT) AS fact,
+       CAST('an older pconv converted this recording and did not store ' || substr(name, 2)
+         || '; convert it again, into a new database' AS TEXT) AS message
 FROM _absent_fact;
