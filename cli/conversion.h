@@ -1,7 +1,7 @@
 /* Converts inputs, side by side, each into a staged file of its own. */
 #pragma once
 
-#include "analyze/summary.h"
+#include "analyze/summary/summary.h"
 #include "cli/options/settings.h"
 
 struct conversion {

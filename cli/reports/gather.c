@@ -1,5 +1,6 @@
 #include "cli/reports/gather.h"
 
+#include "cli/reports/script.h"
 #include "formats/db/database.h"
 #include "formats/db/statement.h"
 
@@ -17,20 +18,6 @@ void gatherer_close(struct gatherer *gatherer)
 	parameters_free(&gatherer->parameters);
 }
 
-/* In hex if the path would be unsafe on a terminal. */
-static char *path_as_sql(const char *path)
-{
-	AUTO(text_free) struct text text = { 0 };
-
-	text_add_printable(&text, path, strlen(path));
-	if (text.length == strlen(path))
-		return db_format("%Q", path);
-	text_clear(&text);
-	for (; *path; path++)
-		text_printf(&text, "%02x", (uint8_t)*path);
-	return xasprintf("CAST(x'%s' AS TEXT)", text.chars);
-}
-
 static bool create_table(struct gatherer *gatherer, sqlite3_stmt *rows, struct error *err)
 {
 	AUTO(text_free) struct text columns = { 0 };
@@ -46,7 +33,6 @@ static bool create_table(struct gatherer *gatherer, sqlite3_stmt *rows, struct e
 static bool add_query_to_script(struct gatherer *gatherer, const struct report *report,
 				struct text *step, sqlite3_stmt *rows, struct error *err)
 {
-	AUTO_FREE char *path = path_as_sql(sqlite3_db_filename(report->db, "main"));
 	AUTO_FINALIZE sqlite3_stmt *views = db_prepare(
 		report->db,
 		"SELECT name FROM sqlite_master WHERE type = 'view' AND name NOT GLOB '*[^a-z_]*' "
@@ -61,7 +47,9 @@ static bool add_query_to_script(struct gatherer *gatherer, const struct report *
 	text_add(step, ";\n");
 	sqlite3_bind_text(views, 1, step->chars, -1, SQLITE_TRANSIENT);
 	selection_add_drops(&report->selection, step);
-	text_printf(script, "\nATTACH %s AS source;\n", path);
+	text_add(script, "\nATTACH ");
+	script_add_text(script, sqlite3_db_filename(report->db, "main"));
+	text_add(script, " AS source;\n");
 	while (db_next_row(views)) {
 		const char *name = db_column_text(views, 0);
 
@@ -73,40 +61,12 @@ static bool add_query_to_script(struct gatherer *gatherer, const struct report *
 	return db_ended_well(views, err);
 }
 
-static char *literal(sqlite3_stmt *row, int column)
-{
-	switch (sqlite3_column_type(row, column)) {
-	case SQLITE_INTEGER:
-		return db_format("%lld", sqlite3_column_int64(row, column));
-	case SQLITE_FLOAT:
-		return db_format("%!.17g", sqlite3_column_double(row, column));
-	default:
-		return db_format("%Q", sqlite3_column_text(row, column));
-	}
-}
-
-static bool add_rows_to_script(struct gatherer *gatherer, sqlite3_stmt *rows, struct error *err)
-{
-	text_add_char(&gatherer->script, '\n');
-	while (db_next_row(rows)) {
-		AUTO(text_free) struct text values = { 0 };
-
-		for (int i = 0; i < sqlite3_column_count(rows); i++) {
-			AUTO_FREE char *value = literal(rows, i);
-
-			text_add_item(&values, value);
-		}
-		text_printf(&gatherer->script, "INSERT INTO %s VALUES (%s);\n", gatherer->table,
-			    values.chars);
-	}
-	return db_ended_well(rows, err);
-}
-
 static bool add_source(struct gatherer *gatherer, struct report *report, const char *sql,
 		       struct error *err)
 {
-	/* The script attaches a database. Of a recording, which it cannot, it holds the rows. */
-	const bool is_attached = report->shows_sql && source_is_database(report->source);
+	/* The script attaches a database. Of a recording or an older file it holds the rows. */
+	const bool is_attached = report->shows_sql && source_is_database(report->source) &&
+				 !script_needs_stand_ins(report->db);
 	AUTO(text_free) struct text step = { 0 };
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare_for_shell(
 		&report->selection, sql, is_attached ? &step : NULL, err);
@@ -115,7 +75,7 @@ static bool add_source(struct gatherer *gatherer, struct report *report, const c
 		return false;
 	if (is_attached)
 		return add_query_to_script(gatherer, report, &step, rows, err);
-	return report->shows_sql ? add_rows_to_script(gatherer, rows, err)
+	return report->shows_sql ? script_add_rows(&gatherer->script, gatherer->table, rows, err)
 				 : db_copy_rows(rows, gatherer->db, gatherer->table, err);
 }
 
@@ -139,6 +99,6 @@ bool gatherer_print(struct gatherer *gatherer, const struct report *report, cons
 	if (!query || !report->shows_sql)
 		return query && rows_print(&report->rows, query, styles, err);
 	text_add_char(&gatherer->script, '\n');
-	show_sql(&gatherer->script, query, &report->rows);
+	script_print(&gatherer->script, query, &report->rows);
 	return true;
 }

@@ -1,9 +1,8 @@
 #include "cli/reports/report.h"
 
 #include "analyze/select/function_match.h"
+#include "cli/reports/script.h"
 #include "formats/db/statement.h"
-
-#include <inttypes.h>
 
 enum {
 	LONGEST_UNIT = 20,
@@ -87,25 +86,16 @@ int report_fail(const struct report *report, const struct error *err)
 	return say_error("%s: %s", report->source, err->message);
 }
 
-void show_sql(struct text *script, sqlite3_stmt *query, const struct row_options *rows)
-{
-	sql_add_statement(script, query);
-	fputs(script->chars, stdout);
-	if (rows->is_limit_given && rows->limit != ALL_ROWS)
-		printf("\nLIMIT %" PRId64, rows->limit);
-	puts(";");
-	fflush(stdout);
-}
-
 static bool print_sql(struct report *report, const char *sql, struct error *err)
 {
 	AUTO(text_free) struct text script = { 0 };
 	AUTO_FINALIZE sqlite3_stmt *query =
 		selection_prepare_for_shell(&report->selection, sql, &script, err);
 
-	if (query)
-		show_sql(&script, query, &report->rows);
-	return query;
+	if (!query || !script_add_stand_ins(&script, query, err))
+		return false;
+	script_print(&script, query, &report->rows);
+	return true;
 }
 
 static bool print_rows(struct report *report, const char *sql, const struct column_style *styles,

@@ -64,6 +64,3 @@ struct column_style report_weight_style(struct report *report, const char *colum
 int report_fail(const struct report *report, const struct error *err);
 /* The rows or, for --show-sql, the query; then the notes and warnings that go with them. */
 int report_finish(struct report *report, const char *sql, const struct column_style *styles);
-
-/* Prints the script, and then the query with its LIMIT and a semicolon. */
-void show_sql(struct text *script, sqlite3_stmt *query, const struct row_options *rows);

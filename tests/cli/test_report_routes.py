@@ -1,12 +1,13 @@
 """Stored totals, walked stacks and --show-sql all give what a plain model of the samples gives."""
 
 import json
+import lzma
 import random
 from collections import Counter, namedtuple
 
 import pytest
 
-from harness import pconv, pconv_json, run
+from harness import ROOT, pconv, pconv_json, run
 from profiles import Kernel
 from workloads import require
 
@@ -117,3 +118,14 @@ def test_unfiltered_reports_read_only_stored_totals(profile, words):
     sql = pconv(words[0], database, *(words[1:] or [database] * (words == ["diff"])),
                 "--show-sql").stdout
     assert "function_profile" in sql and "stack_id" not in sql
+
+
+def test_the_shown_sql_runs_on_a_database_of_the_first_release(tmp_path):
+    require("sqlite3")
+    database = tmp_path / "old.db"
+    database.write_bytes(lzma.decompress((ROOT / "tests/fixtures/schema1/all.db.xz").read_bytes()))
+    for command, *words in (["top", "--from", "1ms"], ["offcpu"], ["diff", database]):
+        line = [command, database, *words]
+        shell = run("sqlite3", "-bail", "-json", database, input=pconv(*line, "--show-sql").stdout)
+        rows = pconv_json(*line)
+        assert rows and json.loads(shell.stdout) == [pytest.approx(row) for row in rows], line

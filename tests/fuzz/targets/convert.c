@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "analyze/checks/check.h"
-#include "analyze/summary.h"
+#include "analyze/summary/summary.h"
 #include "decode/perf/decode.h"
 #include "formats/db/database.h"
 #include "formats/db/statement.h"

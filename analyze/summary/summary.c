@@ -1,4 +1,4 @@
-#include "analyze/summary.h"
+#include "analyze/summary/summary.h"
 
 #include "base/embed.h"
 #include "formats/db/statement.h"
