@@ -99,7 +99,7 @@ function showCounts(report) {
   byId("counts-body").append(table(report.counts, columns));
   if (report.counts.some((row) => row.count && row.running_share !== 1)) {
     byId("counts-body").append(caption(
-      "Counts are scaled up for time without a counter, but not for time on another type of core."));
+      "Counts are scaled up for time without a counter, but not for time on other core types."));
   }
 }
 
