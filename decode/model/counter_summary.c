@@ -1,11 +1,9 @@
 #include "decode/model/counter_summary.h"
 
-#include "formats/perf/abi.h"
-
 void counter_summary_store(const struct counter_summary *summary, struct db_loader *loader)
 {
-	const bool has_enabled = summary->format & FORMAT_ENABLED;
-	const bool has_running = summary->format & FORMAT_RUNNING;
+	const bool has_enabled = summary->has_enabled;
+	const bool has_running = summary->has_running;
 	const struct falls *falls = &summary->falls;
 
 	db_insert(loader, _counter_summary, .stream_id = DB_INT(summary->stream),

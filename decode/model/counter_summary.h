@@ -1,4 +1,4 @@
-/* Where one counter ended up in one run, whichever records reported it. */
+/* Where one counter ended up in one run, however it was reported. */
 #pragma once
 
 #include "decode/model/rows.h"
@@ -20,8 +20,8 @@ struct falls {
 struct counter_summary {
 	uint32_t stream;
 	enum count_source source;
-	uint32_t run;	 /* from 1; 0 unless the source is STAT */
-	uint64_t format; /* which of the times it has */
+	uint32_t run; /* from 1; 0 unless the source is STAT */
+	bool has_enabled, has_running;
 	uint64_t readings, running_above_enabled;
 	struct totals last;
 	struct time_span span;

@@ -5,8 +5,6 @@
 
 #include <fnmatch.h>
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 static const struct diag_kind ambiguous_build_id = { "ambiguous_build_id", SEVERITY_WARNING };
 static const struct diag_kind module_unplaced = { "module_address_hidden", SEVERITY_WARNING };
 
@@ -19,6 +17,7 @@ enum identity {
 	BY_ADDRESS,
 	BY_ALIAS,
 	BY_FUNCTION,
+	BY_GIVEN_PATH,
 };
 
 static struct key identity_key(enum identity identity, const char *path, const void *detail,
@@ -46,42 +45,27 @@ static const char *base_name(const char *path)
 	return slash && slash[1] && path[0] != '[' ? slash + 1 : path;
 }
 
-/* The header names the kernel by its vmlinux when perf found one. */
-static const char *header_path(const struct perf_build_id *entry)
+void dsos_list_build_id(struct dsos *dsos, const char *path, const struct build_id *id)
 {
-	const bool is_kernel = entry->mode == MODE_KERNEL && entry->path[0] == '/' &&
-			       strncmp(base_name(entry->path), "vmlinu", strlen("vmlinu")) == 0;
+	const struct key key = key_of_text(path, 0);
+	const uint32_t earlier = table_get(&dsos->listed_id_of_path, key);
 
-	return is_kernel ? KERNEL_NAME : entry->path;
+	if (earlier && !same_build_id(&dsos->listed_ids.items[earlier - 1], id))
+		table_put(&dsos->contested_paths, key, 1);
+	vec_push(&dsos->listed_ids, *id);
+	table_put(&dsos->listed_id_of_path, key, (uint32_t)dsos->listed_ids.count);
 }
 
-static void index_header_ids(struct dsos *dsos)
+static struct build_id listed_build_id(const struct dsos *dsos, const struct object_spec *spec)
 {
-	const struct perf_build_id *entries = dsos->info->build_ids.items;
+	const char *path =
+		spec->kind == OBJECT_VDSO && spec->is_32_bit &&
+				table_get(&dsos->listed_id_of_path, key_of_text("[vdso32]", 0))
+			? "[vdso32]"
+			: spec->path;
+	const uint32_t entry = table_get(&dsos->listed_id_of_path, key_of_text(path, 0));
 
-	for (; dsos->header_ids_seen < dsos->info->build_ids.count; dsos->header_ids_seen++) {
-		const struct perf_build_id *entry = &entries[dsos->header_ids_seen];
-		const struct key key = key_of_text(header_path(entry), 0);
-		const uint32_t earlier = table_get(&dsos->header_ids, key);
-
-		if (entry->mode == MODE_GUEST_KERNEL || entry->mode == MODE_GUEST_USER)
-			continue;
-		if (earlier && !same_build_id(&entries[earlier - 1].id, &entry->id))
-			table_put(&dsos->contested_paths, key, 1);
-		table_put(&dsos->header_ids, key, (uint32_t)dsos->header_ids_seen + 1);
-	}
-}
-
-static struct build_id header_build_id(struct dsos *dsos, const struct object_spec *spec)
-{
-	index_header_ids(dsos);
-	const char *path = spec->kind == OBJECT_VDSO && spec->is_32_bit &&
-					   table_get(&dsos->header_ids, key_of_text("[vdso32]", 0))
-				   ? "[vdso32]"
-				   : spec->path;
-	const uint32_t entry = table_get(&dsos->header_ids, key_of_text(path, 0));
-
-	return entry ? dsos->info->build_ids.items[entry - 1].id : (struct build_id){ 0 };
+	return entry ? dsos->listed_ids.items[entry - 1] : (struct build_id){ 0 };
 }
 
 static uint32_t add(struct dsos *dsos, struct object_spec spec, enum dso_naming naming)
@@ -92,7 +76,7 @@ static uint32_t add(struct dsos *dsos, struct object_spec spec, enum dso_naming 
 	if (spec.path) {
 		spec.path = arena_strdup(&dsos->text, spec.path);
 		if (!has_own_build_id)
-			spec.build_id = header_build_id(dsos, &spec);
+			spec.build_id = listed_build_id(dsos, &spec);
 	}
 	vec_push(&dsos->list,
 		 { .spec = spec, .naming = naming, .has_own_build_id = has_own_build_id });
@@ -143,7 +127,7 @@ static uint32_t file_by_inode(struct dsos *dsos, struct object_spec spec)
 	return id;
 }
 
-uint32_t dsos_file(struct dsos *dsos, const struct perf_mmap *map)
+uint32_t dsos_file(struct dsos *dsos, const struct mapping *map)
 {
 	const bool is_vdso = strcmp(map->path, "[vdso]") == 0;
 	/* `perf inject --jit` gives each file that it makes the inode of the jitdump. */
@@ -173,21 +157,21 @@ static uint32_t kernel_part(struct dsos *dsos, struct object_spec spec)
 			   spec, NAMING_OBJECT);
 }
 
-uint32_t dsos_kernel(struct dsos *dsos, const struct perf_mmap *map)
+uint32_t dsos_kernel(struct dsos *dsos, const struct mapping *map)
 {
 	const char *bracket = strchr(map->path, ']');
 	const char *symbol = bracket && bracket[1] ? arena_strdup(&dsos->text, bracket + 1) : NULL;
 
 	return kernel_part(dsos, (struct object_spec){ .kind = OBJECT_KERNEL,
-						       .path = KERNEL_NAME,
-						       .name = KERNEL_NAME,
+						       .path = KERNEL_DSO,
+						       .name = KERNEL_DSO,
 						       .build_id = map->build_id,
-						       .base = symbol ? map->pgoff : 0,
+						       .base = symbol ? map->file_offset : 0,
 						       .size = map->size,
 						       .base_symbol = symbol });
 }
 
-uint32_t dsos_module(struct dsos *dsos, const struct perf_mmap *map)
+uint32_t dsos_module(struct dsos *dsos, const struct mapping *map)
 {
 	const char *file = base_name(map->path);
 	const char *ending = strstr(file, ".ko");
@@ -240,13 +224,29 @@ uint32_t dsos_named(struct dsos *dsos, const char *name)
 
 uint32_t dsos_function(struct dsos *dsos, const char *object, const char *function)
 {
-	const char *name = object ?: KERNEL_NAME;
+	const char *name = object ?: KERNEL_DSO;
 	const uint32_t id =
 		find_or_add(dsos, identity_key(BY_FUNCTION, name, function, strlen(function)),
 			    (struct object_spec){ .name = name }, NAMING_KSYMBOL);
 
 	if (!dso_at(dsos, id)->function)
 		dso_at(dsos, id)->function = arena_strdup(&dsos->text, function);
+	return id;
+}
+
+uint32_t dsos_of_named_frames(struct dsos *dsos, const struct named_frame *frame)
+{
+	const char *unnamed = frame->is_kernel ? KERNEL_DSO : "[unknown]";
+	const char *path = frame->dso && *frame->dso ? frame->dso : unnamed;
+	const struct object_spec spec = { .name = base_name(path),
+					  .path = *path == '/' ? path : NULL };
+	const uint32_t id = find_or_add(dsos, key_of_text(path, BY_GIVEN_PATH), spec, NAMING_GIVEN);
+
+	dso_at(dsos, id)->is_used = true;
+	if (frame->is_kernel && strcmp(path, "[unknown]") != 0)
+		dso_at(dsos, id)->kind =
+			strcmp(path, KERNEL_DSO) == 0 || strstr(spec.name, "vmlinu") ? "kernel"
+										     : "module";
 	return id;
 }
 
@@ -265,7 +265,7 @@ void dsos_use(struct dsos *dsos, uint32_t id)
 	if (dso->is_used)
 		return;
 	if (!dso->spec.build_id.size && dso->spec.path)
-		dso->spec.build_id = header_build_id(dsos, &dso->spec);
+		dso->spec.build_id = listed_build_id(dsos, &dso->spec);
 	dso->is_used = true;
 	announce(dsos, dso);
 }
@@ -299,7 +299,7 @@ void dsos_settle(struct dsos *dsos)
 		note_unplaced_module(dsos, dso);
 		if (dso->has_own_build_id || !dso->spec.path)
 			continue;
-		struct build_id id = header_build_id(dsos, &dso->spec);
+		struct build_id id = listed_build_id(dsos, &dso->spec);
 
 		if (id.size && table_get(&dsos->contested_paths, key_of_text(dso->spec.path, 0))) {
 			id.size = 0;
@@ -342,6 +342,8 @@ static struct object_report report_of(const struct dsos *dsos, const struct dso 
 		return object_report(dso->object);
 	if (dso->naming == NAMING_KSYMBOL)
 		return (struct object_report){ .symbols = "ksymbol" };
+	if (dso->naming == NAMING_GIVEN)
+		return (struct object_report){ .symbols = "given" };
 	if (!dsos->symbolizer)
 		return (struct object_report){ .symbols = "skipped" };
 	if (!dso->is_used)
@@ -362,7 +364,8 @@ void dsos_store(const struct dsos *dsos, struct db_loader *loader)
 			  .recording_id = DB_INT(RECORDING_ID), .name = DB_BYTES(dso->spec.name),
 			  .path = DB_BYTES(dso->spec.path), .build_id = DB_TEXT(build_id.chars),
 			  .symbols = DB_TEXT(report.symbols), .source = DB_BYTES(report.source),
-			  .reason = DB_BYTES(report.reason), .advice = DB_BYTES(report.advice));
+			  .reason = DB_BYTES(report.reason), .advice = DB_BYTES(report.advice),
+			  .kind = DB_TEXT(dso->kind));
 	}
 }
 
@@ -372,6 +375,7 @@ void dsos_free(struct dsos *dsos)
 	table_free(&dsos->by_identity);
 	table_free(&dsos->first_by_path);
 	table_free(&dsos->contested_paths);
-	table_free(&dsos->header_ids);
+	table_free(&dsos->listed_id_of_path);
+	vec_free(&dsos->listed_ids);
 	arena_free(&dsos->text);
 }

@@ -143,6 +143,16 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 	frames->list.count = stacks->locations.count;
 	vec_each(location, &stacks->locations) {
 		const struct dso *dso = dso_at(dsos, location->dso);
+
+		if (dso->naming == NAMING_GIVEN) {
+			const struct named_site *site =
+				&stacks->named.sites.items[location->code_version - 1];
+
+			name_location(frames, ID_OF(location, &stacks->locations), location->dso,
+				      &stacks->named.levels.items[site->first_level],
+				      site->level_count);
+			continue;
+		}
 		const struct symbol_query *answer = dso->object ? next++ : NULL;
 		const struct symbol_frame fallback = { .function = dso->function };
 		const bool is_named = answer && answer->frame_count;
@@ -157,13 +167,16 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 void frames_append(const struct frames *frames, const struct stacks *stacks,
 		   struct db_loader *loader)
 {
-	vec_each(frame, &frames->list)
+	vec_each(frame, &frames->list) {
+		const struct location *location = &stacks->locations.items[frame->location - 1];
+
 		db_append(loader, _frame, .id = DB_INT(ID_OF(frame, &frames->list)),
 			  .function_id = DB_INT(frame->function),
-			  .dso_offset = DB_INT(stacks->locations.items[frame->location - 1].offset),
+			  .dso_offset = DB_INT_IF(!location->lacks_offset, location->offset),
 			  .file_id = DB_ID(frame->file), .line = DB_ID(frame->line),
 			  .is_inlined = DB_INT(frame->inlined_into != 0),
 			  .symbol_id = DB_ID(frame->symbol));
+	}
 }
 
 void frames_store_names(const struct frames *frames, struct db_loader *loader)

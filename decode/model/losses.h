@@ -1,12 +1,12 @@
-/* LOST and LOST_SAMPLES records, and one total that counts no loss twice. */
+/* Reports of lost samples, and one total that counts no loss twice. */
 #pragma once
 
 #include "decode/model/streams.h"
 
 struct ring_loss {
-	uint32_t ring; /* PERF_NO_INDEX when unknown */
+	uint32_t ring; /* NO_RING when unknown */
 	int64_t cpu;
-	uint64_t reports; /* LOST records so far */
+	uint64_t reports; /* of LOSS_RING, so far */
 	uint64_t in_ring, in_totals, in_hardware;
 	bool has_totals;
 };
@@ -19,8 +19,7 @@ struct losses {
 	uint64_t reports, rows;
 };
 
-void losses_add(struct losses *losses, const struct perf_record *record,
-		const struct perf_origin *origin, const struct perf_lost *lost);
+void losses_add(struct losses *losses, const struct loss *loss);
 /* A number that rises whenever the stream's buffer may have dropped something. */
 uint64_t losses_epoch(const struct losses *losses, uint32_t stream);
 void losses_store(struct losses *losses);

@@ -4,9 +4,6 @@
 #include "decode/model/rows.h"
 
 #include <fnmatch.h>
-#include <sys/mman.h>
-
-static const struct diag_kind maps_incomplete = { "maps_incomplete", SEVERITY_WARNING };
 
 void maps_init(struct maps *maps, struct tasks *tasks, struct dsos *dsos, struct db_loader *loader)
 {
@@ -20,23 +17,22 @@ static bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static struct range range_of(const struct perf_mmap *map, uint32_t dso, uint64_t offset)
+static struct range range_of(const struct mapping *map, uint32_t dso, uint64_t offset)
 {
 	const uint64_t last = map->start + map->size - 1;
 
 	return (struct range){ map->start, last < map->start ? UINT64_MAX : last, offset, dso };
 }
 
-static void store(struct maps *maps, uint32_t process, uint32_t dso, const struct perf_mmap *map,
-		  uint64_t time)
+static void store(struct maps *maps, uint32_t process, uint32_t dso, const struct mapping *map)
 {
 	db_append(maps->loader, _mapping, .id = DB_INT(++maps->rows), .process_id = DB_ID(process),
-		  .dso_id = DB_INT(dso), .ts = DB_TIME(time), .start = DB_INT(map->start),
-		  .size = DB_INT(map->size), .file_offset = DB_INT(map->pgoff),
+		  .dso_id = DB_INT(dso), .ts = DB_TIME(map->time), .start = DB_INT(map->start),
+		  .size = DB_INT(map->size), .file_offset = DB_INT(map->file_offset),
 		  .prot = DB_INT_IF(map->has_prot, map->prot));
 }
 
-static uint32_t set_kernel(struct maps *maps, const struct perf_mmap *map)
+static uint32_t set_kernel(struct maps *maps, const struct mapping *map)
 {
 	const uint32_t dso = dsos_kernel(maps->dsos, map);
 
@@ -49,7 +45,7 @@ static uint32_t set_kernel(struct maps *maps, const struct perf_mmap *map)
 	return dso;
 }
 
-static uint32_t add_to_kernel(struct maps *maps, const struct perf_mmap *map)
+static uint32_t add_to_kernel(struct maps *maps, const struct mapping *map)
 {
 	if (starts_with(map->path, "[kernel.kallsyms"))
 		return set_kernel(maps, map);
@@ -85,11 +81,10 @@ static bool is_anonymous(const char *path)
  * A runtime shares its memfd with a view that it writes to. A loader maps an ELF file privately:
  * the program first of all, and a library's code after its headers.
  */
-static bool holds_elf_file(const struct process *process, const struct perf_mmap *map)
+static bool holds_elf_file(const struct process *process, const struct mapping *map)
 {
-	return map->build_id.size ||
-	       (starts_with(map->path, "/memfd:") && map->flags & MAP_PRIVATE &&
-		(map->pgoff || !process->space.root));
+	return map->build_id.size || (starts_with(map->path, "/memfd:") && map->is_private &&
+				      (map->file_offset || !process->space.root));
 }
 
 static uint32_t anonymous_dso(struct maps *maps, struct process *process)
@@ -107,15 +102,15 @@ static uint32_t generated_code(struct maps *maps, struct process *process, const
 }
 
 static struct range user_range(struct maps *maps, struct process *process,
-			       const struct perf_mmap *map, uint16_t misc)
+			       const struct mapping *map)
 {
-	const bool is_code = map->has_prot ? map->prot & PROT_EXEC : !(misc & MISC_MMAP_DATA);
 	struct range range = range_of(map, 0, 0), copy;
 
 	if (is_anonymous(map->path) && !holds_elf_file(process, map)) {
 		if (moved_code_claim(maps->dsos, &process->space, &range))
 			return range;
-		return is_code ? range_of(map, generated_code(maps, process, map->path), map->start)
+		return map->is_code
+			       ? range_of(map, generated_code(maps, process, map->path), map->start)
 			       : range_of(map, dsos_named(maps->dsos, map->path), 0);
 	}
 	if (strcmp(map->path, "[vdso]") == 0)
@@ -126,23 +121,17 @@ static struct range user_range(struct maps *maps, struct process *process,
 		dsos_set_jitdump(maps->dsos, anonymous_dso(maps, process), map->path);
 		space_change_version(&maps->tasks->spaces, &process->space);
 	}
-	range = range_of(map, dsos_file(maps->dsos, map), map->pgoff);
-	if (is_code && moved_code_before(maps->dsos, &process->space, &range, &copy))
+	range = range_of(map, dsos_file(maps->dsos, map), map->file_offset);
+	if (map->is_code && moved_code_before(maps->dsos, &process->space, &range, &copy))
 		space_map(&maps->tasks->spaces, &process->space, copy);
 	return range;
 }
 
-void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uint64_t time)
+void maps_add(struct maps *maps, const struct mapping *map)
 {
-	const enum cpu_mode mode = misc & MISC_MODE_MASK;
+	const enum cpu_mode mode = map->mode;
 	uint32_t process_id = 0, dso;
 
-	if (misc & MISC_PROC_MAP_TIMEOUT)
-		diag_note(
-			maps->dsos->diags, &maps_incomplete, DIAG_NO_OFFSET,
-			"the recorder gave up reading the maps of pid %d, so some of its addresses "
-			"have no object; record with a longer --proc-map-timeout",
-			map->pid);
 	if (mode == MODE_KERNEL) {
 		dso = add_to_kernel(maps, map);
 	} else if (mode == MODE_GUEST_KERNEL) {
@@ -154,27 +143,25 @@ void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uin
 	} else {
 		process_id = tasks_process(maps->tasks, map->pid);
 		struct process *process = process_at(maps->tasks, process_id);
-		const struct range range = user_range(maps, process, map, misc);
+		const struct range range = user_range(maps, process, map);
 
 		dso = range.dso;
-		if (map->inode && (!map->has_prot || map->prot & PROT_EXEC))
-			dsos_note_map(maps->dsos, dso, time);
+		if (map->inode && (!map->has_prot || map->is_code))
+			dsos_note_map(maps->dsos, dso, map->time);
 		if (map->size && mode != MODE_GUEST_USER)
 			space_map(&maps->tasks->spaces, &process->space, range);
 	}
-	store(maps, process_id, dso, map, time);
+	store(maps, process_id, dso, map);
 }
 
-void maps_add_ksymbol(struct maps *maps, const struct perf_ksymbol *symbol, uint64_t time)
+void maps_add_kernel_function(struct maps *maps, const struct mapping *map)
 {
-	const struct perf_mmap map = { .start = symbol->start, .size = symbol->size };
-	const uint32_t dso =
-		symbol->is_removed ? 0 : dsos_function(maps->dsos, symbol->name, symbol->name);
+	const uint32_t dso = map->path ? dsos_function(maps->dsos, map->path, map->path) : 0;
 
-	if (map.size)
-		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(&map, dso, 0));
+	if (map->size)
+		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(map, dso, 0));
 	if (dso)
-		store(maps, 0, dso, &map, time);
+		store(maps, 0, dso, map);
 }
 
 static const struct range *find_in_kernel(struct maps *maps, uint64_t address)
@@ -184,7 +171,7 @@ static const struct range *find_in_kernel(struct maps *maps, uint64_t address)
 	if (part)
 		return part;
 	if (!maps->kernel.dso)
-		set_kernel(maps, &(const struct perf_mmap){ .path = "" });
+		set_kernel(maps, &(const struct mapping){ .path = "" });
 	return address >= maps->kernel.start && address <= maps->kernel.last ? &maps->kernel : NULL;
 }
 

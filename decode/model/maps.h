@@ -1,4 +1,4 @@
-/* What is mapped where: applies MMAP and KSYMBOL records, and finds an address's range. */
+/* What is mapped where: takes in maps, and finds an address's range. */
 #pragma once
 
 #include "decode/model/dsos.h"
@@ -16,8 +16,9 @@ struct maps {
 
 void maps_init(struct maps *maps, struct tasks *tasks, struct dsos *dsos, struct db_loader *loader);
 
-void maps_add(struct maps *maps, const struct perf_mmap *map, uint16_t misc, uint64_t time);
-void maps_add_ksymbol(struct maps *maps, const struct perf_ksymbol *symbol, uint64_t time);
+void maps_add(struct maps *maps, const struct mapping *map);
+/* The path is the function's name, or NULL if the range is emptied. */
+void maps_add_kernel_function(struct maps *maps, const struct mapping *map);
 
 /* `process` may be NULL. NULL for an address that nothing maps. */
 const struct range *maps_find(struct maps *maps, struct process *process, enum cpu_mode mode,

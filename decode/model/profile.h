@@ -36,7 +36,7 @@ struct profile {
 
 /* One sample's weight in one event. */
 struct profile_share {
-	uint32_t event; /* an index, as in perf_info */
+	uint32_t event; /* an index */
 	uint32_t task, stack;
 	uint32_t entry; /* for profile_add()'s own use */
 	uint64_t period;

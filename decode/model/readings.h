@@ -1,14 +1,14 @@
-/* The counter values that a sample carries (PERF_SAMPLE_READ), and their deltas. */
+/* The counter values that a sample carries, and their deltas. */
 #pragma once
 
+#include "base/diag.h"
 #include "decode/model/counter_summary.h"
-#include "decode/model/events.h"
 #include "decode/model/losses.h"
 
 struct reading_summary {
 	uint32_t stream, first_stream;
 	uint32_t flags;
-	uint64_t format;
+	bool has_enabled, has_running;
 	uint64_t readings, delta, first_delta, enabled, running, period;
 	struct time_span span;
 	struct falls falls;
@@ -17,15 +17,13 @@ struct reading_summary {
 
 /* One value of the reading in hand. */
 struct member {
-	uint32_t stream, event, position;
-	struct perf_read_value read;
+	const struct member_value *read;
 	struct delta delta;
 	bool went_backwards;
 	uint64_t value_before;
 };
 
 struct readings {
-	struct events *events;
 	struct streams *streams;
 	const struct losses *losses;
 	struct db_loader *loader;
@@ -35,15 +33,8 @@ struct readings {
 	uint64_t rows;
 };
 
-struct reading_sample {
-	const struct perf_record *record;
-	const struct perf_sample *sample;
-	uint32_t stream; /* as the record gives it; changed to the counter that sampled */
-	uint32_t thread; /* 0 when unknown */
-	uint64_t time, period;
-};
-
-/* Returns the id of the reading's first row, or 0 if no value could be placed. */
-uint64_t readings_add(struct readings *readings, struct reading_sample *sample);
+/* Returns the id of the reading's first row. Changes `*stream` to the member that sampled. */
+uint64_t readings_add(struct readings *readings, const struct sample *sample, uint64_t time,
+		      uint32_t *stream);
 void readings_store(const struct readings *readings);
 void readings_free(struct readings *readings);

@@ -1,11 +1,11 @@
-/* Conventions of the rows that the decoder writes. */
+/* Conventions of the rows that the model writes. */
 #pragma once
 
+#include "decode/model/facts.h"
 #include "formats/db/tables.h"
 
 enum {
 	RECORDING_ID = 1, /* a fresh file holds one recording */
-	NO_CPU = -1,
 };
 
 /* An item's row id is its index plus 1. */

@@ -1,28 +1,12 @@
 #include "decode/model/stacks.h"
 
+#include "base/cursor.h"
 #include "decode/model/inherited_code.h"
 
 enum {
 	/* It is only a cache, and each change of a process's maps strands its entries. */
 	MOST_KNOWN_CALLERS = 600000,
 };
-
-enum cpu_mode mode_of_marker(uint64_t marker)
-{
-	switch (marker) {
-	case CONTEXT_KERNEL:
-		return MODE_KERNEL;
-	case CONTEXT_USER:
-		return MODE_USER;
-	case CONTEXT_GUEST_KERNEL:
-		return MODE_GUEST_KERNEL;
-	case CONTEXT_GUEST:
-	case CONTEXT_GUEST_USER:
-		return MODE_GUEST_USER;
-	default:
-		return MODE_HYPERVISOR;
-	}
-}
 
 static inline struct location locate(struct stacks *stacks, const struct stack_owner *owner,
 				     struct stack_step step)
@@ -242,20 +226,23 @@ static void intern_new_callers(struct stacks *stacks, struct stack_request *requ
 		table_put(&stacks->known_callers, request->callers_key, request->node.parent + 1);
 }
 
+static inline uint64_t address_at(const struct sample_stack *stack, uint32_t index)
+{
+	return load_u64((const uint8_t *)stack->addresses + index * sizeof(uint64_t), false);
+}
+
 static void keep_callers(struct stacks *stacks, struct stack_request *request,
-			 const struct perf_words *chain, uint32_t first)
+			 const struct sample_stack *stack, uint32_t first)
 {
 	request->callers_at = stacks->requested_words.count;
-	request->caller_count = chain->count - first;
+	request->caller_count = stack->address_count - first;
 	stacks->requested_words.count += request->caller_count;
 	vec_reserve(&stacks->requested_words, stacks->requested_words.count);
 
 	uint64_t *words = stacks->requested_words.items + request->callers_at;
 
-	memcpy(words, chain->bytes + first * sizeof(*words),
+	memcpy(words, (const uint8_t *)stack->addresses + first * sizeof(*words),
 	       request->caller_count * sizeof(*words));
-	for (uint32_t i = 0; UNLIKELY(chain->swap) && i < request->caller_count; i++)
-		words[i] = __builtin_bswap64(words[i]);
 	request->maps_version = maps_version(stacks->maps, request->owner.process);
 	request->callers_key =
 		key_of_bytes(words, request->caller_count * sizeof(*words), request->maps_version);
@@ -264,7 +251,7 @@ static void keep_callers(struct stacks *stacks, struct stack_request *request,
 }
 
 void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
-		    const struct perf_words *chain, const uint64_t *ip)
+		    const struct sample_stack *stack, const uint64_t *ip)
 {
 	struct stack_request *request = &stacks->requests[stacks->request_count++];
 	struct stack_step leaf = { .mode = owner->mode, .is_exact = true };
@@ -273,14 +260,14 @@ void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
 	request->owner = *owner;
 	request->caller_count = request->node.parent = 0;
 	request->has_new_callers = request->changes_over_time = false;
-	for (; at < chain->count && perf_word(chain, at) >= CONTEXT_LOWEST; at++)
-		leaf.mode = mode_of_marker(perf_word(chain, at));
-	if (at < chain->count) {
-		leaf.address = perf_word(chain, at);
+	for (; at < stack->address_count && address_at(stack, at) >= CONTEXT_LOWEST; at++)
+		leaf.mode = mode_of_marker(address_at(stack, at));
+	if (at < stack->address_count) {
+		leaf.address = address_at(stack, at);
 		request->owner.mode = leaf.mode;
 		/* Samples differ in their leaf far more often than in their callers. */
-		if (at + 1 < chain->count)
-			keep_callers(stacks, request, chain, at + 1);
+		if (at + 1 < stack->address_count)
+			keep_callers(stacks, request, stack, at + 1);
 	} else if (ip) {
 		leaf.address = *ip;
 		leaf.mode = owner->mode;
@@ -290,6 +277,37 @@ void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
 	}
 	request->leaf = locate(stacks, owner, leaf);
 	table_prefetch(&stacks->location_index, location_key(&request->leaf));
+}
+
+/* Takes the outermost of `*count` frames, with those inlined into it, off their end. */
+static struct location take_named(struct stacks *stacks, const struct named_frame *frames,
+				  uint32_t *count)
+{
+	const uint32_t end = *count;
+	const struct named_frame *outer = &frames[--*count];
+
+	while (*count && frames[*count - 1].is_inlined)
+		--*count;
+	const uint32_t site = named_frames_intern(&stacks->named, stacks->maps->dsos,
+						  frames + *count, end - *count);
+
+	return (struct location){ .offset = outer->has_offset ? outer->offset : UINT64_MAX,
+				  .dso = stacks->named.sites.items[site - 1].dso,
+				  .code_version = site,
+				  .lacks_offset = !outer->has_offset };
+}
+
+void stacks_request_named(struct stacks *stacks, const struct sample_stack *stack)
+{
+	struct stack_request *request = &stacks->requests[stacks->request_count++];
+	uint32_t left = stack->frame_count;
+
+	*request = (struct stack_request){ .leaf = take_named(stacks, stack->frames, &left) };
+	while (left) {
+		request->node.location = intern_location(stacks, &request->leaf);
+		request->node.parent = intern_node(stacks, request->node);
+		request->leaf = take_named(stacks, stack->frames, &left);
+	}
 }
 
 void stacks_resolve(struct stacks *stacks, uint32_t ids[STACK_BATCH])
@@ -326,4 +344,5 @@ void stacks_free(struct stacks *stacks)
 	stacks_free_indexes(stacks);
 	vec_free(&stacks->locations);
 	vec_free(&stacks->nodes);
+	named_frames_free(&stacks->named);
 }

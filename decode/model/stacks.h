@@ -5,12 +5,13 @@
 #pragma once
 
 #include "decode/model/maps.h"
+#include "decode/model/named_frames.h"
 
 struct location {
 	uint64_t offset; /* the address itself when nothing maps it */
 	uint32_t dso;
-	uint32_t code_version;
-	bool is_return_address;
+	uint32_t code_version; /* or its site, if it came with its names */
+	bool is_return_address, lacks_offset;
 };
 
 struct stack_node {
@@ -55,6 +56,7 @@ struct recent_caller {
 struct stacks {
 	struct maps *maps;
 	bool has_call_sites; /* the recorder has moved return addresses back already */
+	struct named_frames named;
 	VEC(struct location) locations;
 	VEC(struct stack_node) nodes;
 	struct table location_index, node_index;
@@ -69,16 +71,13 @@ uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner,
 
 /*
  * Interning waits on memory, so it is done in batches of up to STACK_BATCH, during which no map
- * may change. `chain` is leaf first; an address is exact if it is first or follows a marker.
- * `ip`, which may be NULL, stands in for a chain without an address.
+ * may change. `ip`, which may be NULL, stands in for a stack without an address.
  */
 void stacks_request(struct stacks *stacks, const struct stack_owner *owner,
-		    const struct perf_words *chain, const uint64_t *ip);
+		    const struct sample_stack *stack, const uint64_t *ip);
+void stacks_request_named(struct stacks *stacks, const struct sample_stack *stack);
 /* One stack for each request, in order; 0 for one without any address. */
 void stacks_resolve(struct stacks *stacks, uint32_t ids[STACK_BATCH]);
-
-/* The mode of the addresses after a marker. */
-enum cpu_mode mode_of_marker(uint64_t marker);
 
 /* Nothing can be interned afterwards. */
 void stacks_free_indexes(struct stacks *stacks);

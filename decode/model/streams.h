@@ -1,9 +1,12 @@
 /* Running counters: one for each kernel id, and each thread under inherit. Ids are 1-based. */
 #pragma once
 
+#include "base/table.h"
+#include "base/vec.h"
 #include "decode/model/rows.h"
 #include "decode/model/totals.h"
-#include "formats/perf/read/records.h"
+
+#define NO_RING UINT32_MAX
 
 enum reading_flag {
 	READING_FIRST = 1,
@@ -20,16 +23,15 @@ enum throttle_state {
 
 struct stream {
 	uint32_t event;
-	uint32_t id_index; /* in info->ids, or PERF_NO_INDEX */
-	bool has_kernel_id;
+	bool has_kernel_id, has_target;
 	uint64_t kernel_id;
-	int64_t cpu; /* for one that the id index does not place */
+	struct stream_target target;
+	int64_t cpu; /* for one whose target names none */
 	uint32_t thread;
 	uint32_t shared; /* the stream of the same id without a thread; itself if it has none */
 
 	struct totals sampled;
-	bool has_stat;
-	uint32_t counter_summary; /* of its READ or STAT records, in the latest run */
+	uint32_t counter_summary; /* of its counts, in the latest run */
 	uint32_t throttle_summary;
 	uint32_t reading_summaries[READING_KINDS];
 	uint32_t last_sample_summary;
@@ -50,10 +52,8 @@ struct sample_summary {
 };
 
 struct streams {
-	const struct perf_info *info;
 	VEC(struct stream) list;
-	VEC(uint32_t) of_id_index;
-	struct table of_unlisted_id, of_event, of_thread;
+	struct table of_event, of_thread;
 	VEC(struct sample_summary) summaries;
 	struct table summary_index;
 };
@@ -63,35 +63,33 @@ static inline struct stream *stream_at(const struct streams *streams, uint32_t i
 	return &streams->list.items[id - 1];
 }
 
-/* Takes in the ids that the info has gained. */
-void streams_catch_up(struct streams *streams);
-
-/* By kernel id, listed in the header or not; `event` owns one that is not. */
-uint32_t streams_of_id(struct streams *streams, uint64_t kernel_id, uint32_t event);
-/* For records without an id: `place` is whatever tells the event's counters apart. */
-uint32_t streams_of_event(struct streams *streams, uint32_t event, int64_t cpu, uint32_t place);
-/* The stream that wrote a record, without regard to threads. */
-uint32_t streams_of_record(struct streams *streams, const struct perf_record *record,
-			   const struct perf_origin *origin);
+uint32_t streams_add_with_id(struct streams *streams, uint32_t event, uint64_t kernel_id);
+uint32_t streams_of_event(struct streams *streams, uint32_t event, int64_t cpu, uint32_t tag);
 /* One thread's own copy of an inherited counter; `shared` itself for thread 0. */
 uint32_t streams_of_thread(struct streams *streams, uint32_t shared, uint32_t thread);
 
-/* Whether the event's samples read one thread's own counters. */
-static inline bool counts_by_thread(const struct perf_attr *attr)
+/* NULL when unknown. */
+static inline const struct stream_target *stream_target(const struct streams *streams, uint32_t id)
 {
-	return attr->flags & ATTR_INHERIT && attr->sample_type & SAMPLE_READ;
+	const struct stream *shared = stream_at(streams, stream_at(streams, id)->shared);
+
+	return shared->has_target ? &shared->target : NULL;
 }
 
 /* NO_CPU when unknown or not bound to one. */
-int64_t stream_cpu(const struct streams *streams, uint32_t id);
-/* The record's own CPU, else its stream's. */
-int64_t streams_cpu_of(const struct streams *streams, uint32_t id,
-		       const struct perf_origin *origin);
-/* The record need not belong to any event. */
-int64_t streams_cpu_of_record(struct streams *streams, const struct perf_record *record,
-			      const struct perf_origin *origin);
-/* PERF_NO_INDEX when unknown. */
-uint32_t stream_ring(const struct streams *streams, uint32_t id);
+static inline int64_t stream_cpu(const struct streams *streams, uint32_t id)
+{
+	const struct stream_target *target = stream_target(streams, id);
+
+	return target && target->cpu >= 0 ? target->cpu : stream_at(streams, id)->cpu;
+}
+
+static inline uint32_t stream_ring(const struct streams *streams, uint32_t id)
+{
+	const struct stream_target *target = stream_target(streams, id);
+
+	return target ? target->ring : NO_RING;
+}
 
 void streams_count_sample(struct streams *streams, uint32_t id, int64_t cpu, uint64_t time,
 			  uint64_t period);

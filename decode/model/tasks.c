@@ -66,12 +66,12 @@ static uint32_t replace_process(struct tasks *tasks, int32_t pid)
 	return add_process(tasks, pid);
 }
 
-static void describe_existing(struct tasks *tasks, const struct perf_task *fork)
+static void describe_existing(struct tasks *tasks, const struct fork *fork)
 {
 	const uint32_t id = tasks_thread(tasks, fork->pid, fork->tid);
 
-	if (fork->pid != fork->ppid) {
-		const uint32_t parent = tasks_process(tasks, fork->ppid);
+	if (fork->pid != fork->parent_pid) {
+		const uint32_t parent = tasks_process(tasks, fork->parent_pid);
 
 		process_at(tasks, thread_at(tasks, id)->process)->parent = parent;
 	} else if (!thread_at(tasks, id)->name) {
@@ -79,27 +79,26 @@ static void describe_existing(struct tasks *tasks, const struct perf_task *fork)
 	}
 }
 
-void tasks_fork(struct tasks *tasks, const struct perf_task *fork, bool is_synthesized,
-		uint64_t time)
+void tasks_fork(struct tasks *tasks, const struct fork *fork)
 {
-	if (is_synthesized) {
+	if (fork->was_running) {
 		describe_existing(tasks, fork);
 		return;
 	}
-	const uint32_t creator_id = tasks_thread(tasks, fork->ppid, fork->ptid);
+	const uint32_t creator_id = tasks_thread(tasks, fork->parent_pid, fork->parent_tid);
 	const struct thread creator = *thread_at(tasks, creator_id);
 	uint32_t process_id = creator.process;
 
-	if (fork->pid != fork->ppid && fork->pid == fork->tid) {
+	if (fork->pid != fork->parent_pid && fork->pid == fork->tid) {
 		process_id = replace_process(tasks, fork->pid);
 		struct process *child = process_at(tasks, process_id);
 
 		child->parent = creator.process;
 		child->name = child->name ?: creator.name;
-		child->start_ts = time;
+		child->start_ts = fork->time;
 		child->space =
 			space_fork(&tasks->spaces, &process_at(tasks, creator.process)->space);
-	} else if (fork->pid != fork->ppid) {
+	} else if (fork->pid != fork->parent_pid) {
 		/* Old kernels name the process's parent, not the thread's creator. */
 		process_id = tasks_process(tasks, fork->pid);
 	}
@@ -108,37 +107,37 @@ void tasks_fork(struct tasks *tasks, const struct perf_task *fork, bool is_synth
 	thread->creator = creator_id;
 	thread->name =
 		process_id == creator.process ? creator.name : process_at(tasks, process_id)->name;
-	thread->start_ts = time;
+	thread->start_ts = fork->time;
 }
 
-void tasks_rename(struct tasks *tasks, const struct perf_comm *comm, bool is_exec)
+void tasks_rename(struct tasks *tasks, int32_t pid, int32_t tid, const char *name, bool is_exec)
 {
-	uint32_t id = tasks_thread(tasks, comm->pid, comm->tid);
+	uint32_t id = tasks_thread(tasks, pid, tid);
 
 	/*
 	 * The dead take no new name. Either a sibling called exec and took over the leader's tid,
-	 * or the ids were reused and the FORK is missing.
+	 * or the ids were reused and the fork is missing.
 	 */
 	if (thread_at(tasks, id)->has_exited) {
 		uint32_t process_id = thread_at(tasks, id)->process;
 
 		if (!process_at(tasks, process_id)->live_threads)
-			process_id = replace_process(tasks, comm->pid);
-		id = add_thread(tasks, process_id, comm->tid);
+			process_id = replace_process(tasks, pid);
+		id = add_thread(tasks, process_id, tid);
 	}
 	struct thread *thread = thread_at(tasks, id);
 	struct process *process = process_at(tasks, thread->process);
 
 	if (!thread->name) {
 		/* As in perf report, a thread's first name covers its samples so far. */
-		thread->name = arena_strdup(&tasks->arena, comm->name);
+		thread->name = arena_strdup(&tasks->arena, name);
 		if (thread->task)
 			tasks->tasks.items[thread->task - 1].name = thread->name;
-	} else if (strcmp(thread->name, comm->name) != 0 || is_exec) {
-		thread->name = arena_strdup(&tasks->arena, comm->name);
+	} else if (strcmp(thread->name, name) != 0 || is_exec) {
+		thread->name = arena_strdup(&tasks->arena, name);
 		thread->task = 0;
 	}
-	if (comm->pid == comm->tid)
+	if (pid == tid)
 		process->name = thread->name;
 	if (is_exec) {
 		process->space = space_new(&tasks->spaces);
@@ -147,9 +146,9 @@ void tasks_rename(struct tasks *tasks, const struct perf_comm *comm, bool is_exe
 	}
 }
 
-void tasks_exit(struct tasks *tasks, const struct perf_task *exit, uint64_t time)
+void tasks_exit(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t time)
 {
-	struct thread *thread = thread_at(tasks, tasks_thread(tasks, exit->pid, exit->tid));
+	struct thread *thread = thread_at(tasks, tasks_thread(tasks, pid, tid));
 	struct process *process = process_at(tasks, thread->process);
 
 	if (thread->has_exited)
@@ -157,7 +156,7 @@ void tasks_exit(struct tasks *tasks, const struct perf_task *exit, uint64_t time
 	thread->has_exited = true;
 	thread->end_ts = time;
 	process->live_threads -= process->live_threads > 0;
-	process->has_lost_leader |= exit->pid == exit->tid;
+	process->has_lost_leader |= pid == tid;
 	if (!process->live_threads && process->has_lost_leader)
 		process->end_ts = time;
 }

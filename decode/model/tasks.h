@@ -1,9 +1,11 @@
 /* Processes and threads, one for each lifetime. Ids are 1-based, and are those of the rows. */
 #pragma once
 
+#include "base/table.h"
+#include "base/vec.h"
 #include "decode/model/address_space.h"
+#include "decode/model/facts.h"
 #include "formats/db/loader.h"
-#include "formats/perf/read/records.h"
 
 struct process {
 	int32_t pid;
@@ -52,6 +54,11 @@ static inline struct process *process_at(const struct tasks *tasks, uint32_t id)
 	return tasks->processes.items[id - 1];
 }
 
+static inline struct process *process_of(const struct tasks *tasks, uint32_t thread)
+{
+	return process_at(tasks, thread_at(tasks, thread)->process);
+}
+
 /* The thread that has these ids now, or 0. */
 static inline uint32_t tasks_find_thread(const struct tasks *tasks, int32_t pid, int32_t tid)
 {
@@ -63,11 +70,9 @@ uint32_t tasks_process(struct tasks *tasks, int32_t pid);
 uint32_t tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid);
 uint32_t tasks_task(struct tasks *tasks, uint32_t thread);
 
-/* `time` is 0 when unknown. A synthesized fork describes a task that was there already. */
-void tasks_fork(struct tasks *tasks, const struct perf_task *fork, bool is_synthesized,
-		uint64_t time);
-void tasks_rename(struct tasks *tasks, const struct perf_comm *comm, bool is_exec);
-void tasks_exit(struct tasks *tasks, const struct perf_task *exit, uint64_t time);
+void tasks_fork(struct tasks *tasks, const struct fork *fork);
+void tasks_rename(struct tasks *tasks, int32_t pid, int32_t tid, const char *name, bool is_exec);
+void tasks_exit(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t time);
 
 void tasks_store(const struct tasks *tasks, struct db_loader *loader);
 void tasks_free(struct tasks *tasks);

@@ -45,31 +45,19 @@ static struct throttle *latest_of(struct throttles *throttles, uint64_t kernel_s
 	return &throttles->latest.items[id - 1];
 }
 
-static void describe(struct throttles *throttles, struct throttle *throttle,
-		     const struct perf_record *record, const struct perf_origin *origin,
-		     uint64_t kernel_id, uint32_t thread)
+void throttles_add(struct throttles *throttles, const struct throttle_change *change)
 {
-	struct streams *streams = throttles->streams;
-	const uint32_t shared = streams_of_id(streams, kernel_id, record->event);
-	const struct perf_attr *attr =
-		&streams->info->events.items[stream_at(streams, shared)->event].attr;
-
-	throttle->stream = streams_of_thread(streams, shared, counts_by_thread(attr) ? thread : 0);
-	throttle->thread = thread;
-	throttle->cpu = streams_cpu_of(streams, shared, origin);
-}
-
-void throttles_add(struct throttles *throttles, const struct perf_record *record,
-		   const struct perf_origin *origin, const struct perf_throttle *change,
-		   uint32_t thread)
-{
-	struct throttle *throttle = latest_of(throttles, change->stream_id);
-	const bool begins = record->type == RECORD_THROTTLE;
+	struct throttle *throttle = latest_of(throttles, change->kernel_stream_id);
+	const bool begins = change->begins;
 
 	if (begins && throttle->is_open)
 		append(throttles, throttle, false, 0);
-	if (!throttle->is_open)
-		describe(throttles, throttle, record, origin, change->id, thread);
+	if (!throttle->is_open) {
+		throttle->thread = change->moment.thread;
+		throttle->cpu = change->moment.cpu;
+		throttle->stream = streams_of_thread(throttles->streams, change->stream,
+						     change->is_by_thread ? throttle->thread : 0);
+	}
 
 	struct stream *stream = stream_at(throttles->streams, throttle->stream);
 
@@ -77,9 +65,9 @@ void throttles_add(struct throttles *throttles, const struct perf_record *record
 	stream->throttle = begins ? THROTTLE_JUST_BEGUN : THROTTLE_NONE;
 	if (begins) {
 		throttle->is_open = true;
-		throttle->start = change->time;
+		throttle->start = change->moment.time;
 	} else {
-		append(throttles, throttle, true, change->time);
+		append(throttles, throttle, true, change->moment.time);
 	}
 }
 

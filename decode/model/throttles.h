@@ -1,4 +1,4 @@
-/* Pairs THROTTLE and UNTHROTTLE records into intervals, by the kernel's stream id. */
+/* Pairs the beginnings and ends of throttles into intervals, by the kernel's stream id. */
 #pragma once
 
 #include "decode/model/streams.h"
@@ -27,10 +27,7 @@ struct throttles {
 	uint64_t rows;
 };
 
-/* `thread` is the one that was running, or 0. */
-void throttles_add(struct throttles *throttles, const struct perf_record *record,
-		   const struct perf_origin *origin, const struct perf_throttle *change,
-		   uint32_t thread);
+void throttles_add(struct throttles *throttles, const struct throttle_change *change);
 /* Appends the intervals that never closed. */
 void throttles_finish(struct throttles *throttles);
 void throttles_store(const struct throttles *throttles);

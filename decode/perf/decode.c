@@ -1,8 +1,9 @@
 #include "decode/perf/decode.h"
 
-#include "decode/perf/footprint.h"
+#include "decode/model/rows.h"
+#include "decode/perf/decoder.h"
 #include "decode/perf/read_ahead.h"
-#include "decode/perf/recording.h"
+#include "decode/perf/runs.h"
 #include "formats/perf/names.h"
 
 enum {
@@ -15,69 +16,67 @@ static const struct diag_kind malformed_record = { "malformed_record", SEVERITY_
 static void connect_parts(struct decoder *d, const struct symbol_options *symbols)
 {
 	const struct perf_info *info = d->info;
-	struct db_loader *loader = d->loader;
-	struct diags *diags = &d->diags;
-	struct symbolizer *symbolizer =
-		symbols ? symbolizer_new(symbols, info, d->workers, diags) : NULL;
+	struct model *model = d->model;
 
-	d->events = (struct events){ .info = info, .diags = diags };
-	d->streams = (struct streams){ .info = info };
-	d->dsos = (struct dsos){ .info = info, .symbolizer = symbolizer, .diags = diags };
-	maps_init(&d->maps, &d->tasks, &d->dsos, loader);
-	d->stacks = (struct stacks){ .maps = &d->maps };
-	d->chains = (struct chains){ .stacks = &d->stacks,
-				     .deferred = &d->deferred,
-				     .unwinder = symbolizer ? unwinder_new(symbolizer, info) : NULL,
-				     .diags = diags };
+	d->diags = model_diags(model);
+	d->events = (struct event_states){ .info = info, .model = model };
+	d->streams = (struct stream_ids){ .info = info, .model = model };
+	d->chains = (struct chains){
+		.info = info, .model = model, .deferred = &d->deferred, .diags = d->diags
+	};
 	d->details = (struct details){
-		.info = info, .stacks = &d->stacks, .loader = loader, .diags = diags
+		.info = info, .model = model, .loader = d->loader, .diags = d->diags
 	};
-	d->losses = (struct losses){ .streams = &d->streams, .loader = loader };
-	d->throttles = (struct throttles){ .streams = &d->streams, .loader = loader };
-	d->readings = (struct readings){ .events = &d->events,
-					 .streams = &d->streams,
-					 .losses = &d->losses,
-					 .loader = loader,
-					 .diags = diags };
-	d->counters = (struct counters){
-		.streams = &d->streams, .tasks = &d->tasks, .loader = loader, .diags = diags
-	};
-	d->off_cpu = (struct off_cpu){ .events = &d->events, .tasks = &d->tasks, .loader = loader };
+	if (symbols) {
+		struct symbolizer *symbolizer =
+			symbolizer_new(symbols, info, model_workers(model), d->diags);
+
+		model_use_symbolizer(model, symbolizer);
+		d->chains.unwinder = unwinder_new(symbolizer, info);
+	}
 }
 
 static void free_parts(struct decoder *d)
 {
-	call_tree_free(&d->call_tree);
-	frames_free(&d->frames);
-	profile_free(&d->profile);
-	vec_free(&d->waiting.shares);
-	off_cpu_free(&d->off_cpu);
-	counters_free(&d->counters);
-	readings_free(&d->readings);
-	throttles_free(&d->throttles);
-	losses_free(&d->losses);
+	vec_free(&d->members);
 	details_free(&d->details);
 	vec_free(&d->chains.built);
-	deferred_free(&d->deferred);
-	stacks_free(&d->stacks);
-	if (d->dsos.symbolizer) {
+	if (d->chains.unwinder)
 		unwinder_free(d->chains.unwinder);
-		symbolizer_free(d->dsos.symbolizer);
-	}
-	workers_free(d->workers);
-	diags_free(&d->diags);
-	dsos_free(&d->dsos);
-	tasks_free(&d->tasks);
-	streams_free(&d->streams);
-	events_free(&d->events);
+	deferred_free(&d->deferred);
+	stream_ids_free(&d->streams);
+	event_states_free(&d->events);
+	model_free(d->model);
 }
 
-/* A pipe announces its events as it goes. */
+static void add_build_id(struct model *model, const struct perf_build_id *entry)
+{
+	/* The header names the kernel by its vmlinux when perf found one. */
+	const bool is_kernel =
+		entry->mode == MODE_KERNEL && entry->path[0] == '/' &&
+		strncmp(strrchr(entry->path, '/'), "/vmlinu", strlen("/vmlinu")) == 0;
+
+	if (entry->mode != MODE_GUEST_KERNEL && entry->mode != MODE_GUEST_USER)
+		model_add_build_id(model, is_kernel ? KERNEL_DSO : entry->path, &entry->id);
+}
+
+static inline bool is_behind(const struct decoder *d)
+{
+	return d->events.list.count != d->info->events.count ||
+	       d->streams.listed.count != d->info->ids.count ||
+	       d->build_ids_seen != d->info->build_ids.count;
+}
+
+/* A pipe describes itself as it goes. */
 static void catch_up(struct decoder *d)
 {
-	events_catch_up(&d->events);
-	streams_catch_up(&d->streams);
-	d->stacks.has_call_sites = d->info->dialect == DIALECT_SIMPLEPERF;
+	event_states_catch_up(&d->events);
+	stream_ids_catch_up(&d->streams);
+	for (; d->build_ids_seen < d->info->build_ids.count; d->build_ids_seen++)
+		add_build_id(d->model, &d->info->build_ids.items[d->build_ids_seen]);
+	model_set_traits(d->model, (struct recorder_traits){
+					   .has_call_sites = d->info->dialect == DIALECT_SIMPLEPERF,
+					   .has_switches = d->events.has_switch_records });
 }
 
 static void note_malformed(struct decoder *d, const struct perf_record *record)
@@ -85,7 +84,7 @@ static void note_malformed(struct decoder *d, const struct perf_record *record)
 	AUTO(text_free) struct text name = { 0 };
 
 	perf_add_record_name(&name, record->type);
-	diag_note(&d->diags, &malformed_record, record->offset,
+	diag_note(d->diags, &malformed_record, record->offset,
 		  "a %s record of %u bytes does not hold its fields, and was skipped", name.chars,
 		  record->size);
 }
@@ -118,29 +117,25 @@ static void report_progress(const struct read_ahead *ahead, const struct decode_
 	options->on_progress(options->progress_context, done, total);
 }
 
-static bool can_go_on(const struct decoder *d, const struct read_ahead *ahead,
-		      const struct decode_options *options, struct error *err)
+static bool can_go_on(const struct decoder *d, const struct read_ahead *ahead, struct error *err)
 {
 	uint64_t done, total;
 
 	read_ahead_progress(ahead, &done, &total);
-	if (!footprint_check(d, done, err))
-		return fail_in(err, "%s",
-			       strcmp(options->path, "-") ? options->path : "standard input");
-	return db_loader_is_sound(d->loader, err);
+	return model_can_go_on(d->model, details_footprint(&d->details), done, err);
 }
 
 static bool decode_records(struct decoder *d, struct perf_reader *reader,
 			   const struct decode_options *options, struct error *err)
 {
-	struct read_ahead *ahead = read_ahead_new(reader, options->threads ? d->workers : NULL);
+	struct read_ahead *ahead =
+		read_ahead_new(reader, options->threads ? model_workers(d->model) : NULL);
 	struct perf_record record;
 	enum perf_next next;
 
 	for (uint64_t n = 1; (next = read_ahead_next(ahead, &record, err)) == PERF_NEXT_RECORD;
 	     n++) {
-		if (UNLIKELY(d->events.list.count != d->info->events.count ||
-			     d->streams.of_id_index.count != d->info->ids.count))
+		if (UNLIKELY(is_behind(d)))
 			catch_up(d);
 		if (LIKELY(!d->events.has_deferred_chains)) {
 			decode_record(d, &record);
@@ -150,7 +145,7 @@ static bool decode_records(struct decoder *d, struct perf_reader *reader,
 		}
 		if (UNLIKELY(n % RECORDS_BETWEEN_REPORTS == 0))
 			report_progress(ahead, options);
-		if (UNLIKELY(n % RECORDS_BETWEEN_CHECKS == 0) && !can_go_on(d, ahead, options, err))
+		if (UNLIKELY(n % RECORDS_BETWEEN_CHECKS == 0) && !can_go_on(d, ahead, err))
 			break;
 	}
 	report_progress(ahead, options);
@@ -159,58 +154,49 @@ static bool decode_records(struct decoder *d, struct perf_reader *reader,
 		return false;
 	catch_up(d);
 	decode_deferred(d, true);
-	decode_waiting_samples(d);
 	return true;
 }
 
-static void append_profile(void *decoder)
+static bool finish_model(struct decoder *d, const struct perf_reader *reader, struct diags *diags,
+			 struct error *err)
 {
-	const struct decoder *d = decoder;
+	const struct perf_info *info = d->info;
+	AUTO_FREE struct label *metadata = xcalloc(info->metadata.count, sizeof(*metadata));
+	const struct recording recording = {
+		.uid = perf_reader_uid(reader),
+		.host = info->hostname,
+		.kernel = info->kernel_release,
+		.arch = info->arch,
+		.command = info->command,
+		.clock = info->events.count ? perf_clock_name(&info->events.items->attr) : NULL,
+		.is_complete = perf_reader_is_complete(reader),
+		.has_wall_offset = info->has_wall_offset,
+		.wall_offset_ns = info->wall_offset_ns,
+		.metadata = metadata,
+		.metadata_count = info->metadata.count,
+	};
 
-	frames_append(&d->frames, &d->stacks, d->loader);
-	profile_append_entries(&d->profile, d->loader);
+	for (size_t i = 0; i < info->metadata.count; i++)
+		metadata[i] = (struct label){ info->metadata.items[i].key,
+					      info->metadata.items[i].value };
+	for (uint32_t i = 0; i < info->ids.count; i++)
+		stream_ids_set_target(&d->streams, i);
+	event_states_describe(&d->events);
+	return model_finish(d->model, &recording, diags, err);
 }
 
-static void append_stacks(void *decoder)
+static void store_record_counts(struct db_loader *loader, const struct perf_reader *reader)
 {
-	const struct decoder *d = decoder;
+	size_t count;
+	const struct perf_record_count *counts = perf_reader_counts(reader, &count);
 
-	call_tree_append(&d->call_tree, d->loader);
-}
+	for (size_t i = 0; i < count; i++) {
+		AUTO(text_free) struct text name = { 0 };
 
-static void append_closing_rows(struct decoder *d)
-{
-	counters_close_round(&d->counters, NULL);
-	throttles_finish(&d->throttles);
-	off_cpu_finish(&d->off_cpu);
-	dsos_settle(&d->dsos);
-	stacks_free_indexes(&d->stacks);
-	profile_free_indexes(&d->profile);
-
-	frames_resolve(&d->frames, &d->stacks, &d->dsos);
-	dsos_check_times(&d->dsos, MAX(d->sample_span.last, d->record_span.last));
-	/* A worker has the loader while this thread works out the next rows. */
-	workers_submit(d->workers, append_profile, d);
-	call_tree_build(&d->call_tree, &d->stacks, &d->frames);
-	workers_finish(d->workers);
-	workers_submit(d->workers, append_stacks, d);
-	profile_sum(&d->profile, &d->call_tree);
-	workers_finish(d->workers);
-	profile_append_totals(&d->profile, d->loader);
-}
-
-static void store_small_tables(struct decoder *d)
-{
-	events_store(&d->events, d->loader);
-	tasks_store(&d->tasks, d->loader);
-	dsos_store(&d->dsos, d->loader);
-	frames_store_names(&d->frames, d->loader);
-	details_store(&d->details);
-	streams_store(&d->streams, d->loader);
-	readings_store(&d->readings);
-	counters_store(&d->counters);
-	throttles_store(&d->throttles);
-	losses_store(&d->losses);
+		perf_add_record_name(&name, counts[i].type);
+		db_insert(loader, _record_count, .recording_id = DB_INT(RECORDING_ID),
+			  .type = DB_TEXT(name.chars), .count = DB_INT(counts[i].count));
+	}
 }
 
 bool decode_recording(struct perf_reader *reader, struct diags *diags,
@@ -220,18 +206,13 @@ bool decode_recording(struct perf_reader *reader, struct diags *diags,
 	AUTO(free_parts)
 	struct decoder d = { .info = perf_reader_info(reader),
 			     .loader = loader,
-			     .workers = workers_new(options->threads) };
+			     .model = model_open(loader, options) };
 
-	if (options->threads)
-		db_loader_use_workers(loader, d.workers);
 	connect_parts(&d, options->symbols);
-	if (!decode_records(&d, reader, options, err))
+	if (!decode_records(&d, reader, options, err) || !finish_model(&d, reader, diags, err))
 		return false;
-	append_closing_rows(&d);
-	if (!db_loader_end_bulk(loader, err))
-		return false;
-	store_small_tables(&d);
-	diags_move(diags, &d.diags);
-	recording_store(&d, reader, diags, options);
+	details_store(&d.details);
+	runs_store(&d);
+	store_record_counts(loader, reader);
 	return db_loader_is_sound(loader, err);
 }

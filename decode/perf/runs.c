@@ -1,6 +1,6 @@
 #include "decode/perf/runs.h"
 
-#include "formats/db/tables.h"
+#include "decode/model/rows.h"
 
 #define DB_KNOWN(number) DB_INT_IF((number) != PERF_UNKNOWN, number)
 
@@ -40,7 +40,8 @@ void runs_store(const struct decoder *decoder)
 		store_change(decoder, entry);
 	vec_each(entry, &info->totals)
 		db_insert(decoder->loader, _stream_total,
-			  .stream_id = DB_INT(decoder->streams.of_id_index.items[entry->id_index]),
+			  .stream_id =
+				  DB_INT(decoder->streams.listed.items[entry->id_index].stream),
 			  .value = DB_INT(entry->total.value),
 			  .enabled = DB_INT(entry->total.enabled),
 			  .running = DB_INT(entry->total.running));

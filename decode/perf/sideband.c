@@ -1,12 +1,17 @@
-/* Every record but a sample: parse it, and hand it to the part that it concerns. */
-#include "decode/perf/decoder.h"
-#include "decode/perf/order.h"
+/* Every record but a sample: parse it, and tell the model what it says. */
+#include "decode/perf/counter_values.h"
+#include "decode/perf/scheduling.h"
+#include "decode/perf/time_order.h"
 #include "formats/perf/names.h"
 
+#include <sys/mman.h>
+
+static const struct diag_kind maps_incomplete = { "maps_incomplete", SEVERITY_WARNING };
 static const struct diag_kind not_stored = { "record_not_stored", SEVERITY_INFO };
 
 struct sideband {
 	struct decoder *decoder;
+	struct model *model;
 	const struct perf_info *info;
 	const struct perf_record *record;
 	struct perf_origin origin;
@@ -15,9 +20,16 @@ struct sideband {
 
 static uint32_t running_thread(const struct sideband *s)
 {
-	return s->origin.fields & SAMPLE_TID
-		       ? tasks_thread(&s->decoder->tasks, s->origin.pid, s->origin.tid)
-		       : 0;
+	return s->origin.fields & SAMPLE_TID ? model_thread(s->model, s->origin.pid, s->origin.tid)
+					     : 0;
+}
+
+/* 0 for a record of no known event. */
+static uint32_t writing_stream(const struct sideband *s)
+{
+	return s->record->event == PERF_NO_INDEX
+		       ? 0
+		       : stream_of_record(&s->decoder->streams, s->record, &s->origin);
 }
 
 static bool on_mmap(const struct sideband *s)
@@ -26,7 +38,33 @@ static bool on_mmap(const struct sideband *s)
 
 	if (!perf_parse_mmap(s->info, s->record, &map))
 		return false;
-	maps_add(&s->decoder->maps, &map, s->record->misc, s->time);
+	const uint16_t misc = s->record->misc;
+	const struct mapping mapping = {
+		.mode = misc & MISC_MODE_MASK,
+		.pid = map.pid,
+		.path = map.path,
+		.time = s->time,
+		.start = map.start,
+		.size = map.size,
+		.file_offset = map.pgoff,
+		.is_code = map.has_prot ? map.prot & PROT_EXEC : !(misc & MISC_MMAP_DATA),
+		.is_private = map.has_prot && map.flags & MAP_PRIVATE,
+		.has_prot = map.has_prot,
+		.prot = map.prot,
+		.major = map.major,
+		.minor = map.minor,
+		.inode = map.inode,
+		.inode_generation = map.inode_generation,
+		.build_id = map.build_id,
+	};
+
+	if (misc & MISC_PROC_MAP_TIMEOUT)
+		diag_note(
+			s->decoder->diags, &maps_incomplete, DIAG_NO_OFFSET,
+			"the recorder gave up reading the maps of pid %d, so some of its addresses "
+			"have no object; record with a longer --proc-map-timeout",
+			map.pid);
+	model_map(s->model, &mapping);
 	return true;
 }
 
@@ -36,7 +74,8 @@ static bool on_ksymbol(const struct sideband *s)
 
 	if (!perf_parse_ksymbol(s->info, s->record, &symbol))
 		return false;
-	maps_add_ksymbol(&s->decoder->maps, &symbol, s->time);
+	model_map_kernel_function(s->model, symbol.is_removed ? NULL : symbol.name, symbol.start,
+				  symbol.size, s->time);
 	return true;
 }
 
@@ -47,7 +86,8 @@ static bool on_comm(const struct sideband *s)
 	if (!perf_parse_comm(s->info, s->record, &comm))
 		return false;
 	/* An exec without a time may follow the new program's maps, and must not drop them. */
-	tasks_rename(&s->decoder->tasks, &comm, s->record->misc & MISC_COMM_EXEC && s->time);
+	model_name_thread(s->model, comm.pid, comm.tid, comm.name,
+			  s->record->misc & MISC_COMM_EXEC && s->time);
 	return true;
 }
 
@@ -63,9 +103,10 @@ static bool on_task(const struct sideband *s)
 		s->record->misc & MISC_FORK_SYNTHESIZED || (task.has_time && !time);
 
 	if (s->record->type == RECORD_FORK)
-		tasks_fork(&s->decoder->tasks, &task, is_synthesized, time);
+		model_fork(s->model, &(const struct fork){ task.pid, task.tid, task.ppid, task.ptid,
+							   is_synthesized, time });
 	else
-		tasks_exit(&s->decoder->tasks, &task, time);
+		model_exit(s->model, task.pid, task.tid, time);
 	return true;
 }
 
@@ -75,8 +116,36 @@ static bool on_throttle(const struct sideband *s)
 
 	if (!perf_parse_throttle(s->info, s->record, &change))
 		return false;
-	throttles_add(&s->decoder->throttles, s->record, &s->origin, &change, running_thread(s));
+	struct stream_ids *streams = &s->decoder->streams;
+	uint32_t event = s->record->event;
+	const uint32_t stream = stream_of_id(streams, change.id, &event);
+	const struct throttle_change throttle = {
+		.begins = s->record->type == RECORD_THROTTLE,
+		.is_by_thread = counts_by_thread(&s->info->events.items[event].attr),
+		.stream = stream,
+		.kernel_stream_id = change.stream_id,
+		.moment = { running_thread(s), cpu_of_origin(streams, stream, &s->origin),
+			    change.time },
+	};
+
+	model_add_throttle(s->model, &throttle);
 	return true;
+}
+
+static enum loss_kind kind_of_loss(const struct perf_info *info, const struct perf_record *record,
+				   const struct perf_origin *origin)
+{
+	if (record->type == RECORD_LOST)
+		return LOSS_RING;
+	if (record->misc & MISC_LOST_SAMPLES_FILTERED)
+		return LOSS_FILTERED;
+	/* A recorder leaves its own record's trailer blank but for the id. */
+	if (origin->fields & SAMPLE_TIME)
+		return origin->time ? LOSS_HARDWARE : LOSS_SUMMARY;
+	const bool names_task = origin->fields & SAMPLE_TID && origin->tid > 0;
+	const struct perf_attr *attr = &info->events.items[record->event].attr;
+
+	return attr->read_format & FORMAT_LOST && !names_task ? LOSS_SUMMARY : LOSS_HARDWARE;
 }
 
 static bool on_lost(const struct sideband *s)
@@ -85,7 +154,18 @@ static bool on_lost(const struct sideband *s)
 
 	if (!perf_parse_lost(s->info, s->record, &lost))
 		return false;
-	losses_add(&s->decoder->losses, s->record, &s->origin, &lost);
+	struct stream_ids *streams = &s->decoder->streams;
+	uint32_t event = s->record->event;
+	struct loss loss = { .kind = kind_of_loss(s->info, s->record, &s->origin),
+			     .time = s->time,
+			     .count = lost.count };
+
+	/* A LOST record of no known event counts all the same. */
+	loss.stream = lost.id && event != PERF_NO_INDEX ? stream_of_id(streams, lost.id, &event)
+							: writing_stream(s);
+	loss.cpu = s->time || !loss.stream ? cpu_of_origin(streams, loss.stream, &s->origin)
+					   : model_stream_cpu(s->model, loss.stream);
+	model_add_loss(s->model, &loss);
 	return true;
 }
 
@@ -95,22 +175,22 @@ static bool on_read(const struct sideband *s)
 
 	if (!perf_parse_read(s->info, s->record, &read))
 		return false;
-	counters_add_read(&s->decoder->counters, s->record, &read);
+	decode_read(s->decoder, s->record, &read);
 	return true;
 }
 
 static bool on_switch(const struct sideband *s)
 {
-	struct streams *streams = &s->decoder->streams;
 	struct perf_switch change = { 0 };
 
 	if (!perf_parse_switch(s->info, s->record, &change))
 		return false;
-	const struct moment moment = { running_thread(s),
-				       streams_cpu_of_record(streams, s->record, &s->origin),
-				       s->time };
+	const struct moment moment = {
+		running_thread(s),
+		cpu_of_origin(&s->decoder->streams, writing_stream(s), &s->origin), s->time
+	};
 
-	off_cpu_add_switch(&s->decoder->off_cpu, moment, s->record->misc, &change);
+	decode_switch(s->decoder, moment, s->record->misc, &change);
 	return true;
 }
 
@@ -138,7 +218,7 @@ static bool on_stat(const struct sideband *s)
 
 	if (!perf_parse_stat(s->info, s->record, &stat))
 		return false;
-	counters_add_stat(&s->decoder->counters, s->record, &stat);
+	decode_stat(s->decoder, s->record, &stat);
 	return true;
 }
 
@@ -148,7 +228,7 @@ static bool on_stat_round(const struct sideband *s)
 
 	if (!perf_parse_stat_round(s->info, s->record, &round))
 		return false;
-	counters_close_round(&s->decoder->counters, &round);
+	model_end_round(s->model, round.elapsed_ns, round.is_final);
 	return true;
 }
 
@@ -157,7 +237,7 @@ static bool on_unstored(const struct sideband *s)
 	AUTO(text_free) struct text name = { 0 };
 
 	perf_add_record_name(&name, s->record->type);
-	diag_note(&s->decoder->diags, &not_stored, s->record->offset,
+	diag_note(s->decoder->diags, &not_stored, s->record->offset,
 		  "records such as %s are counted in record_count, and have no view of their own; "
 		  "pconv dump shows them",
 		  name.chars);
@@ -214,7 +294,9 @@ static handler *handler_of(uint32_t type)
 
 bool decode_sideband(struct decoder *decoder, const struct perf_record *record)
 {
-	struct sideband s = { .decoder = decoder, .info = decoder->info, .record = record };
+	struct sideband s = {
+		.decoder = decoder, .model = decoder->model, .info = decoder->info, .record = record
+	};
 	handler *const handle = handler_of(record->type);
 
 	if (!handle)
@@ -225,8 +307,7 @@ bool decode_sideband(struct decoder *decoder, const struct perf_record *record)
 		if (!perf_parse_trailer(s.info, record, &s.origin))
 			s.origin.fields = 0;
 		s.time = is_real_time(record->time) ? record->time : 0;
-		span_include(&decoder->record_span, s.time);
 	}
-	decode_waiting_samples(decoder);
+	model_note_time(s.model, s.time);
 	return handle(&s);
 }

@@ -2,7 +2,10 @@
  */
 #pragma once
 
-#include "formats/perf/info.h"
+#include "base/build_id.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 struct archive;
 struct object;

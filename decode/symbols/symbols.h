@@ -9,8 +9,8 @@
 #include "base/workers.h"
 #include "decode/symbols/object_spec.h"
 #include "decode/symbols/symbol_query.h"
-#include "formats/perf/info.h"
 
+struct perf_info;
 struct symbolizer;
 
 /*

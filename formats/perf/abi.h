@@ -1,6 +1,7 @@
 /* The numbers of the perf_event ABI and of perf.data, spelled here because system headers lag. */
 #pragma once
 
+#include "base/cpu_mode.h"
 #include "base/macros.h"
 
 #include <stdint.h>
@@ -67,15 +68,6 @@ enum record_type {
 	RECORD_SIMPLEPERF_TRACING_DATA,
 	RECORD_SIMPLEPERF_DEBUG,
 	RECORD_SIMPLEPERF_LAST = 32831, /* leaves room for later ones */
-};
-
-enum cpu_mode {
-	MODE_UNKNOWN,
-	MODE_KERNEL,
-	MODE_USER,
-	MODE_HYPERVISOR,
-	MODE_GUEST_KERNEL,
-	MODE_GUEST_USER,
 };
 
 /* A record header's misc field. The high bits mean different things by record type. */
@@ -218,16 +210,6 @@ enum feature {
 
 	FEATURE_BITS = 256,
 };
-
-/* Call chain entries from CONTEXT_LOWEST up are markers, not addresses. */
-#define CONTEXT_HYPERVISOR ((uint64_t)-32)
-#define CONTEXT_KERNEL ((uint64_t)-128)
-#define CONTEXT_USER ((uint64_t)-512)
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
-#define CONTEXT_GUEST ((uint64_t)-2048)
-#define CONTEXT_GUEST_KERNEL ((uint64_t)-2176)
-#define CONTEXT_GUEST_USER ((uint64_t)-2560)
-#define CONTEXT_LOWEST ((uint64_t)-4095)
 
 /* perf_attr.flags, numbered as a little-endian kernel lays them out. */
 #define ATTR_DISABLED BIT(0)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/build_id.h"
 #include "base/table.h"
 #include "base/vec.h"
 #include "formats/perf/abi.h"
@@ -19,11 +20,6 @@ enum perf_dialect {
 	DIALECT_PERF,
 	DIALECT_SIMPLEPERF,
 	DIALECT_HIPERF,
-};
-
-struct build_id {
-	uint8_t size; /* 0: none */
-	uint8_t bytes[20];
 };
 
 struct perf_event {
@@ -96,6 +92,7 @@ struct perf_info {
 	VEC(struct perf_pmu) pmus;
 	VEC(struct perf_thread) threads; /* THREAD_MAP */
 	VEC(int32_t) cpus;		 /* CPU_MAP: CPU numbers; -1 is "any" */
+	uint32_t lbr_depth;		 /* how many branches a core remembers; 0: not recorded */
 
 	/* From pconv's recorder, at the end of each run. */
 	VEC(struct perf_run) runs;

@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "decode/symbols/object_spec.h"
 #include "decode/symbols/symbol_query.h"
+#include "formats/perf/info.h"
 
 struct jit;
 

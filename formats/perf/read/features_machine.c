@@ -185,45 +185,60 @@ void feature_pmu_mappings(struct info_builder *b, struct cursor *c)
 	set_if_sound(b, c, "pmu_mappings", &pmus);
 }
 
-static void take_pairs(struct cursor *c, struct text *pairs)
+/* Returns the value of the pair that is named "branches", or 0. */
+static uint32_t take_pairs(struct cursor *c, struct text *pairs)
 {
+	uint32_t branches = 0;
+
 	for (uint32_t left = take_count(c); left && !c->overrun; left--) {
 		const struct header_string name = take_header_string(c);
 		const struct header_string value = take_header_string(c);
 
 		start_item(pairs, "; ");
 		text_printf(pairs, "%.*s=%.*s", STRING_ARGS(name), STRING_ARGS(value));
+		if (name.length == (int)strlen("branches") &&
+		    strncmp(name.chars, "branches", (size_t)name.length) == 0) {
+			AUTO_FREE char *digits = xstrndup(value.chars, (size_t)value.length);
+
+			branches = (uint32_t)strtoul(digits, NULL, 10);
+		}
 	}
-}
-
-static void read_pairs(struct info_builder *b, struct cursor *c, const char *key)
-{
-	AUTO(text_free) struct text pairs = { 0 };
-
-	take_pairs(c, &pairs);
-	set_if_sound(b, c, key, &pairs);
+	return branches;
 }
 
 void feature_hybrid_topology(struct info_builder *b, struct cursor *c)
 {
-	read_pairs(b, c, "hybrid_topology");
+	AUTO(text_free) struct text pairs = { 0 };
+
+	take_pairs(c, &pairs);
+	set_if_sound(b, c, "hybrid_topology", &pairs);
+}
+
+/* Of a hybrid machine's core types, the first stands for all. */
+static void set_lbr_depth(struct info_builder *b, const struct cursor *c, uint32_t depth)
+{
+	if (!c->overrun && !b->info.lbr_depth)
+		b->info.lbr_depth = depth;
 }
 
 void feature_cpu_pmu_caps(struct info_builder *b, struct cursor *c)
 {
-	read_pairs(b, c, "pmu_caps.cpu");
+	AUTO(text_free) struct text pairs = { 0 };
+
+	set_lbr_depth(b, c, take_pairs(c, &pairs));
+	set_if_sound(b, c, "pmu_caps.cpu", &pairs);
 }
 
 void feature_pmu_caps(struct info_builder *b, struct cursor *c)
 {
 	for (uint32_t left = take_count(c); left && !c->overrun; left--) {
 		AUTO(text_free) struct text pairs = { 0 };
-
-		take_pairs(c, &pairs);
-
+		const uint32_t branches = take_pairs(c, &pairs);
 		const struct header_string pmu = take_header_string(c);
 		AUTO_FREE char *key = xasprintf("pmu_caps.%.*s", STRING_ARGS(pmu));
 
+		if (pmu.length >= 3 && strncmp(pmu.chars, "cpu", 3) == 0)
+			set_lbr_depth(b, c, branches);
 		set_if_sound(b, c, key, &pairs);
 	}
 }

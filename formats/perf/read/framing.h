@@ -11,7 +11,7 @@ struct window {
 	uint64_t to_skip; /* of what comes next; while any is left, the window is empty */
 };
 
-struct stream {
+struct framer {
 	struct window *current; /* `plain`, or `unpacked` while a chunk lasts */
 	struct window plain, unpacked;
 	uint64_t position; /* of the end of `plain` in the file */
@@ -31,44 +31,44 @@ struct stream {
 	bool is_torn; /* the last chunk was not whole */
 	uint64_t unpacked_size;
 
-	struct stream_hash *hash; /* of every byte, across stream_open()s */
+	struct framer_hash *hash; /* of every byte, across framer_open()s */
 };
 
 enum {
 	STREAM_DIGEST_SIZE = 33,
 };
 
-void stream_init(struct stream *stream, struct info_builder *builder);
-void stream_free(struct stream *stream);
+void framer_init(struct framer *framer, struct info_builder *builder);
+void framer_free(struct framer *framer);
 
 /* Starts on a file, which may be the next of several. Takes `fd` over. */
-bool stream_open(struct stream *stream, int fd, const char *name, struct error *err);
+bool framer_open(struct framer *framer, int fd, const char *name, struct error *err);
 /* Before any record: fills `plain` with the first `size` bytes, or all that there are. */
-bool stream_peek(struct stream *stream, size_t size, struct error *err);
+bool framer_peek(struct framer *framer, size_t size, struct error *err);
 /* Before any record: makes `input` seekable. */
-bool stream_spool(struct stream *stream, struct error *err);
+bool framer_spool(struct framer *framer, struct error *err);
 /* Before any record: says where the records lie, if they are not the whole file. */
-void stream_set_extent(struct stream *stream, struct data_extent data);
+void framer_set_extent(struct framer *framer, struct data_extent data);
 
 /* Sets all of the record but its owner and time. At the end, says what is missing. */
-enum perf_next stream_next(struct stream *stream, struct perf_record *record, struct error *err);
+enum perf_next framer_next(struct framer *framer, struct perf_record *record, struct error *err);
 
 /* Notes, as an error, that records are missing. */
-void stream_note_truncated(struct stream *stream, uint64_t offset, const char *message);
-void stream_digest(const struct stream *stream, char hex[STREAM_DIGEST_SIZE]);
+void framer_note_truncated(struct framer *framer, uint64_t offset, const char *message);
+void framer_digest(const struct framer *framer, char hex[STREAM_DIGEST_SIZE]);
 
-static inline uint64_t stream_offset(const struct stream *stream)
+static inline uint64_t framer_offset(const struct framer *framer)
 {
-	return stream->current == &stream->plain
-		       ? stream->position - (stream->plain.end - stream->plain.at)
-		       : stream->chunk_offset;
+	return framer->current == &framer->plain
+		       ? framer->position - (framer->plain.end - framer->plain.at)
+		       : framer->chunk_offset;
 }
 
 /* The short way: frames the next record if it is a sample and at hand, but does not pass it. */
-static inline bool stream_peek_sample(const struct stream *stream, bool swap,
+static inline bool framer_peek_sample(const struct framer *framer, bool swap,
 				      struct perf_record *record)
 {
-	const struct window *window = stream->current;
+	const struct window *window = framer->current;
 	const uint8_t *header = window->bytes + window->at;
 	const size_t held = window->end - window->at;
 
@@ -80,14 +80,14 @@ static inline bool stream_peek_sample(const struct stream *stream, bool swap,
 	if (size < RECORD_HEADER_SIZE || size > held)
 		return false;
 	record->body = header + RECORD_HEADER_SIZE;
-	record->offset = stream_offset(stream);
+	record->offset = framer_offset(framer);
 	record->size = size - RECORD_HEADER_SIZE;
 	record->type = RECORD_SAMPLE;
 	record->misc = load_u16(header + RECORD_MISC_AT, swap);
 	return true;
 }
 
-static inline void stream_pass_sample(struct stream *stream, const struct perf_record *record)
+static inline void framer_pass_sample(struct framer *framer, const struct perf_record *record)
 {
-	stream->current->at += RECORD_HEADER_SIZE + record->size;
+	framer->current->at += RECORD_HEADER_SIZE + record->size;
 }

@@ -5,9 +5,9 @@
 #include "formats/perf/limits.h"
 #include "formats/perf/names.h"
 #include "formats/perf/read/directory.h"
-#include "formats/perf/read/event_index.h"
 #include "formats/perf/read/framing.h"
 #include "formats/perf/read/identify.h"
+#include "formats/perf/read/record_owners.h"
 #include "formats/perf/read/user_records.h"
 
 #include <fcntl.h>
@@ -24,7 +24,7 @@ enum {
 };
 
 struct perf_reader {
-	struct stream stream;
+	struct framer framer;
 	struct owners owners;
 	struct info_builder builder;
 	char *name; /* for messages */
@@ -51,21 +51,21 @@ static bool check_limits(const struct perf_reader *reader, struct error *err)
 	return !reader->builder.is_refused;
 }
 
-static bool refuse_content(struct stream *stream, struct error *err)
+static bool refuse_content(struct framer *framer, struct error *err)
 {
-	const struct input *input = &stream->input;
+	const struct input *input = &framer->input;
 
-	if (!stream_peek(stream, IDENTIFY_BYTES, err))
+	if (!framer_peek(framer, IDENTIFY_BYTES, err))
 		return false;
-	if (!stream->plain.end && (input->damage || input->is_cut))
+	if (!framer->plain.end && (input->damage || input->is_cut))
 		return fail(err,
 			    "nothing can be unpacked from this %s file (%s); fetch a good copy",
 			    wrapper_name(input->wrapper), input->damage ?: "it is cut short");
-	if (header_has_magic(stream->plain.bytes, stream->plain.end))
+	if (header_has_magic(framer->plain.bytes, framer->plain.end))
 		return fail(err,
 			    "the file ends at offset %zu, inside its header; fetch a whole copy",
-			    stream->plain.end);
-	explain_non_recording(stream->plain.bytes, stream->plain.end, err);
+			    framer->plain.end);
+	explain_non_recording(framer->plain.bytes, framer->plain.end, err);
 	if (input->wrapper != WRAPPER_NONE)
 		error_add_context(err, "inside its %s compression", wrapper_name(input->wrapper));
 	return false;
@@ -73,24 +73,24 @@ static bool refuse_content(struct stream *stream, struct error *err)
 
 static bool read_header(struct perf_reader *reader, struct error *err)
 {
-	struct stream *stream = &reader->stream;
+	struct framer *framer = &reader->framer;
 	struct data_extent data = { PIPE_HEADER_SIZE, DATA_END_UNKNOWN };
 
-	if (!stream_peek(stream, PIPE_HEADER_SIZE, err))
+	if (!framer_peek(framer, PIPE_HEADER_SIZE, err))
 		return false;
-	if (stream->plain.end < PIPE_HEADER_SIZE ||
-	    !header_has_magic(stream->plain.bytes, stream->plain.end))
-		return refuse_content(stream, err);
-	header_read_start(&reader->builder, stream->plain.bytes);
+	if (framer->plain.end < PIPE_HEADER_SIZE ||
+	    !header_has_magic(framer->plain.bytes, framer->plain.end))
+		return refuse_content(framer, err);
+	header_read_start(&reader->builder, framer->plain.bytes);
 	if (!reader->builder.info.is_pipe) {
 		/* The features, which name the events, lie after the records. */
-		if (!stream->input.is_seekable && !stream_spool(stream, err))
+		if (!framer->input.is_seekable && !framer_spool(framer, err))
 			return false;
-		if (!header_read_sections(&reader->builder, stream->input.fd, stream->input.size,
+		if (!header_read_sections(&reader->builder, framer->input.fd, framer->input.size,
 					  &data, err))
 			return false;
 	}
-	stream_set_extent(stream, data);
+	framer_set_extent(framer, data);
 	owners_update(&reader->owners);
 	return check_limits(reader, err);
 }
@@ -133,9 +133,9 @@ static bool open_recording(struct perf_reader *reader, const char *path, struct 
 
 	if (fd < 0)
 		return fail_errno(err, "cannot open");
-	if (!stream_open(&reader->stream, fd, "the recording", err) || !read_header(reader, err))
+	if (!framer_open(&reader->framer, fd, "the recording", err) || !read_header(reader, err))
 		return false;
-	reader->bytes_in_all = reader->stream.input.size;
+	reader->bytes_in_all = reader->framer.input.size;
 	return list_directory(reader, path, err);
 }
 
@@ -145,7 +145,7 @@ struct perf_reader *perf_reader_open(const char *path, struct diags *diags, stru
 
 	reader->builder.diags = diags;
 	reader->owners = (struct owners){ .info = &reader->builder.info, .diags = diags };
-	stream_init(&reader->stream, &reader->builder);
+	framer_init(&reader->framer, &reader->builder);
 	if (open_recording(reader, path, err))
 		return reader;
 	error_add_context(err, "%s", reader->name);
@@ -157,7 +157,7 @@ void perf_reader_close(struct perf_reader *reader)
 {
 	if (!reader)
 		return;
-	stream_free(&reader->stream);
+	framer_free(&reader->framer);
 	owners_free(&reader->owners);
 	info_builder_free(&reader->builder);
 	directory_free(&reader->directory);
@@ -267,8 +267,8 @@ static bool open_next_file(struct perf_reader *reader, struct error *err)
 
 	if (fd < 0)
 		return fail_errno(err, "cannot open %s", file->name);
-	reader->bytes_before += reader->stream.input.position;
-	return stream_open(&reader->stream, fd, file->name, err);
+	reader->bytes_before += reader->framer.input.position;
+	return framer_open(&reader->framer, fd, file->name, err);
 }
 
 static int compare_counts(const void *left, const void *right)
@@ -290,15 +290,15 @@ static void note_missing_parts(struct perf_reader *reader)
 			"directory that `perf record --threads` made",
 			missing);
 
-		stream_note_truncated(&reader->stream, DIAG_NO_OFFSET, message);
+		framer_note_truncated(&reader->framer, DIAG_NO_OFFSET, message);
 	}
-	if (reader->stream.has_lost_records)
+	if (reader->framer.has_lost_records)
 		return;
 	if (!b->info.events.count)
-		stream_note_truncated(&reader->stream, reader->stream.position,
+		framer_note_truncated(&reader->framer, reader->framer.position,
 				      "the recording ends before it names any event");
 	else if (reader->pieces.length)
-		stream_note_truncated(&reader->stream, reader->stream.position,
+		framer_note_truncated(&reader->framer, reader->framer.position,
 				      "the recording ends inside a record that was split");
 }
 
@@ -310,14 +310,14 @@ static void finish(struct perf_reader *reader)
 		if (reader->common_counts[type])
 			vec_push(&reader->counts, { type, reader->common_counts[type] });
 	vec_sort(&reader->counts, compare_counts);
-	stream_digest(&reader->stream, reader->uid);
+	framer_digest(&reader->framer, reader->uid);
 }
 
 static enum perf_next next_in_any_file(struct perf_reader *reader, struct perf_record *record,
 				       struct error *err)
 {
 	while (!reader->is_over) {
-		const enum perf_next next = stream_next(&reader->stream, record, err);
+		const enum perf_next next = framer_next(&reader->framer, record, err);
 
 		if (next != PERF_NEXT_END)
 			return next;
@@ -371,11 +371,11 @@ enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *
 	struct perf_record sample;
 
 	if (UNLIKELY(reader->has_joined_record || reader->is_paused || reader->builder.info.swap ||
-		     !stream_peek_sample(&reader->stream, false, &sample) ||
+		     !framer_peek_sample(&reader->framer, false, &sample) ||
 		     !owners_place_usual_sample(&reader->owners, false, &sample)))
 		return next_of_any_type(reader, record, err);
 	reader->common_counts[RECORD_SAMPLE]++;
-	stream_pass_sample(&reader->stream, &sample);
+	framer_pass_sample(&reader->framer, &sample);
 	*record = sample;
 	return PERF_NEXT_RECORD;
 }
@@ -387,7 +387,7 @@ void perf_reader_allow_info_change(struct perf_reader *reader, bool is_allowed)
 
 void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint64_t *total)
 {
-	const struct input *input = &reader->stream.input;
+	const struct input *input = &reader->framer.input;
 
 	if (input->is_spooled) {
 		*done = (uint64_t)((double)input->position / (double)input->size *
@@ -401,7 +401,7 @@ void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint
 
 bool perf_reader_is_complete(const struct perf_reader *reader)
 {
-	return !reader->stream.has_lost_records;
+	return !reader->framer.has_lost_records;
 }
 
 const char *perf_reader_uid(const struct perf_reader *reader)

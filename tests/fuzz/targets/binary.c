@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "decode/symbols/symbols.h"
+#include "formats/perf/info.h"
 
 enum {
 	QUERY_COUNT = 256,

@@ -1,4 +1,4 @@
-#include "decode/perf/chain.h"
+#include "decode/perf/call_chain.h"
 
 #include <inttypes.h>
 
@@ -12,22 +12,28 @@ static const struct diag_kind leaf_differs = { "callchain_leaf_differs", SEVERIT
 static const struct diag_kind leaf_repaired = { "callchain_leaf_repaired", SEVERITY_INFO };
 static const struct diag_kind deferred_missing = { "deferred_callchain_missing", SEVERITY_WARNING };
 
-struct map_search {
-	struct maps *maps;
-	struct process *process;
+/* Whose stack it is. */
+struct chain_owner {
+	struct model *model;
+	uint32_t thread;
+	enum cpu_mode mode;
 };
 
 static bool find_unwind_map(void *context, uint64_t address, struct unwind_map *map)
 {
-	const struct map_search *search = context;
-	const struct range *range = maps_find(search->maps, search->process, MODE_USER, address);
+	const struct chain_owner *owner = context;
+	struct code_range range;
 
-	if (!range)
+	if (!model_find_code(owner->model, owner->thread, address, &range))
 		return false;
-	dsos_use(search->maps->dsos, range->dso);
-	*map = (struct unwind_map){ range->start, range->last, range->offset,
-				    dso_at(search->maps->dsos, range->dso)->object };
+	*map = (struct unwind_map){ range.start, range.last, range.offset, range.object };
 	return true;
+}
+
+static struct unwind_process process_to_unwind(struct chain_owner *owner)
+{
+	return (struct unwind_process){ owner, find_unwind_map,
+					model_code_version(owner->model, owner->thread) };
 }
 
 static uint64_t marker_of_mode(enum cpu_mode mode)
@@ -108,12 +114,10 @@ static enum stack_end build_deferred(struct chains *chains, const struct perf_at
 	return end_of_recorded(attr, user);
 }
 
-static enum stack_end build_unwound(struct chains *chains, const struct stack_owner *owner,
+static enum stack_end build_unwound(struct chains *chains, struct chain_owner *owner,
 				    const struct perf_attr *attr, const struct perf_sample *sample)
 {
-	struct map_search search = { chains->stacks->maps, owner->process };
-	const struct unwind_process process = { &search, find_unwind_map,
-						owner->process->space.version };
+	const struct unwind_process process = process_to_unwind(owner);
 	const uint32_t user_start = user_part_start(&sample->callchain);
 	enum stack_end end = STACK_WHOLE;
 
@@ -131,12 +135,10 @@ static enum stack_end build_unwound(struct chains *chains, const struct stack_ow
 }
 
 /* A function that has not saved its link register is missing its caller from a recorded chain. */
-static bool build_with_leaf_caller(struct chains *chains, const struct stack_owner *owner,
+static bool build_with_leaf_caller(struct chains *chains, struct chain_owner *owner,
 				   const struct perf_sample *sample)
 {
-	struct map_search search = { chains->stacks->maps, owner->process };
-	const struct unwind_process process = { &search, find_unwind_map,
-						owner->process->space.version };
+	const struct unwind_process process = process_to_unwind(owner);
 	const struct perf_words *chain = &sample->callchain;
 	const uint32_t leaf = user_part_start(chain) + 1, callers = leaf + 1;
 	uint64_t caller;
@@ -153,21 +155,8 @@ static bool build_with_leaf_caller(struct chains *chains, const struct stack_own
 	return true;
 }
 
-static uint32_t recorded_lbr_depth(const struct perf_info *info)
-{
-	static const char key_start[] = "pmu_caps.cpu", item[] = "branches=";
-
-	vec_each(entry, &info->metadata) {
-		const char *found = entry->value ? strstr(entry->value, item) : NULL;
-
-		if (found && strncmp(entry->key, key_start, strlen(key_start)) == 0)
-			return (uint32_t)strtoul(found + strlen(item), NULL, 10) ?: DEEPEST_LBR;
-	}
-	return DEEPEST_LBR;
-}
-
 /* Each entry is a call that has not returned: from a call site, to the callee's start. */
-static enum stack_end build_from_lbr(struct chains *chains, const struct stack_owner *owner,
+static enum stack_end build_from_lbr(struct chains *chains, const struct chain_owner *owner,
 				     const struct perf_sample *sample)
 {
 	const uint32_t user_start = user_part_start(&sample->callchain);
@@ -181,18 +170,17 @@ static enum stack_end build_from_lbr(struct chains *chains, const struct stack_o
 		add_exact(chains, MODE_USER, perf_branch(&sample->branches, 0).to);
 	for (uint32_t i = 0; i < sample->branches.count; i++)
 		add_exact(chains, MODE_USER, perf_branch(&sample->branches, i).from);
-	if (!chains->lbr_depth)
-		chains->lbr_depth = recorded_lbr_depth(chains->stacks->maps->dsos->info);
-	return sample->branches.count >= chains->lbr_depth ? STACK_DEPTH_LIMIT : STACK_WHOLE;
+	return sample->branches.count >= (chains->info->lbr_depth ?: DEEPEST_LBR)
+		       ? STACK_DEPTH_LIMIT
+		       : STACK_WHOLE;
 }
 
 /*
  * A precise event's chain starts where the interrupt landed, a little after the ip, and a chain
  * can leave out the ip's whole context. The sample's weight belongs to its ip either way.
  */
-static struct perf_words with_ip_as_leaf(struct chains *chains, const struct stack_owner *owner,
-					 struct perf_words chain, uint64_t ip,
-					 uint32_t *ip_location)
+static struct perf_words with_ip_as_leaf(struct chains *chains, const struct chain_owner *owner,
+					 struct perf_words chain, uint64_t ip, bool *lacks_ip)
 {
 	enum cpu_mode mode = owner->mode;
 	uint32_t at = 0;
@@ -207,7 +195,7 @@ static struct perf_words with_ip_as_leaf(struct chains *chains, const struct sta
 		  chains->unwinder ? "the stack ends at the ip"
 				   : "--no-symbols keeps it so, and reports go by the chain");
 	if (!chains->unwinder) {
-		*ip_location = stacks_location(chains->stacks, owner, ip);
+		*lacks_ip = true;
 		return chain;
 	}
 	AUTO_FREE uint8_t *copy = xmemdup(chain.bytes, chain.count * sizeof(uint64_t));
@@ -223,15 +211,15 @@ static struct perf_words with_ip_as_leaf(struct chains *chains, const struct sta
 	return built_chain(chains);
 }
 
-static bool can_unwind(const struct chains *chains, const struct stack_owner *owner)
+static bool can_unwind(const struct chains *chains, const struct chain_owner *owner)
 {
-	return chains->unwinder && owner->process && owner->mode <= MODE_USER;
+	return chains->unwinder && owner->thread && owner->mode <= MODE_USER;
 }
 
-enum stack_end chains_request(struct chains *chains, const struct stack_owner *owner,
-			      const struct perf_attr *attr, const struct perf_sample *sample,
-			      uint32_t *ip_location)
+void chains_build(struct chains *chains, uint32_t thread, const struct perf_attr *attr,
+		  const struct perf_sample *sample, struct sample_stack *stack)
 {
+	struct chain_owner owner = { chains->model, thread, stack->mode };
 	const bool has_ip = sample->fields & SAMPLE_IP;
 	struct perf_words chain = sample->callchain;
 	enum stack_end end;
@@ -240,21 +228,27 @@ enum stack_end chains_request(struct chains *chains, const struct stack_owner *o
 	if (UNLIKELY(chain_is_deferred(&chain))) {
 		end = build_deferred(chains, attr, sample);
 		chain = built_chain(chains);
-	} else if (sample->fields & SAMPLE_STACK_USER && can_unwind(chains, owner)) {
-		end = build_unwound(chains, owner, attr, sample);
+	} else if (sample->fields & SAMPLE_STACK_USER && can_unwind(chains, &owner)) {
+		end = build_unwound(chains, &owner, attr, sample);
 		chain = built_chain(chains);
 	} else if (sample->branches.count && chains->unwinder &&
 		   attr->branch_sample_type & BRANCH_CALL_STACK) {
-		end = build_from_lbr(chains, owner, sample);
+		end = build_from_lbr(chains, &owner, sample);
 		chain = built_chain(chains);
 	} else {
 		end = end_of_recorded(attr, &chain);
-		if (sample->user_registers.values.count && can_unwind(chains, owner) &&
-		    build_with_leaf_caller(chains, owner, sample))
+		if (sample->user_registers.values.count && can_unwind(chains, &owner) &&
+		    build_with_leaf_caller(chains, &owner, sample))
 			chain = built_chain(chains);
 	}
 	if (chain.count && has_ip)
-		chain = with_ip_as_leaf(chains, owner, chain, sample->ip, ip_location);
-	stacks_request(chains->stacks, owner, &chain, has_ip ? &sample->ip : NULL);
-	return end;
+		chain = with_ip_as_leaf(chains, &owner, chain, sample->ip, &stack->lacks_ip);
+	if (UNLIKELY(chain.swap)) {
+		chains->built.count = 0;
+		add_words(chains, &chain, 0, chain.count);
+		chain = built_chain(chains);
+	}
+	stack->addresses = chain.bytes;
+	stack->address_count = chain.count;
+	stack->end = end;
 }

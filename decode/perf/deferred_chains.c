@@ -1,4 +1,4 @@
-#include "decode/perf/deferred.h"
+#include "decode/perf/deferred_chains.h"
 
 /* A task can stay in the kernel for the rest of the recording, so waiting has an end. */
 #define MOST_WAITING_BYTES MIB(96)

@@ -1,4 +1,4 @@
-#include "decode/perf/order.h"
+#include "decode/perf/time_order.h"
 
 #include "base/cursor.h"
 #include "decode/perf/sorter.h"

@@ -1,4 +1,4 @@
-#include "decode/perf/details.h"
+#include "decode/perf/sample_details.h"
 
 #include "decode/model/rows.h"
 #include "formats/perf/names.h"
@@ -132,23 +132,6 @@ static void append_registers(struct details *details, const struct detailed_samp
 			  "vector registers are not stored");
 }
 
-/* A branch can cross into the kernel, and only the address says on which side each end is. */
-static uint32_t branch_end(struct details *details, const struct stack_owner *sampled,
-			   uint64_t address)
-{
-	struct stack_owner owner = *sampled;
-
-	if (owner.mode <= MODE_USER) {
-		struct maps *maps = details->stacks->maps;
-		const bool is_kernel = !maps_find(maps, owner.process, MODE_USER, address) &&
-				       ((int64_t)address < 0 ||
-					(maps->kernel.start && address >= maps->kernel.start));
-
-		owner.mode = is_kernel ? MODE_KERNEL : MODE_USER;
-	}
-	return stacks_location(details->stacks, &owner, address);
-}
-
 static void append_branches(struct details *details, const struct detailed_sample *sample)
 {
 	const struct perf_branches *branches = &sample->sample->branches;
@@ -156,8 +139,8 @@ static void append_branches(struct details *details, const struct detailed_sampl
 
 	for (uint32_t i = 0; i < branches->count; i++) {
 		const struct perf_branch branch = perf_branch(branches, i);
-		const uint32_t from = branch_end(details, sample->owner, branch.from);
-		const uint32_t to = branch_end(details, sample->owner, branch.to);
+		const uint32_t from = model_branch_frame(details->model, branch.from);
+		const uint32_t to = model_branch_frame(details->model, branch.to);
 		const unsigned type = branch.type == EXTENDED_BRANCH_TYPE
 					      ? EXTENDED_BRANCH_TYPE + 1U + branch.new_type
 					      : branch.type;
@@ -187,8 +170,8 @@ static void append_raw(struct details *details, const struct detailed_sample *sa
 	if (sample->event->tracepoint) {
 		text_clear(&details->json);
 		fit = tracepoint_add_json(sample->event->tracepoint, raw, size, &details->json);
-		db_append_payload(details->loader, sample->id, details->json.chars,
-				  details->json.length);
+		model_add_fields(details->model, sample->id, details->json.chars,
+				 details->json.length);
 		if (fit == FIT_TOO_SHORT)
 			diag_note(details->diags, &short_payload, sample->offset,
 				  "a sample of %s is shorter than its format, so some fields are "
@@ -219,6 +202,14 @@ void details_add(struct details *details, const struct detailed_sample *sample)
 	if (fields->fields & SAMPLE_AUX && fields->aux_size)
 		diag_note(details->diags, &aux_skipped, sample->offset,
 			  "the AUX trace inside samples is not decoded");
+}
+
+struct footprint details_footprint(const struct details *details)
+{
+	const size_t items = details->cgroups.count + details->data_sources.count +
+			     details->register_names.count;
+
+	return (struct footprint){ items, items * sizeof(struct cgroup) + details->paths.size };
 }
 
 static struct db_value words_or_null(const char *words)

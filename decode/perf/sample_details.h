@@ -1,7 +1,8 @@
 /* The parts of a sample that most recordings lack: memory fields, registers, branches, RAW. */
 #pragma once
 
-#include "decode/model/events.h"
+#include "decode/perf/event_states.h"
+#include "formats/perf/read/records.h"
 
 #define DETAIL_FIELDS                                                                              \
 	(SAMPLE_ADDR | SAMPLE_STREAM_ID | SAMPLE_RAW | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER |    \
@@ -21,7 +22,7 @@ struct register_name {
 
 struct details {
 	const struct perf_info *info;
-	struct stacks *stacks;
+	struct model *model;
 	struct db_loader *loader;
 	struct diags *diags;
 	VEC(struct cgroup) cgroups;
@@ -37,11 +38,12 @@ struct detailed_sample {
 	uint64_t id, offset;
 	const struct perf_sample *sample;
 	const struct perf_attr *attr;
-	const struct event *event;
-	const struct stack_owner *owner;
+	const struct event_state *event;
 };
 
+/* For the sample that the model was given last. */
 void details_add(struct details *details, const struct detailed_sample *sample);
 void details_name_cgroup(struct details *details, const struct perf_cgroup *cgroup);
+struct footprint details_footprint(const struct details *details);
 void details_store(const struct details *details);
 void details_free(struct details *details);

@@ -1,4 +1,4 @@
-#include "formats/perf/read/event_index.h"
+#include "formats/perf/read/record_owners.h"
 
 #include <inttypes.h>
 

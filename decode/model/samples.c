@@ -1,0 +1,154 @@
+/* One sample: its row, and its share of every rollup. */
+#include "decode/model/parts.h"
+
+#include <inttypes.h>
+
+enum {
+	FLAG_EXACT_IP = 1 << 3,
+	FLAG_STACK_END_SHIFT = 4,
+};
+
+static const struct diag_kind out_of_order = { "out_of_order", SEVERITY_INFO };
+
+void model_end_batch(struct model *model)
+{
+	struct sample_batch *batch = &model->batch;
+	const size_t count = batch->count;
+	uint32_t stacks[STACK_BATCH];
+
+	if (!count)
+		return;
+	stacks_resolve(&model->stacks, stacks);
+	vec_each(share, &batch->shares)
+		share->stack = stacks[share->stack];
+	for (size_t i = 0; i < count; i++) {
+		const struct waiting_sample *row = &batch->rows[i];
+
+		db_append(model->loader, _sample, .id = DB_INT(model->samples - count + 1 + i),
+			  .event_id = DB_INT(row->event + 1),
+			  .ts = DB_INT_IF(row->has_time, row->time), .task_id = DB_ID(row->task),
+			  .cpu = DB_INT_IF(row->has_cpu, row->cpu), .period = DB_INT(row->period),
+			  .ip = DB_INT_IF(row->has_ip, row->ip), .stack_id = DB_ID(stacks[i]),
+			  .flags = DB_INT(row->flags), .stream_id = DB_INT(row->stream),
+			  .reading_id = DB_ID(row->reading),
+			  .ip_frame_id = DB_ID(row->ip_location));
+	}
+	profile_add(&model->profile, batch->shares.items, batch->shares.count);
+	batch->count = batch->shares.count = 0;
+	batch->last_stack = stacks[count - 1];
+}
+
+static void note_time(struct model *model, const struct sample *sample, uint64_t time)
+{
+	if (UNLIKELY(time && time < model->sample_span.last))
+		diag_note(&model->diags, &out_of_order, sample->input_offset,
+			  "a sample is %" PRIu64
+			  " ns earlier than one before it, so sample ids are "
+			  "not in time order",
+			  model->sample_span.last - time);
+	span_include(&model->sample_span, time);
+}
+
+/* Returns the task. */
+static uint32_t count_in_thread(struct tasks *tasks, uint32_t id)
+{
+	struct thread *thread = thread_at(tasks, id);
+
+	thread->samples++;
+	return thread->task ?: tasks_task(tasks, id);
+}
+
+static void share_weight(struct model *model, const struct waiting_sample *row)
+{
+	struct sample_batch *batch = &model->batch;
+	const uint32_t index = (uint32_t)batch->count;
+
+	if (!row->reading) {
+		vec_push(&batch->shares, { row->event, row->task, index, .period = row->period });
+		return;
+	}
+	vec_each(member, &model->readings.members)
+		if (member->delta.value)
+			vec_push(&batch->shares, { member->read->event, row->task, index,
+						   .period = member->delta.value });
+}
+
+uint64_t model_add_sample(struct model *model, const struct sample *sample)
+{
+	struct sample_batch *batch = &model->batch;
+
+	if (UNLIKELY(batch->count == STACK_BATCH))
+		model_end_batch(model);
+
+	const uint64_t time = sample->has_time && !sample->is_time_made_up ? sample->time : 0;
+	struct waiting_sample *row = &batch->rows[batch->count];
+	struct stack_owner *owner = &batch->last_owner;
+	struct weight *ending =
+		&model->events.list.items[sample->event].stack_ends[sample->stack.end];
+
+	*owner = (struct stack_owner){ .mode = sample->stack.mode, .time = time };
+	*row = (struct waiting_sample){
+		.time = sample->time,
+		.ip = sample->ip,
+		.period = sample->period,
+		.event = sample->event,
+		.stream = sample->stream
+				  ?: streams_of_event(&model->streams, sample->event, NO_CPU, 0),
+		.cpu = sample->cpu,
+		.flags = sample->mode | (sample->is_exact ? FLAG_EXACT_IP : 0) |
+			 sample->stack.end << FLAG_STACK_END_SHIFT,
+		.has_time = sample->has_time,
+		.has_cpu = sample->has_cpu,
+		.has_ip = sample->has_ip,
+	};
+	note_time(model, sample, time);
+	if (LIKELY(sample->thread)) {
+		row->task = count_in_thread(&model->tasks, sample->thread);
+		owner->process = process_of(&model->tasks, sample->thread);
+	}
+	if (UNLIKELY(sample->stack.lacks_ip))
+		row->ip_location = stacks_location(&model->stacks, owner, sample->ip);
+	if (sample->stack.frame_count)
+		stacks_request_named(&model->stacks, &sample->stack);
+	else
+		stacks_request(&model->stacks, owner, &sample->stack,
+			       sample->has_ip ? &sample->ip : NULL);
+	if (sample->reading)
+		row->reading = readings_add(&model->readings, sample, time, &row->stream);
+	share_weight(model, row);
+	streams_count_sample(&model->streams, row->stream,
+			     sample->has_cpu ? sample->cpu
+					     : stream_cpu(&model->streams, row->stream),
+			     time, sample->period);
+	ending->samples++;
+	ending->period += sample->period;
+	batch->count++;
+	return ++model->samples;
+}
+
+void model_add_fields(struct model *model, uint64_t sample, const char *json, size_t length)
+{
+	db_append_payload(model->loader, sample, json, length);
+}
+
+uint32_t model_last_stack(struct model *model)
+{
+	model_end_batch(model);
+	return model->batch.last_stack;
+}
+
+/* A branch can cross into the kernel, and only the address says on which side each end is. */
+uint32_t model_branch_frame(struct model *model, uint64_t address)
+{
+	struct stack_owner owner = model->batch.last_owner;
+
+	if (owner.mode <= MODE_USER) {
+		struct maps *maps = &model->maps;
+		const bool is_kernel = !maps_find(maps, owner.process, MODE_USER, address) &&
+				       ((int64_t)address < 0 ||
+					(maps->kernel.start && address >= maps->kernel.start));
+
+		owner.mode = is_kernel ? MODE_KERNEL : MODE_USER;
+	}
+	return stacks_location(&model->stacks, &owner, address);
+}
