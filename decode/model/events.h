@@ -1,7 +1,7 @@
 /* What is counted or sampled. An event's row id is its index plus 1. */
 #pragma once
 
-#include "decode/model/profile.h"
+#include "decode/model/code/profile.h"
 
 struct event {
 	struct event_spec spec;

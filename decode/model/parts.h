@@ -1,11 +1,11 @@
 /* The parts of the model. Private to decode/model. */
 #pragma once
 
-#include "decode/model/counts.h"
+#include "decode/model/counters/counts.h"
+#include "decode/model/counters/readings.h"
+#include "decode/model/counters/throttles.h"
 #include "decode/model/events.h"
 #include "decode/model/model.h"
-#include "decode/model/readings.h"
-#include "decode/model/throttles.h"
 #include "decode/model/waits.h"
 
 /* A sample's row, less its stack. */

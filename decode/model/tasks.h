@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 #include "base/vec.h"
-#include "decode/model/address_space.h"
+#include "decode/model/code/address_space.h"
 #include "decode/model/facts.h"
 #include "formats/db/loader.h"
 

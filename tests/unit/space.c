@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/macros.h"
-#include "decode/model/address_space.h"
+#include "decode/model/code/address_space.h"
 
 enum {
 	ADDRESSES = 96,

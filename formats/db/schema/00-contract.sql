@@ -21,7 +21,7 @@
 -- LOADING: each recording goes into a new file, with foreign keys off (tests run
 -- foreign_key_check). An append copies from that file, shifting each column
 -- named id and each column that REFERENCES a table, so declare every reference.
--- The bulk tables of loader.h have an INTEGER PRIMARY KEY first, only numbers
--- or a BLOB after it, and no index.
+-- A table that is written in bulk (db_append) has an INTEGER PRIMARY KEY first,
+-- only integers or a BLOB after it, and no index.
 
 CREATE VIEW pconv AS SELECT 1 AS api;

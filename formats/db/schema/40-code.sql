@@ -6,7 +6,7 @@ CREATE TABLE _dso (
   name TEXT NOT NULL,         -- as perf names it: 'libc.so.6', '[kernel.kallsyms]', '[ext4]'
   path TEXT,
   build_id TEXT,              -- lower-case hex
-  symbols TEXT NOT NULL,      -- 'dwarf', 'symtab', 'kallsyms', 'jit', 'ksymbol',
+  symbols TEXT NOT NULL,      -- 'dwarf', 'symtab', 'kallsyms', 'jit', 'ksymbol', 'given',
                               -- 'missing', 'mismatch', 'skipped', 'unused'
   source TEXT, reason TEXT, advice TEXT,
   kind TEXT

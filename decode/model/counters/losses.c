@@ -1,4 +1,4 @@
-#include "decode/model/losses.h"
+#include "decode/model/counters/losses.h"
 
 static struct ring_loss *find_ring(const struct losses *losses, uint32_t ring)
 {

@@ -1,7 +1,7 @@
 /* Reports of lost samples, and one total that counts no loss twice. */
 #pragma once
 
-#include "decode/model/streams.h"
+#include "decode/model/counters/streams.h"
 
 struct ring_loss {
 	uint32_t ring; /* NO_RING when unknown */

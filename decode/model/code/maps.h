@@ -1,7 +1,7 @@
 /* What is mapped where: takes in maps, and finds an address's range. */
 #pragma once
 
-#include "decode/model/dsos.h"
+#include "decode/model/code/dsos.h"
 #include "decode/model/tasks.h"
 
 struct maps {

@@ -1,4 +1,4 @@
-#include "decode/model/counts.h"
+#include "decode/model/counters/counts.h"
 
 #include <inttypes.h>
 

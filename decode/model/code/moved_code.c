@@ -1,4 +1,4 @@
-#include "decode/model/moved_code.h"
+#include "decode/model/code/moved_code.h"
 
 #define HUGE_PAGE_SIZE MIB(2)
 

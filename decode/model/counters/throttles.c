@@ -1,4 +1,4 @@
-#include "decode/model/throttles.h"
+#include "decode/model/counters/throttles.h"
 
 static void summarize(struct throttles *throttles, const struct throttle *throttle, uint64_t end)
 {

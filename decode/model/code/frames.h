@@ -1,7 +1,7 @@
 /* Names every location, once: the frames, functions and files. Ids are 1-based. */
 #pragma once
 
-#include "decode/model/stacks.h"
+#include "decode/model/code/stacks.h"
 
 struct frame {
 	uint32_t function, symbol, file, line;

@@ -1,4 +1,4 @@
-#include "decode/model/profile.h"
+#include "decode/model/code/profile.h"
 
 #include "decode/model/rows.h"
 

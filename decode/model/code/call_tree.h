@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decode/model/frames.h"
+#include "decode/model/code/frames.h"
 
 enum {
 	LOOKAHEAD = 16, /* how many nodes early a sweep starts to load one */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "decode/model/dsos.h"
+#include "decode/model/code/dsos.h"
 
 /* A frame, and the frames that are inlined into it. */
 struct named_site {

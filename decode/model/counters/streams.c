@@ -1,4 +1,4 @@
-#include "decode/model/streams.h"
+#include "decode/model/counters/streams.h"
 
 static uint32_t add(struct streams *streams, struct stream stream)
 {

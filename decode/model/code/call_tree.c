@@ -1,4 +1,4 @@
-#include "decode/model/call_tree.h"
+#include "decode/model/code/call_tree.h"
 
 #include "decode/model/rows.h"
 

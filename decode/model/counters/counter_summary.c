@@ -1,4 +1,4 @@
-#include "decode/model/counter_summary.h"
+#include "decode/model/counters/counter_summary.h"
 
 void counter_summary_store(const struct counter_summary *summary, struct db_loader *loader)
 {

@@ -1,7 +1,7 @@
 /* Weight by event, task and stack, and the totals by function and by call that follow from it. */
 #pragma once
 
-#include "decode/model/call_tree.h"
+#include "decode/model/code/call_tree.h"
 
 struct weight {
 	uint64_t samples, period;

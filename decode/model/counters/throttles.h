@@ -1,7 +1,7 @@
 /* Pairs the beginnings and ends of throttles into intervals, by the kernel's stream id. */
 #pragma once
 
-#include "decode/model/streams.h"
+#include "decode/model/counters/streams.h"
 
 struct throttle {
 	uint64_t kernel_stream_id;

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "decode/model/maps.h"
-#include "decode/model/named_frames.h"
+#include "decode/model/code/maps.h"
+#include "decode/model/code/named_frames.h"
 
 struct location {
 	uint64_t offset; /* the address itself when nothing maps it */

@@ -3,8 +3,8 @@
 
 #include "base/table.h"
 #include "base/vec.h"
+#include "decode/model/counters/totals.h"
 #include "decode/model/rows.h"
-#include "decode/model/totals.h"
 
 #define NO_RING UINT32_MAX
 

@@ -1,4 +1,4 @@
-#include "decode/model/dsos.h"
+#include "decode/model/code/dsos.h"
 
 #include "base/text.h"
 #include "decode/model/rows.h"

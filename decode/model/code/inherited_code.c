@@ -1,4 +1,4 @@
-#include "decode/model/inherited_code.h"
+#include "decode/model/code/inherited_code.h"
 
 enum {
 	/* A recording can claim any ancestry, even a circular one. */

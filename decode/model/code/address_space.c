@@ -1,5 +1,5 @@
 /* A treap ordered by start address, copied on write. */
-#include "decode/model/address_space.h"
+#include "decode/model/code/address_space.h"
 
 struct space_node {
 	struct range range;

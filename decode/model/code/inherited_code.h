@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decode/model/maps.h"
+#include "decode/model/code/maps.h"
 
 /*
  * The dso that names `address` in a map that `process` inherited, and whose dso is `mapped`: that

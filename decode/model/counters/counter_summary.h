@@ -1,8 +1,8 @@
 /* Where one counter ended up in one run, however it was reported. */
 #pragma once
 
+#include "decode/model/counters/totals.h"
 #include "decode/model/rows.h"
-#include "decode/model/totals.h"
 
 /* As _counter_summary.source stores them. */
 enum count_source {

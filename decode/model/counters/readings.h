@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/diag.h"
-#include "decode/model/counter_summary.h"
-#include "decode/model/losses.h"
+#include "decode/model/counters/counter_summary.h"
+#include "decode/model/counters/losses.h"
 
 struct reading_summary {
 	uint32_t stream, first_stream;

@@ -1,6 +1,6 @@
-#include "decode/model/readings.h"
+#include "decode/model/counters/readings.h"
 
-#include "decode/model/throttles.h"
+#include "decode/model/counters/throttles.h"
 
 #include <inttypes.h>
 

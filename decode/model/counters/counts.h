@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/diag.h"
-#include "decode/model/counter_summary.h"
-#include "decode/model/streams.h"
+#include "decode/model/counters/counter_summary.h"
+#include "decode/model/counters/streams.h"
 
 struct stream_count {
 	uint32_t stream;

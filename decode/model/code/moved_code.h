@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "decode/model/address_space.h"
-#include "decode/model/dsos.h"
+#include "decode/model/code/address_space.h"
+#include "decode/model/code/dsos.h"
 
 /* Gives an anonymous range, before it is mapped, to the file whose code it holds, if any. */
 bool moved_code_claim(struct dsos *dsos, const struct space *space, struct range *anonymous);

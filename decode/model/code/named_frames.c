@@ -1,4 +1,4 @@
-#include "decode/model/named_frames.h"
+#include "decode/model/code/named_frames.h"
 
 #include "decode/symbols/demangle.h"
 

@@ -1,4 +1,4 @@
-#include "decode/model/frames.h"
+#include "decode/model/code/frames.h"
 
 #include "decode/model/rows.h"
 #include "decode/symbols/names/spelling.h"

@@ -1,7 +1,7 @@
-#include "decode/model/stacks.h"
+#include "decode/model/code/stacks.h"
 
 #include "base/cursor.h"
-#include "decode/model/inherited_code.h"
+#include "decode/model/code/inherited_code.h"
 
 enum {
 	/* It is only a cache, and each change of a process's maps strands its entries. */

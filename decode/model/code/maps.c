@@ -1,6 +1,6 @@
-#include "decode/model/maps.h"
+#include "decode/model/code/maps.h"
 
-#include "decode/model/moved_code.h"
+#include "decode/model/code/moved_code.h"
 #include "decode/model/rows.h"
 
 #include <fnmatch.h>
