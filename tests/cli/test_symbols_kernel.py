@@ -118,6 +118,13 @@ def test_a_module_is_named_only_from_the_boot_that_loaded_it_there(tmp_path):
         assert names(tmp_path, [ELSEWHERE], maps, [MODULE + 0x90], *flags) == [expected]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_module_ends_where_the_next_begins(tmp_path, order):
+    modules = [module_map("[dm_mod]"), module_map("[loop]", MODULE - 0x1000)][::order]
+    assert names(tmp_path, [ELSEWHERE], [kernel_map(), *modules], [MODULE + 0x90],
+                 "--kallsyms", saved(tmp_path, KALLSYMS)) == ["dm_submit"]
+
+
 def test_a_compressed_module_file_gives_names_and_inlined_calls(tmp_path):
     require("xz")
     module = build("inlined.c", tmp_path / "spin.ko", "-r", "-nostdlib", "-Wl,--build-id")

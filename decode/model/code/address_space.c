@@ -169,3 +169,14 @@ const struct range *space_find(struct space *space, uint64_t address)
 	space->has_missed = true;
 	return NULL;
 }
+
+uint64_t space_last_before_next(const struct space *space, uint64_t address)
+{
+	uint64_t last = UINT64_MAX;
+
+	for (const struct space_node *node = space->root; node;
+	     node = node->child[node->range.start <= address])
+		if (node->range.start > address)
+			last = node->range.start - 1;
+	return last;
+}

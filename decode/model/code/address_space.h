@@ -36,5 +36,7 @@ void space_map(struct space_pool *pool, struct space *space, struct range range)
 const struct range *space_find(struct space *space, uint64_t address);
 /* The same, for an answer that nobody keeps. */
 const struct range *space_peek(const struct space *space, uint64_t address);
+/* The last address before the first range that starts above `address`. */
+uint64_t space_last_before_next(const struct space *space, uint64_t address);
 /* For when what the ranges stand for has changed. */
 void space_change_version(struct space_pool *pool, struct space *space);

@@ -55,8 +55,14 @@ static uint32_t add_to_kernel(struct maps *maps, const struct mapping *map)
 	const uint32_t dso = is_module ? dsos_module(maps->dsos, map)
 				       : dsos_function(maps->dsos, NULL, map->path);
 
+	struct range range = range_of(map, dso, 0);
+
+	/* A module's recorded size may include its data, and so reach over the next one's code. */
+	if (is_module)
+		range.last =
+			MIN(range.last, space_last_before_next(&maps->kernel_parts, range.start));
 	if (map->size)
-		space_map(&maps->tasks->spaces, &maps->kernel_parts, range_of(map, dso, 0));
+		space_map(&maps->tasks->spaces, &maps->kernel_parts, range);
 	return dso;
 }
 
