@@ -1,10 +1,12 @@
 #include "cli/source.h"
 
 #include "analyze/checks/check.h"
+#include "base/text.h"
 #include "cli/conversion.h"
 #include "cli/output/message.h"
 #include "formats/db/database.h"
 #include "formats/db/growth.h"
+#include "formats/db/statement.h"
 
 #include <sys/stat.h>
 
@@ -41,6 +43,34 @@ static sqlite3 *open_database(const char *path, struct error *err)
 	return db;
 }
 
+/* A database holds names already, so what says how to find them comes too late. */
+static void warn_of_unused_options(const struct args *args, sqlite3 *db, const char *path)
+{
+	AUTO(text_free) struct text names = { 0 };
+	AUTO(text_free) struct text words = { 0 };
+	struct error ignored;
+
+	for (const struct option_spec *option = conversion_options; option->name; option++) {
+		if (!args_has(args, option->name) || strcmp(option->name, "jobs") == 0)
+			continue;
+		text_printf(&names, "%s--%s", names.length ? ", " : "", option->name);
+		for (const struct given_option *use = NULL;
+		     (use = args_next(args, option->name, use));)
+			text_printf(&words, " --%s%s%s", option->name, use->value ? " " : "",
+				    use->value ?: "");
+	}
+	if (!names.length)
+		return;
+	AUTO_FINALIZE sqlite3_stmt *inputs =
+		db_prepare(db, "SELECT group_concat(path, ' ') FROM recording", &ignored);
+
+	say_warning("%s: ignoring %s, since a database was given its names when it was converted; "
+		    "convert again, as in 'pconv convert %s -o %s --force%s'",
+		    path, names.chars,
+		    inputs && db_next_row(inputs) ? db_column_text(inputs, 0) : "RECORDING", path,
+		    words.chars);
+}
+
 bool source_is_database(const char *path)
 {
 	return strcmp(path, "-") != 0 && db_is_sqlite_file(path);
@@ -52,7 +82,11 @@ sqlite3 *source_open(const struct args *args, const char *path, struct error *er
 
 	if (!settings_parse(&settings, args, err))
 		return NULL;
-	if (source_is_database(path))
-		return open_database(path, err);
-	return convert_and_open(&settings, path, err);
+	if (!source_is_database(path))
+		return convert_and_open(&settings, path, err);
+	sqlite3 *db = open_database(path, err);
+
+	if (db)
+		warn_of_unused_options(args, db, path);
+	return db;
 }

@@ -14,8 +14,9 @@ WITH stacks AS (
 SELECT coalesce(k.function, '[unknown]') AS function,
        1.0 * sum(s.numerator) / sum(s.denominator) AS ratio,
        sum(s.numerator) AS numerator, sum(s.denominator) AS denominator,
-       sum(s.samples) AS samples, k.dso,
-       (SELECT linkage_name FROM function WHERE id = k.function_id) AS linkage_name
-FROM stacks s LEFT JOIN stack k ON k.id = s.stack_id
-GROUP BY 1, k.dso, linkage_name
-ORDER BY denominator DESC, function, dso, linkage_name
+       sum(s.samples) AS samples, n.dso, n.linkage_name,
+       CASE WHEN count(*) OVER (PARTITION BY n.name, n.dso, n.linkage_name) > 1
+            THEN n.local_to END AS local_to
+FROM stacks s LEFT JOIN stack k ON k.id = s.stack_id LEFT JOIN function n ON n.id = k.function_id
+GROUP BY 1, n.dso, n.linkage_name, n.local_to
+ORDER BY denominator DESC, function, n.dso, n.linkage_name, n.local_to

@@ -7,6 +7,8 @@ struct function_match {
 	char *name;
 	struct text dsos;
 	size_t dso_count;
+	char *place; /* the last of the files that have a static function of that name, or "" */
+	size_t place_count;
 };
 
 /* Makes them the rows of selected_match. `dso` may be NULL. The failure offers near names. */

@@ -15,6 +15,7 @@ enum function_column {
 	FUNCTION_ID,
 	FUNCTION_NAME,
 	FUNCTION_LINKAGE_NAME,
+	FUNCTION_LOCAL_TO,
 	BINARY_NAME,
 	BINARY_PATH,
 	BINARY_BUILD_ID,
@@ -69,6 +70,7 @@ static bool load_functions(struct stack_set *set, struct selection *selection, s
 		vec_push(&set->functions,
 			 (struct set_function){ keep_text(set, rows, FUNCTION_NAME),
 						keep_text(set, rows, FUNCTION_LINKAGE_NAME),
+						keep_text(set, rows, FUNCTION_LOCAL_TO),
 						intern_binary(set, rows),
 						sqlite3_column_int64(rows, FUNCTION_ID) });
 	}
@@ -109,7 +111,7 @@ bool stack_set_open(struct stack_set *set, struct selection *selection, enum fra
 
 	set->detail = detail;
 	vec_push(&set->binaries, { unknown, unknown, "" });
-	vec_push(&set->functions, { .name = unknown, .linkage_name = "" });
+	vec_push(&set->functions, { .name = unknown, .linkage_name = "", .local_to = "" });
 	vec_push(&set->frames, { .file = "" });
 	vec_push(&set->nodes, { 0 });
 	vec_push(&set->links, { 0 });

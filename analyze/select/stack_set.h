@@ -11,7 +11,7 @@ struct set_binary {
 };
 
 struct set_function {
-	const char *name, *linkage_name;
+	const char *name, *linkage_name, *local_to;
 	uint32_t binary;
 	int64_t id; /* in the database */
 };

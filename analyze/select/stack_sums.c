@@ -79,9 +79,11 @@ static uint32_t find_sum(struct stack_sums *state, uint32_t node)
 	if (!*known) {
 		struct key key = key_of_text(set->binaries.items[function->binary].name, 0);
 
-		if (state->grouping == BY_FUNCTION)
-			key = key_of_text(function->name,
-					  key_of_text(function->linkage_name, key.a).a);
+		if (state->grouping == BY_FUNCTION) {
+			key = key_of_text(function->linkage_name, key.a);
+			key = key_of_text(function->local_to, key.a);
+			key = key_of_text(function->name, key.a);
+		}
 		*known = intern_sum(state, key, function->id, 0);
 	}
 	return *known;

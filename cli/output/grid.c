@@ -1,5 +1,6 @@
 #include "cli/output/grid.h"
 
+#include "analyze/select/short_name.h"
 #include "cli/output/cells.h"
 #include "cli/output/message.h"
 
@@ -23,6 +24,7 @@ struct grid_column {
 struct grid {
 	sqlite3_stmt *query;
 	VEC(struct grid_column) columns;
+	int local_to;	  /* the query's column that is shown with the function's name, or -1 */
 	struct text held; /* cells not yet printed, each ending in a NUL */
 	bool has_heading, cuts_names;
 	locale_t utf8, usual_locale;
@@ -82,6 +84,7 @@ struct grid *grid_open(sqlite3_stmt *query, const struct column_style *styles)
 	struct grid *grid = xcalloc(1, sizeof(*grid));
 
 	grid->query = query;
+	grid->local_to = -1;
 	grid->cuts_names = isatty(STDOUT_FILENO);
 	/* The output is UTF-8 whatever the user's locale. */
 	grid->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
@@ -91,7 +94,9 @@ struct grid *grid_open(sqlite3_stmt *query, const struct column_style *styles)
 		const char *heading = style.heading ? style.heading : style.column;
 		const size_t start = grid->held.length;
 
-		if (style.wording == WORD_HIDDEN)
+		if (styles && strcmp(style.column, "local_to") == 0)
+			grid->local_to = i;
+		if (style.wording == WORD_HIDDEN || grid->local_to == i)
 			continue;
 		vec_push(&grid->columns, { .index = i, .style = style });
 		text_add_printable(&grid->held, heading, strlen(heading));
@@ -137,6 +142,23 @@ static void print_held(struct grid *grid)
 	text_clear(&grid->held);
 }
 
+/* Rewrites the cell that starts at held.chars[start]. */
+static void word_name(struct grid *grid, const struct grid_column *column, size_t start)
+{
+	AUTO_FREE char *name = xstrdup(text_chars(&grid->held) + start);
+	const char *path = grid->local_to >= 0 && strcmp(column->style.column, "function") == 0
+				   ? (const char *)sqlite3_column_text(grid->query, grid->local_to)
+				   : NULL;
+
+	grid->held.length = start;
+	text_add_short_name(&grid->held, name, READABLE_NAME_WIDTH);
+	if (path) {
+		text_add(&grid->held, " (");
+		text_add_printable(&grid->held, short_place(path), strlen(short_place(path)));
+		text_add(&grid->held, ")");
+	}
+}
+
 void grid_add_row(struct grid *grid)
 {
 	vec_each(column, &grid->columns) {
@@ -147,6 +169,8 @@ void grid_add_row(struct grid *grid)
 		column->has_numbers |= (type == SQLITE_INTEGER || type == SQLITE_FLOAT) &&
 				       column->style.wording < WORD_FLAG;
 		cell_add_worded(&grid->held, value, &column->style);
+		if (column->style.wording == WORD_NAME)
+			word_name(grid, column, start);
 		end_cell(grid, column, start);
 	}
 	if (grid->held.length > MOST_HELD_BYTES)

@@ -43,7 +43,7 @@ bool row_options_parse(const struct args *args, int64_t table_limit, struct row_
 enum wording {
 	WORD_PLAIN,
 	WORD_HIDDEN,
-	WORD_NAME,     /* cut short on a terminal if very long */
+	WORD_NAME,     /* shortened if long; "function" gets the row's `local_to`, if any */
 	WORD_COUNT,    /* 1,234,567 */
 	WORD_DURATION, /* nanoseconds, as 1,234.57 ms */
 	WORD_PERCENT,  /* 12.345 as 12.3% */

@@ -1,6 +1,7 @@
 #include "cli/reports/report.h"
 
 #include "analyze/select/function_match.h"
+#include "analyze/select/short_name.h"
 #include "cli/reports/script.h"
 #include "formats/db/statement.h"
 
@@ -66,6 +67,9 @@ bool report_find_function(struct report *report, const struct args *args, const 
 	if (match.dso_count > 1)
 		say_note("adding up %s in %zu binaries (%s); --dso picks one", match.name,
 			 match.dso_count, match.dsos.chars);
+	else if (match.place_count > 1)
+		say_note("adding up %zu functions called %s; '%s (%s)' picks one",
+			 match.place_count, match.name, match.name, short_place(match.place));
 	return true;
 }
 

@@ -1,35 +1,10 @@
 """A function is its source function, whatever the compiler and the linker made of it."""
 
-import re
-
 import pytest
 
-from harness import convert, query, run, tool
-from workloads import build, build_id, file_offsets, require, synthesize
-
-PRELUDE = """
-#define APART __attribute__((noinline))
-#define WITHIN static inline __attribute__((always_inline))
-#define SPIN(n) for (long i = 0; i < (n); i++) __asm__ volatile("")
-"""
-
-
-def compile_files(directory, files, compiler, *flags):
-    for name, text in files.items():
-        (directory / name).parent.mkdir(parents=True, exist_ok=True)
-        (directory / name).write_text(("" if name.endswith(".rs") else PRELUDE) + text)
-    first, *others = (directory / name for name in files if not name.endswith(".h"))
-    return build(first, directory / "app", *others, *flags, compiler=compiler)
-
-
-def profile(binary, pattern):
-    """A database with a sample at each byte of the symbols that match the pattern."""
-    rows = re.findall(r"^(\w+) (\w+) [tTW] (\S+)$", run("nm", "-S", binary).stdout, flags=re.M)
-    addresses = {int(start, 16) + i for start, size, name in rows if re.search(pattern, name)
-                 for i in range(int(size, 16))}
-    recording = synthesize(binary.with_suffix(".data"), binary,
-                           file_offsets(binary, sorted(addresses)), f"build_id={build_id(binary)}")
-    return convert(recording, binary.with_suffix(".db"), "--force")
+from compiled import COLD, NAMESAKES, assembled, compile_files, profile
+from harness import convert, query, tool
+from workloads import require
 
 
 def symbols_by_function(database):
@@ -47,16 +22,6 @@ def stacks(database):
     return {row[0] for row in rows}
 
 
-COLD = """
-#ifndef STORAGE
-#define STORAGE
-#endif
-__attribute__((cold)) APART void rare(void) { SPIN(1); }
-STORAGE APART int parse(int x) { SPIN(99); if (x == 1) { rare(); SPIN(99); rare(); } return x; }
-int main(int argc, char **argv) { return parse(argc); }
-"""
-
-
 @pytest.mark.parametrize("command, symbol", [
     ("gcc", "parse"), ("gcc -g0", "parse"), ("gcc -g0 -DSTORAGE=static", "parse"),
     ("gcc -flto", "parse"), ("gcc -g0 -fvisibility=hidden -fuse-ld=gold", "parse"),
@@ -64,20 +29,6 @@ int main(int argc, char **argv) { return parse(argc); }
 def test_a_cold_part_counts_as_its_function(tmp_path, command, symbol):
     binary = compile_files(tmp_path, {"a.c": COLD}, *command.split())
     assert symbols_by_function(profile(binary, "parse")) == [("parse", symbol, f"{symbol}.cold")]
-
-
-def assembled(directory, *files):
-    """Each file is a list of functions. Names joined by = are aliases, with their binding first."""
-    texts = {}
-    for number, functions in enumerate(files):
-        lines = [f'.file "f{number}.c"']
-        for aliases in functions:
-            names = [name.split(":")[-1] for name in aliases.split("=")]
-            lines += [f'.{kind} "{name}"' for kind, name in re.findall(r"(\w+):([^=]+)", aliases)]
-            lines += [f'.type "{name}", "function"\n"{name}":' for name in names]
-            lines += ["nop", *(f'.size "{name}", . - "{name}"' for name in names)]
-        texts[f"f{number}.S"] = "\n".join(lines) + "\n"
-    return compile_files(directory, texts, "gcc", "-g0", "-shared", "-nostdlib")
 
 
 def test_every_kind_of_copy_counts_as_its_function(tmp_path):
@@ -126,13 +77,6 @@ def test_versions_and_internal_names_are_left_out(tmp_path, debug):
         """}, "gcc", debug, "-shared", "-fPIC", "-Wl,--version-script=versions")
     assert symbols_by_function(profile(binary, "crunch|put")) == [
         ("crunch", "crunch@@V1"), ("put", "__lib_put")]
-
-
-NAMESAKES = {
-    "main.c": "void one(int), two(int); int main(int n, char **v) { one(n); two(n); }",
-    "a/util.c": "static APART void helper(int n) { SPIN(n); } void one(int n) { helper(n); }",
-    "b/util.c": "static APART void helper(int n) { SPIN(n * 3); } void two(int n) { helper(n); }",
-}
 
 
 @pytest.mark.parametrize("command", [
