@@ -16,6 +16,7 @@ struct event_state {
 	bool is_examined;
 	enum event_role role;
 	const struct tracepoint *tracepoint;
+	uint32_t stream; /* of its samples that carry no id */
 
 	/* Set by its first reading, whose rows depend on them. */
 	bool is_placed;

@@ -10,6 +10,16 @@ static uint64_t period_of(const struct perf_sample *sample, const struct perf_at
 	return attr->flags & ATTR_FREQ || !attr->sample_period ? 1 : attr->sample_period;
 }
 
+static uint32_t stream_of_sample(struct decoder *decoder, struct event_state *event,
+				 const struct perf_record *record, const struct perf_origin *origin)
+{
+	if (record_has_id(record, origin))
+		return stream_of_record(&decoder->streams, record, origin);
+	if (UNLIKELY(!event->stream))
+		event->stream = model_stream(decoder->model, record->event, NO_CPU, 0);
+	return event->stream;
+}
+
 bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 {
 	const struct perf_attr *attr = &decoder->info->events.items[record->event].attr;
@@ -29,7 +39,7 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 
 	/* Member by member, since clearing the whole first shows in the time of a conversion. */
 	sample.event = record->event;
-	sample.stream = stream_of_record(&decoder->streams, record, origin);
+	sample.stream = stream_of_sample(decoder, event, record, origin);
 	sample.thread = origin->fields & SAMPLE_TID
 				? model_thread(decoder->model, origin->pid, origin->tid)
 				: 0;
