@@ -96,6 +96,7 @@ static bool write_header(struct session *s)
 	}
 	machine_describe(&description, CLOCK_MONOTONIC, &s->events->arena);
 	put_maps(s, &records);
+	run_put_filters(s->events, &s->target, &records, recorded_id(0));
 	return output_start(&s->output, &description, s->err) &&
 	       (output_write(&s->output, records.chars, records.length) ||
 		output_finish(&s->output, s->err));
@@ -288,6 +289,7 @@ bool count_run(const struct count_options *options, struct event_list *events,
 		is_good = run_once(&s);
 	if (results->runs.count && options->output)
 		is_good = output_finish(&s.output, err) && is_good;
+	results->is_cpu_wide = s.target.kind == TARGET_CPUS;
 	output_close(&s.output);
 	watch_close(&s.watch);
 	run_log_free(&s.log);

@@ -48,6 +48,7 @@ struct count_options {
 
 struct count_results {
 	VEC(struct count_round) runs;
+	bool is_cpu_wide;
 	int status; /* of the first run that failed, or 0 */
 };
 
@@ -64,7 +65,9 @@ struct count_statistics {
 };
 
 #define COUNT_ELAPSED SIZE_MAX
+#define COUNT_USER (SIZE_MAX - 1)
+#define COUNT_SYSTEM (SIZE_MAX - 2)
 
-/* Of one event, or of the elapsed nanoseconds. */
+/* Of one event, or of one of those three times, in nanoseconds. */
 struct count_statistics count_statistics(const struct count_round *rounds, size_t count,
 					 size_t event);

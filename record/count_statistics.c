@@ -4,6 +4,8 @@
 
 static double value_of(const struct count_round *round, size_t event)
 {
+	if (event == COUNT_USER || event == COUNT_SYSTEM)
+		return event == COUNT_USER ? round->user_ns : round->system_ns;
 	return event == COUNT_ELAPSED ? (double)round->elapsed_ns : round->counts[event].estimate;
 }
 
@@ -14,7 +16,7 @@ struct count_statistics count_statistics(const struct count_round *rounds, size_
 
 	for (size_t i = 0; i < count; i++) {
 		sum += value_of(&rounds[i], event);
-		if (event != COUNT_ELAPSED) {
+		if (event < COUNT_SYSTEM) {
 			raw_sum += rounds[i].counts[event].value;
 			enabled += rounds[i].counts[event].enabled;
 			running += rounds[i].counts[event].running;

@@ -44,6 +44,18 @@ static struct cpu_time time_of_cpu(const char *stat, int32_t cpu)
 	return from_ticks(user + nice, system + hard_interrupts + soft_interrupts);
 }
 
+static struct cpu_time time_of_cgroup(const char *directory)
+{
+	AUTO_FREE char *stat = system_line("%s/cpu.stat", directory);
+	AUTO_FREE char *user = system_field(stat ?: "", "user_usec");
+	AUTO_FREE char *system = system_field(stat ?: "", "system_usec");
+
+	if (!user || !system)
+		return unknown;
+	return (struct cpu_time){ strtoll(user, NULL, 10) * NS_PER_MICROSECOND,
+				  strtoll(system, NULL, 10) * NS_PER_MICROSECOND };
+}
+
 static struct cpu_time combine(struct cpu_time a, int sign, struct cpu_time b)
 {
 	if (a.user_ns == PERF_UNKNOWN || b.user_ns == PERF_UNKNOWN)
@@ -59,6 +71,8 @@ static struct cpu_time time_of_target(const struct target *target)
 		target->is_whole_processes ? &target->pids : &target->threads;
 	struct cpu_time sum = { 0 };
 
+	if (target->cgroup)
+		return target->is_cpu_subset ? unknown : time_of_cgroup(target->cgroup);
 	if (target->kind == TARGET_CPUS) {
 		AUTO_FREE char *stat = system_line("/proc/stat");
 
@@ -106,7 +120,7 @@ void run_log_begin(struct run_log *log, const struct target *target, clockid_t c
 	*log = (struct run_log){ target, clock, .at_start = time_of_target(target) };
 	vec_each(cpu, &target->online)
 		number_set_add(&log->online, *cpu);
-	log->run.target = kinds[target->kind];
+	log->run.target = target->cgroup ? PERF_TARGET_CGROUP : kinds[target->kind];
 	log->run.start = system_time(clock);
 }
 
@@ -183,4 +197,26 @@ void run_log_free(struct run_log *log)
 {
 	number_set_free(&log->online);
 	vec_free(&log->changes);
+}
+
+static void put_metadata(struct text *out, uint64_t id, const char *key, const char *value)
+{
+	AUTO(text_free) struct text pair = { 0 };
+
+	text_add_bytes(&pair, key, strlen(key) + 1);
+	text_add_bytes(&pair, value, strlen(value) + 1);
+	perf_put_update(out, UPDATE_METADATA, id, pair.chars, pair.length);
+}
+
+void run_put_filters(const struct event_list *events, const struct target *target, struct text *out,
+		     uint64_t any_id)
+{
+	if (target->cgroup)
+		put_metadata(out, any_id, "cgroup", target->cgroup);
+	vec_each(event, events) {
+		AUTO_FREE char *key = xasprintf("filter.%s", event->name);
+
+		if (event->filter)
+			put_metadata(out, any_id, key, event->filter);
+	}
 }

@@ -1,9 +1,9 @@
 /* What happened during one run besides its events, so that the numbers can be audited. */
 #pragma once
 
-#include "record/watch.h"
-
 #include "formats/perf/write/records.h"
+#include "record/events/event_list.h"
+#include "record/watch.h"
 
 struct cpu_time {
 	int64_t user_ns, system_ns; /* PERF_UNKNOWN when they are */
@@ -32,3 +32,7 @@ bool run_log_has_cpu_changes(const struct run_log *log);
 /* Appends the records, which perf reads only if `any_id` is that of an event. */
 void run_log_put(const struct run_log *log, struct text *out, uint64_t any_id);
 void run_log_free(struct run_log *log);
+
+/* Appends what narrows the events without showing in their attrs: the cgroup and the filters. */
+void run_put_filters(const struct event_list *events, const struct target *target, struct text *out,
+		     uint64_t any_id);

@@ -1,5 +1,7 @@
 #include "record/target.h"
 
+#include "record/machine/cgroup.h"
+
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
 
 bool target_online_cpus(struct number_set *cpus, struct error *err)
@@ -69,6 +71,10 @@ bool target_resolve(struct target *target, const struct target_options *options,
 	if (!target_online_cpus(&target->online, err) ||
 	    !choose_cpus(target, options->cpus, notice, err))
 		return false;
+	if (options->cgroup && (options->pids || options->tids))
+		return fail(err, "-G and -p or -t both choose tasks: give one or the other");
+	if (options->cgroup && !(target->cgroup = cgroup_find(options->cgroup, err)))
+		return false;
 	if (options->pids || options->tids) {
 		if (options->is_system_wide)
 			return fail(err, "-a measures every task, and -p and -t only some: give "
@@ -78,7 +84,7 @@ bool target_resolve(struct target *target, const struct target_options *options,
 		return add_tasks(target, options->pids, true, err) &&
 		       add_tasks(target, options->tids, false, err);
 	}
-	if (options->is_system_wide || options->cpus || !options->command) {
+	if (options->is_system_wide || options->cpus || options->cgroup || !options->command) {
 		target->kind = TARGET_CPUS;
 		number_set_add(&target->threads, -1);
 	}
@@ -116,6 +122,7 @@ void target_set_command(struct target *target, int32_t pid)
 
 void target_free(struct target *target)
 {
+	free(target->cgroup);
 	number_set_free(&target->online);
 	number_set_free(&target->cpus);
 	number_set_free(&target->pids);

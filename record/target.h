@@ -7,7 +7,7 @@
 
 /* As on the command line. NULL is absent. */
 struct target_options {
-	const char *cpus, *pids, *tids;
+	const char *cpus, *pids, *tids, *cgroup;
 	bool is_system_wide;
 	char *const *command;
 };
@@ -24,6 +24,7 @@ struct target {
 	struct number_set pids;	      /* of the processes that the threads are in */
 	struct number_set whole_pids; /* those of them that -p names */
 	struct number_set threads;    /* -1 alone for TARGET_CPUS; grows as counters open */
+	char *cgroup;		      /* the directory that TARGET_CPUS is limited to, or NULL */
 	bool is_whole_processes;      /* -p alone */
 	bool is_cpu_subset;
 };

@@ -37,10 +37,9 @@ static bool parse_options(const struct args *args, struct count_options *out,
 	if (out->frees_output && out->output && strcmp(out->output, "-") == 0)
 		return fail(err, "-o - and --format both need standard output; give -o a file");
 	if (!args->operands.count && !args_has(args, "all-cpus") && !args_has(args, "cpu") &&
-	    !args_has(args, "pid"))
-		return fail(
-			err,
-			"stat needs a command, or one of -a, -C and -p (see 'pconv stat --help')");
+	    !args_has(args, "pid") && !args_has(args, "cgroup"))
+		return fail(err, "stat needs a command, or one of -a, -C, -G and -p (see 'pconv "
+				 "stat --help')");
 	return true;
 }
 

@@ -38,31 +38,41 @@ static bool describe(sqlite3 *db, const struct event_list *events, struct error 
 		const struct event *event = &events->items[i];
 		AUTO_FREE char *insert = db_format(
 			"INSERT INTO _event (id, recording_id, name, leader_id, position, type, "
-			"config, pmu, sample_type, read_format, flags) "
-			"VALUES (%d, 1, %Q, 0, 0, %u, %lld, %Q, 0, 0, 0);",
+			"config, pmu, sample_type, read_format, flags, scale) "
+			"VALUES (%d, 1, %Q, 0, 0, %u, %lld, %Q, 0, 0, %lld, nullif(%!.17g, 0));",
 			(int)i, event->name, event->attr.type, (long long)event->attr.config,
-			event->pmu);
+			event->pmu, (long long)event->attr.flags, event->scale);
 
 		text_add(&sql, insert);
 	}
 	return db_run(db, sql.chars, err);
 }
 
-static bool store_parts(sqlite3 *db, const struct count_parts *parts, struct error *err)
+static bool store_parts(sqlite3 *db, const struct count_parts *parts, uint64_t elapsed_ns,
+			struct error *err)
 {
 	AUTO(text_free) struct text sql = { 0 };
 
 	text_add(&sql, "DELETE FROM _stream; DELETE FROM _counter_summary;");
 	vec_each(part, parts)
-		text_printf(&sql,
-			    "INSERT INTO _stream (event_id, cpu, target_tid) "
-			    "VALUES (%" PRIu32 ", nullif(%" PRId32 ", -1), %" PRId32 ");"
-			    "INSERT INTO _counter_summary (stream_id, source, readings, backwards, "
-			    "value, enabled, running) VALUES (last_insert_rowid(), 1, 1, 0, "
-			    "%" PRIu64 ", %" PRIu64 ", %" PRIu64 ");",
-			    part->event, part->cpu, part->tid, part->value, part->enabled,
-			    part->running);
+		text_printf(
+			&sql,
+			"INSERT INTO _stream (event_id, cpu, target_tid) "
+			"VALUES (%" PRIu32 ", nullif(%" PRId32 ", -1), %" PRId32 ");"
+			"INSERT INTO _counter_summary (stream_id, source, readings, backwards, "
+			"value, enabled, running, last_ts) VALUES (last_insert_rowid(), 1, 1, 0, "
+			"%" PRIu64 ", %" PRIu64 ", %" PRIu64 ", %" PRIu64 ");",
+			part->event, part->cpu, part->tid, part->value, part->enabled,
+			part->running, elapsed_ns);
 	return db_run(db, sql.chars, err);
+}
+
+static bool derive(sqlite3 **db, const struct event_list *events, const struct count_parts *parts,
+		   uint64_t elapsed_ns, struct error *err)
+{
+	if (!*db && !((*db = db_open_scratch(err)) && describe(*db, events, err)))
+		return false;
+	return store_parts(*db, parts, elapsed_ns, err) && db_derive_facts(*db, err);
 }
 
 static bool has_missed_time(const struct count *count)
@@ -79,9 +89,7 @@ bool counts_scale(sqlite3 **db, const struct event_list *events, const struct co
 		is_needed |= has_missed_time(&counts[i]);
 	if (!is_needed)
 		return true;
-	if (!*db && !((*db = db_open_scratch(err)) && describe(*db, events, err)))
-		return false;
-	if (!store_parts(*db, parts, err) || !db_derive_facts(*db, err))
+	if (!derive(db, events, parts, 0, err))
 		return false;
 
 	AUTO_FINALIZE sqlite3_stmt *row =
@@ -95,5 +103,48 @@ bool counts_scale(sqlite3 **db, const struct event_list *events, const struct co
 						  ? NAN
 						  : sqlite3_column_double(row, 1);
 	}
+	return row && db_ended_well(row, err);
+}
+
+/* Each mean is scaled already, so it stands as one counter that ran all the time. */
+static void add_means(struct count_parts *parts, const struct event_list *events,
+		      const struct count_results *results)
+{
+	const int32_t cpu = results->is_cpu_wide ? 0 : -1, tid = results->is_cpu_wide ? -1 : 1;
+
+	for (uint32_t i = 0; i < events->count; i++) {
+		const double mean =
+			count_statistics(results->runs.items, results->runs.count, i).mean;
+
+		if (!isnan(mean))
+			vec_push(parts, { i, cpu, tid, llround(mean), 1, 1 });
+	}
+}
+
+bool counts_derive(sqlite3 **db, const struct event_list *events,
+		   const struct count_results *results, struct count_metric *metrics,
+		   struct arena *texts, struct error *err)
+{
+	const double elapsed_ns =
+		count_statistics(results->runs.items, results->runs.count, COUNT_ELAPSED).mean;
+	struct count_parts parts = { 0 };
+
+	add_means(&parts, events, results);
+
+	const bool is_derived = derive(db, events, &parts, llround(elapsed_ns), err);
+	AUTO_FINALIZE sqlite3_stmt *row =
+		is_derived
+			? db_prepare(*db, "SELECT event_id, name, title, unit, value FROM metric",
+				     err)
+			: NULL;
+
+	vec_free(&parts);
+	while (row && db_next_row(row))
+		metrics[sqlite3_column_int(row, 0)] = (struct count_metric){
+			arena_strdup(texts, db_column_text(row, 1)),
+			arena_strdup(texts, db_column_text(row, 2)),
+			arena_strdup(texts, db_column_text(row, 3)),
+			sqlite3_column_double(row, 4),
+		};
 	return row && db_ended_well(row, err);
 }

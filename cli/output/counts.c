@@ -7,12 +7,13 @@
 #include <math.h>
 
 #define COLUMNS                                                                                    \
-	"event, value, stddev, unit, raw_value, running_percent, status, runs, interval_end_ns"
+	"event, value, stddev, unit, raw_value, running_percent, status, runs, interval_end_ns, "  \
+	"metric, metric_value, metric_unit, user_ns, system_ns"
 #define ELAPSED_NAME "elapsed"
 #define PERCENT 100.0
 
 enum {
-	COLUMN_COUNT = 9,
+	COLUMN_COUNT = 14,
 	DIGITS_PER_GROUP = 3,
 	VALUE_WIDTH = 18,
 	UNIT_WIDTH = 6,
@@ -25,6 +26,8 @@ struct line {
 	double scale;
 	size_t runs;
 	uint64_t interval_end_ns; /* 0 for a total */
+	struct count_metric metric;
+	double user_ns, system_ns; /* NAN but beside the elapsed time */
 };
 
 static const char *status_of(const struct event *event, const struct count_statistics *statistics)
@@ -39,11 +42,22 @@ static const char *status_of(const struct event *event, const struct count_stati
 static struct line line_of(const struct event_list *events, size_t index,
 			   const struct count_round *rounds, size_t count)
 {
-	struct line line = {
-		ELAPSED_NAME, "ns", "counted", count_statistics(rounds, count, index), 1, count, 0
-	};
+	struct line line = { ELAPSED_NAME,
+			     "ns",
+			     "counted",
+			     count_statistics(rounds, count, index),
+			     1,
+			     count,
+			     .user_ns = NAN,
+			     .system_ns = NAN };
 
 	if (index == COUNT_ELAPSED) {
+		line.user_ns = count_statistics(rounds, count, COUNT_USER).mean;
+		line.system_ns = count_statistics(rounds, count, COUNT_SYSTEM).mean;
+	} else if (index >= events->count) {
+		line.event = index == COUNT_USER ? "user" : "system";
+	}
+	if (index >= events->count) {
 		line.statistics.raw_mean = line.statistics.mean;
 		return line;
 	}
@@ -77,6 +91,14 @@ static void add_grouped(struct text *out, double value, int decimals)
 static bool hides_fraction(double mean)
 {
 	return mean < 10 && mean != floor(mean);
+}
+
+static void say_metric(const struct count_metric *metric, const char *event)
+{
+	const bool is_percent = strcmp(metric->unit, "%") == 0;
+
+	say("%*.2f %-*s %-*s  (from %s)", VALUE_WIDTH, metric->value, UNIT_WIDTH,
+	    is_percent ? "%" : "", NAME_WIDTH, metric->title, event);
 }
 
 static void say_line(const struct line *line)
@@ -126,6 +148,11 @@ static bool insert_line(sqlite3_stmt *insert, const struct line *line, struct er
 	sqlite3_bind_text(insert, ++column, line->status, -1, SQLITE_STATIC);
 	sqlite3_bind_int64(insert, ++column, line->runs);
 	bind_number(insert, ++column, line->interval_end_ns ? (double)line->interval_end_ns : NAN);
+	sqlite3_bind_text(insert, ++column, line->metric.name, -1, SQLITE_STATIC);
+	bind_number(insert, ++column, line->metric.name ? line->metric.value : NAN);
+	sqlite3_bind_text(insert, ++column, line->metric.unit, -1, SQLITE_STATIC);
+	bind_number(insert, ++column, line->user_ns);
+	bind_number(insert, ++column, line->system_ns);
 	return db_step_once(insert, err);
 }
 
@@ -178,22 +205,55 @@ void count_printer_interval(const struct event_list *events, const struct count_
 	}
 }
 
+static bool add_events(const struct count_printer *printer, const struct event_list *events,
+		       const struct count_results *results, const struct count_metric *metrics,
+		       struct error *err)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		struct line line = line_of(events, i, results->runs.items, results->runs.count);
+
+		line.metric = metrics[i];
+		if (!add_line(printer, &line, err))
+			return false;
+	}
+	return true;
+}
+
+/* Scripts take the last row for the elapsed time, so only people get rows for the other two. */
+static bool add_times(const struct count_printer *printer, const struct event_list *events,
+		      const struct count_results *results, struct error *err)
+{
+	static const size_t times[] = { COUNT_ELAPSED, COUNT_USER, COUNT_SYSTEM };
+
+	for (size_t i = 0; i < (printer->db ? 1 : COUNT_OF(times)); i++) {
+		const struct line line =
+			line_of(events, times[i], results->runs.items, results->runs.count);
+
+		if (!isnan(line.statistics.mean) && !add_line(printer, &line, err))
+			return false;
+	}
+	return true;
+}
+
 bool count_printer_totals(struct count_printer *printer, const struct event_list *events,
 			  const struct count_results *results, struct error *err)
 {
 	const size_t runs = results->runs.count;
+	AUTO(arena_free) struct arena texts = { 0 };
+	AUTO_FREE struct count_metric *metrics = xcalloc(events->count, sizeof(*metrics));
 
+	if (!counts_derive(&printer->scaling_db, events, results, metrics, &texts, err))
+		say_warning("no figures could be derived from the counts: %s", err->message);
 	if (!printer->db && runs > 1)
 		say("Mean of %zu runs, +- the standard deviation:", runs);
 	else if (!printer->db)
 		say("Counts:");
-	for (size_t i = 0; i <= events->count; i++) {
-		const struct line line = line_of(events, i < events->count ? i : COUNT_ELAPSED,
-						 results->runs.items, runs);
-
-		if (!add_line(printer, &line, err))
-			return false;
-	}
+	if (!add_events(printer, events, results, metrics, err) ||
+	    !add_times(printer, events, results, err))
+		return false;
+	for (size_t i = 0; !printer->db && i < events->count; i++)
+		if (metrics[i].name)
+			say_metric(&metrics[i], events->items[i].name);
 	if (!printer->db)
 		return true;
 

@@ -13,12 +13,14 @@ enum audit_update {
 	UPDATE_RUN = 0x70630000, /* "pc" */
 	UPDATE_CHANGE,		 /* of the run before it */
 	UPDATE_TOTAL,		 /* of the record's id */
+	UPDATE_METADATA,	 /* a key and a value, each ending in a NUL */
 };
 
 enum perf_target {
 	PERF_TARGET_COMMAND,
 	PERF_TARGET_TASKS,
 	PERF_TARGET_CPUS,
+	PERF_TARGET_CGROUP,
 };
 
 /* docs/schema.md describes these three, as the views run, run_change and stream_total. */

@@ -62,10 +62,14 @@ static bool relax(const struct event *event, struct perf_attr *attr)
 static int open_event(const struct opening *opening, struct event *event,
 		      const struct counter *place, int leader_fd)
 {
+	/* A task may join a cgroup after it has mapped its code, and a package belongs to none. */
+	const char *cgroup =
+		event->is_side_band || event->is_uncore ? NULL : opening->target->cgroup;
 	struct perf_attr attr = event->attr;
 	int fd;
 
-	while ((fd = kernel_open_event(&attr, place->tid, place->cpu, leader_fd)) < 0) {
+	while ((fd = cgroup ? kernel_open_in_cgroup(&attr, cgroup, place->cpu, leader_fd)
+			    : kernel_open_event(&attr, place->tid, place->cpu, leader_fd)) < 0) {
 		/* Joining a group whose thread has just ended fails with other numbers too. */
 		if (kernel_has_task_ended(place->tid))
 			errno = ESRCH;
@@ -101,6 +105,16 @@ static bool may_go_without(const struct opening *opening, const struct refused_e
 	return true;
 }
 
+static bool set_filter(const struct event *event, int fd, struct error *err)
+{
+	if (!event->filter || ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter) == 0)
+		return true;
+	return fail(err,
+		    "the kernel rejects the filter '%s' for %s (%s); it may compare the fields in "
+		    "tracefs's events/%s/format",
+		    event->filter, event->name, strerror(errno), event->tracepoint);
+}
+
 static bool open_group_at(struct opening *opening, struct counter place)
 {
 	struct event *group = &opening->counters->events->items[opening->first];
@@ -115,6 +129,8 @@ static bool open_group_at(struct opening *opening, struct counter place)
 			ioctl(place.fd, PERF_EVENT_IOC_ID, &place.id);
 			vec_push(opening->counters, place);
 			leader_fd = leader_fd < 0 ? place.fd : leader_fd;
+			if (!set_filter(&group[i], place.fd, opening->err))
+				return false;
 			continue;
 		}
 		if (errno == ESRCH) /* the thread has just ended */

@@ -15,6 +15,7 @@ struct event {
 	const char *pmu;	 /* where it is bound to one */
 	const char *cpus;	 /* those that it can be opened on, as a list; NULL for all */
 	const char *tracepoint;	 /* "system/name" */
+	const char *filter;	 /* of --filter */
 	const char *alias_terms; /* what sysfs says that its name stands for */
 	bool is_member;		 /* of the group that the nearest earlier non-member leads */
 	bool is_per_core_type;	 /* one of several that cover a hybrid CPU */

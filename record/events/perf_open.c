@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <sys/resource.h>
@@ -23,13 +24,29 @@ static const struct perf_attr harmless = {
 	.flags = ATTR_DISABLED | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV,
 };
 
-int kernel_open_event(const struct perf_attr *attr, int32_t tid, int32_t cpu, int leader_fd)
+static int open_with(const struct perf_attr *attr, int32_t tid, int32_t cpu, int leader_fd,
+		     unsigned long flags)
 {
 	struct perf_attr sized = *attr;
 
 	/* Every kernel takes a longer attr than its own, so long as the rest is zero. */
 	sized.size = sizeof(sized);
-	return syscall(SYS_perf_event_open, &sized, tid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
+	return syscall(SYS_perf_event_open, &sized, tid, cpu, leader_fd,
+		       flags | PERF_FLAG_FD_CLOEXEC);
+}
+
+int kernel_open_event(const struct perf_attr *attr, int32_t tid, int32_t cpu, int leader_fd)
+{
+	return open_with(attr, tid, cpu, leader_fd, 0);
+}
+
+int kernel_open_in_cgroup(const struct perf_attr *attr, const char *cgroup, int32_t cpu,
+			  int leader_fd)
+{
+	AUTO_CLOSE const int directory = open(cgroup, O_RDONLY | O_CLOEXEC);
+
+	return directory < 0 ? -1
+			     : open_with(attr, directory, cpu, leader_fd, PERF_FLAG_PID_CGROUP);
 }
 
 static bool opens(const struct perf_attr *attr, int32_t tid, int32_t cpu)
@@ -166,7 +183,8 @@ static bool explain_denial(const struct refused_event *refused, struct error *er
 
 	if (geteuid() != 0) {
 		if (refused->tid == -1 && level > ALLOWS_WHOLE_CPUS)
-			return needs_paranoia(err, "measuring whole CPUs (-a, -C, or no command)",
+			return needs_paranoia(err,
+					      "measuring whole CPUs (-a, -C, -G, or no command)",
 					      ALLOWS_WHOLE_CPUS);
 		if (!(attr->flags & ATTR_EXCLUDE_KERNEL) && level > ALLOWS_KERNEL)
 			return needs_paranoia(err, "measuring the kernel", ALLOWS_KERNEL);
@@ -226,8 +244,7 @@ static bool explain_rejection(const struct refused_event *refused, struct error 
 		return fail(err,
 			    "this machine has no hardware PMU, as is common in virtual machines; "
 			    "use a software event such as cpu-clock, or enable the virtual PMU");
-	return fail(err, "this machine's PMU has no such event; %s/*/events lists those it has",
-		    this_machine.pmus);
+	return fail(err, "this machine's PMU has no such event; 'pconv list' shows those it has");
 }
 
 static bool explain(const struct refused_event *refused, struct error *err)

@@ -12,6 +12,9 @@ struct kernel_abilities {
 
 /* A descriptor, or -1 with errno. */
 int kernel_open_event(const struct perf_attr *attr, int32_t tid, int32_t cpu, int leader_fd);
+/* The same for the tasks of the cgroup whose directory this is. */
+int kernel_open_in_cgroup(const struct perf_attr *attr, const char *cgroup, int32_t cpu,
+			  int leader_fd);
 /* Whether the event can be opened on this process. */
 bool kernel_accepts(const struct perf_attr *attr);
 /* Also true of one that is still exiting. Keeps errno. */

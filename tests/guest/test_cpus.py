@@ -32,6 +32,7 @@ def test_stat_keeps_the_numbers_of_a_subset(cpus):
 def test_missing_cpus_are_named(cpus):
     assert "those online are 0,2-3" in cpus("offline-listed").said
     assert "CPUs went offline" in cpus("unplugged").said
+    assert cpus("unplugged").ask("SELECT kind, cpu FROM run_change") == [("cpu_offline", 1)]
     assert cpus("offline-only").status == 2
     assert "choose from 0,2-3" in cpus("offline-only").said
 

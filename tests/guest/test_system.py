@@ -25,3 +25,22 @@ def test_a_signal_ends_a_session_without_a_command(system, signal):
     assert system(f"{signal}-end").status == 0
     assert system(signal).ask("SELECT is_complete FROM recording") == [(1,)]
     assert (int(system("bystander").printed),) in system(signal).ask("SELECT pid FROM process")
+
+
+def test_a_cgroup_leaves_out_other_tasks(system):
+    cgroup = system("cgroup")
+    comms = cgroup.ask("SELECT DISTINCT comm FROM sample")
+    assert ("inside",) in comms and ("demo",) not in comms
+    assert cgroup.ask("SELECT target, target_user_ns > 0 FROM run") == [("cgroup", 1)]
+    assert system("cgroup-stat").ask("SELECT value FROM event_count") == [(0,)]
+
+
+def test_the_busy_time_of_whole_cpus_is_stored(system):
+    assert system("group").ask("SELECT target, target_user_ns > 0 FROM run") == [("cpus", 1)]
+
+
+@pytest.mark.parametrize("flag", ["-N", "--buildid-mmap"])
+def test_another_recorder_spoils_no_build_id(system, flag):
+    beside = system(f"beside{flag}")
+    assert ("hot",) in beside.ask("SELECT function FROM sample")
+    assert beside.ask("SELECT length(build_id) > 0 FROM dso WHERE name = 'demo'") == [(1,)]

@@ -14,8 +14,8 @@ CREATE TABLE _run (
 ) WITHOUT ROWID;
 CREATE VIEW run AS
 SELECT recording_id, run, start_ts, end_ts, CAST(end_ts - start_ts AS INTEGER) AS duration_ns,
-       CAST(CASE target WHEN 0 THEN 'command' WHEN 1 THEN 'tasks' WHEN 2 THEN 'cpus' END
-            AS TEXT) AS target,
+       CAST(CASE target WHEN 0 THEN 'command' WHEN 1 THEN 'tasks' WHEN 2 THEN 'cpus'
+              WHEN 3 THEN 'cgroup' END AS TEXT) AS target,
        was_interrupted, pid, exit_status, signal, user_ns, system_ns,
        target_user_ns, target_system_ns
 FROM _run;

@@ -209,6 +209,10 @@ static void read_event_update(struct info_builder *b, struct cursor *c)
 		event->scale = c->overrun ? 0 : scale;
 	} else if (kind >= UPDATE_RUN && kind <= UPDATE_TOTAL) {
 		read_audit(&b->info, c, kind, id);
+	} else if (kind == UPDATE_METADATA) {
+		AUTO_FREE char *key = xasprintf("pconv.%s", cursor_c_string(c));
+
+		info_set_metadata(b, key, "%s", cursor_c_string(c));
 	}
 }
 
