@@ -1,5 +1,6 @@
 #include "record/target.h"
 
+#include "record/events/perf_open.h"
 #include "record/machine/cgroup.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
@@ -73,7 +74,8 @@ bool target_resolve(struct target *target, const struct target_options *options,
 		return false;
 	if (options->cgroup && (options->pids || options->tids))
 		return fail(err, "-G and -p or -t both choose tasks: give one or the other");
-	if (options->cgroup && !(target->cgroup = cgroup_find(options->cgroup, err)))
+	if (options->cgroup && (!(target->cgroup = cgroup_find(options->cgroup, err)) ||
+				!kernel_probe_cgroup(target->cgroup, target->cpus.items[0], err)))
 		return false;
 	if (options->pids || options->tids) {
 		if (options->is_system_wide)

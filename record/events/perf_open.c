@@ -49,6 +49,18 @@ int kernel_open_in_cgroup(const struct perf_attr *attr, const char *cgroup, int3
 			     : open_with(attr, directory, cpu, leader_fd, PERF_FLAG_PID_CGROUP);
 }
 
+bool kernel_probe_cgroup(const char *cgroup, int32_t cpu, struct error *err)
+{
+	AUTO_CLOSE const int fd = kernel_open_in_cgroup(&harmless, cgroup, cpu, -1);
+
+	return fd >= 0 || errno == EACCES || errno == EPERM ||
+	       fail(err,
+		    "%s lacks the perf_event controller (%s); the kernel needs CONFIG_CGROUP_PERF, "
+		    "and adds it once any controller is written to the root's "
+		    "cgroup.subtree_control",
+		    cgroup, strerror(errno));
+}
+
 static bool opens(const struct perf_attr *attr, int32_t tid, int32_t cpu)
 {
 	AUTO_CLOSE const int fd = kernel_open_event(attr, tid, cpu, -1);

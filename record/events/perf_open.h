@@ -15,6 +15,8 @@ int kernel_open_event(const struct perf_attr *attr, int32_t tid, int32_t cpu, in
 /* The same for the tasks of the cgroup whose directory this is. */
 int kernel_open_in_cgroup(const struct perf_attr *attr, const char *cgroup, int32_t cpu,
 			  int leader_fd);
+/* Fails if no event can be limited to that cgroup. A lack of permission is left to the events. */
+bool kernel_probe_cgroup(const char *cgroup, int32_t cpu, struct error *err);
 /* Whether the event can be opened on this process. */
 bool kernel_accepts(const struct perf_attr *attr);
 /* Also true of one that is still exiting. Keeps errno. */

@@ -28,6 +28,7 @@ def test_a_signal_ends_a_session_without_a_command(system, signal):
 
 
 def test_a_cgroup_leaves_out_other_tasks(system):
+    assert "lacks the perf_event controller" in system("no-controller").said
     cgroup = system("cgroup")
     comms = cgroup.ask("SELECT DISTINCT comm FROM sample")
     assert ("inside",) in comms and ("demo",) not in comms

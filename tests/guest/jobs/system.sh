@@ -10,6 +10,8 @@ try stat pconv stat -a -e cpu-clock -o stat.data -- true
 
 mount -t cgroup2 none /sys/fs/cgroup
 mkdir /sys/fs/cgroup/box
+record no-controller -G box -- true
+echo +pids > /sys/fs/cgroup/cgroup.subtree_control
 ln -s demo /bin/inside
 boxed='demo spin 100 & sh -c "echo 0 > /sys/fs/cgroup/box/cgroup.procs; exec inside spin 200"; wait'
 record cgroup -e cpu-clock -c 4000000 -G box -- sh -c "$boxed"
