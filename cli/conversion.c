@@ -6,6 +6,7 @@
 #include "cli/signals.h"
 #include "decode/symbols/archive.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -30,6 +31,17 @@ static int64_t written_at_ns(const char *input)
 	return (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec);
 }
 
+/* 0 when unknown. */
+static int64_t created_at_ns(const char *input)
+{
+	struct statx status;
+
+	if (statx(AT_FDCWD, input, 0, STATX_BTIME, &status) != 0 ||
+	    !(status.stx_mask & STATX_BTIME))
+		return 0;
+	return (int64_t)((uint64_t)status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec);
+}
+
 static bool load(struct batch *batch, struct conversion *conversion, struct perf_reader *reader,
 		 struct db_loader *loader)
 {
@@ -50,6 +62,7 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 
 	archive_offer_places(conversion->input, &symbols, &places);
 	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
+	symbols.recording_began_at_ns = created_at_ns(conversion->input);
 	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
 	       db_complete_facts(db_loader_connection(loader), checks_for_database(), err) &&
 	       summary_read(&conversion->summary, db_loader_connection(loader), err) &&

@@ -22,7 +22,7 @@ layer formats/perf base
 layer formats/db base
 layer record 'base|formats/perf'
 layer decode 'base|formats'
-layer decode/model 'base|formats/db|decode/symbols|decode/options'
+layer decode/model 'base|formats/db|decode/symbols|decode/unwind/frame_use|decode/options'
 layer analyze 'base|formats/db'
 
 # The model must not reach a file format through the symbolizer's headers either.

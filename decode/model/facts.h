@@ -97,8 +97,10 @@ struct sample_stack {
 	/* Unaligned u64s. The first, and each after a CONTEXT_ marker, is no return address. */
 	const void *addresses;
 	uint32_t address_count;
-	enum cpu_mode mode; /* of the ip, and of addresses before any marker */
-	bool lacks_ip;	    /* the leaf is elsewhere, so the ip gets a frame of its own */
+	enum cpu_mode mode;	     /* of the ip, and of addresses before any marker */
+	bool lacks_ip;		     /* the leaf is elsewhere, so the ip gets a frame of its own */
+	bool follows_frame_pointers; /* the model may then add callers, and correct `end` */
+	bool has_link_register;	     /* the leaf's caller is there even if the leaf has no frame */
 
 	enum stack_end end;
 };

@@ -24,6 +24,7 @@ static void append_closing_rows(struct model *model)
 	throttles_finish(&model->throttles);
 	waits_finish(&model->waits);
 	dsos_settle(&model->dsos);
+	chain_repair_free(&model->chain_repair);
 	stacks_free_indexes(&model->stacks);
 	profile_free_indexes(&model->profile);
 

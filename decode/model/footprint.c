@@ -39,6 +39,7 @@ static struct footprint measure(const struct model *model, struct footprint own)
 	ADD_VEC(&sum, model->dsos.list);
 	ADD_VEC(&sum, model->stacks.locations);
 	ADD_VEC(&sum, model->stacks.nodes);
+	ADD_VEC(&sum, model->chain_repair.of_node);
 	ADD_VEC(&sum, model->profile.entries);
 	ADD_VEC(&sum, model->streams.list);
 	ADD_VEC(&sum, model->streams.summaries);

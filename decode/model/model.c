@@ -15,6 +15,7 @@ struct model *model_open(struct db_loader *loader, const struct decode_options *
 	m->dsos.diags = diags;
 	maps_init(&m->maps, &m->tasks, &m->dsos, loader);
 	m->stacks.maps = &m->maps;
+	m->chain_repair.stacks = &m->stacks;
 	m->losses = (struct losses){ .streams = streams, .loader = loader };
 	m->throttles = (struct throttles){ .streams = streams, .loader = loader };
 	m->readings = (struct readings){
@@ -36,6 +37,7 @@ void model_free(struct model *m)
 	readings_free(&m->readings);
 	throttles_free(&m->throttles);
 	losses_free(&m->losses);
+	chain_repair_free(&m->chain_repair);
 	stacks_free(&m->stacks);
 	if (m->dsos.symbolizer)
 		symbolizer_free(m->dsos.symbolizer);

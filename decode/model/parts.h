@@ -1,6 +1,7 @@
 /* The parts of the model. Private to decode/model. */
 #pragma once
 
+#include "decode/model/code/chain_repair.h"
 #include "decode/model/counters/counts.h"
 #include "decode/model/counters/readings.h"
 #include "decode/model/counters/throttles.h"
@@ -13,8 +14,8 @@ struct waiting_sample {
 	uint64_t time, ip, period, reading;
 	uint32_t event, task, stream, ip_location;
 	int32_t cpu;
-	uint8_t flags;
-	bool has_time, has_cpu, has_ip;
+	uint8_t flags, end;
+	bool has_time, has_cpu, has_ip, follows_frame_pointers;
 };
 
 /* Samples whose rows and weights wait for their stacks, which are interned in batches. */
@@ -38,6 +39,7 @@ struct model {
 	struct dsos dsos;
 	struct maps maps;
 	struct stacks stacks;
+	struct chain_repair chain_repair;
 	struct readings readings;
 	struct counts counts;
 	struct throttles throttles;

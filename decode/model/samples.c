@@ -10,6 +10,19 @@ enum {
 
 static const struct diag_kind out_of_order = { "out_of_order", SEVERITY_INFO };
 
+static void settle_stack(struct model *model, struct waiting_sample *row, uint32_t *stack)
+{
+	enum stack_end end = row->end;
+
+	if (row->follows_frame_pointers)
+		chain_repair_apply(&model->chain_repair, stack, &end);
+	struct weight *ending = &model->events.list.items[row->event].stack_ends[end];
+
+	ending->samples++;
+	ending->period += row->period;
+	row->flags |= end << FLAG_STACK_END_SHIFT;
+}
+
 void model_end_batch(struct model *model)
 {
 	struct sample_batch *batch = &model->batch;
@@ -19,6 +32,8 @@ void model_end_batch(struct model *model)
 	if (!count)
 		return;
 	stacks_resolve(&model->stacks, stacks);
+	for (size_t i = 0; i < count; i++)
+		settle_stack(model, &batch->rows[i], &stacks[i]);
 	vec_each(share, &batch->shares)
 		share->stack = stacks[share->stack];
 	for (size_t i = 0; i < count; i++) {
@@ -83,8 +98,6 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 	const uint64_t time = sample->has_time && !sample->is_time_made_up ? sample->time : 0;
 	struct waiting_sample *row = &batch->rows[batch->count];
 	struct stack_owner *owner = &batch->last_owner;
-	struct weight *ending =
-		&model->events.list.items[sample->event].stack_ends[sample->stack.end];
 
 	*owner = (struct stack_owner){ .mode = sample->stack.mode, .time = time };
 	*row = (struct waiting_sample){
@@ -95,8 +108,9 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 		.stream = sample->stream
 				  ?: streams_of_event(&model->streams, sample->event, NO_CPU, 0),
 		.cpu = sample->cpu,
-		.flags = sample->mode | (sample->is_exact ? FLAG_EXACT_IP : 0) |
-			 sample->stack.end << FLAG_STACK_END_SHIFT,
+		.flags = sample->mode | (sample->is_exact ? FLAG_EXACT_IP : 0),
+		.end = sample->stack.end,
+		.follows_frame_pointers = sample->stack.follows_frame_pointers,
 		.has_time = sample->has_time,
 		.has_cpu = sample->has_cpu,
 		.has_ip = sample->has_ip,
@@ -108,6 +122,8 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 	}
 	if (UNLIKELY(sample->stack.lacks_ip))
 		row->ip_location = stacks_location(&model->stacks, owner, sample->ip);
+	if (UNLIKELY(sample->stack.has_link_register))
+		model->chain_repair.has_link_register = true;
 	if (sample->stack.frame_count)
 		stacks_request_named(&model->stacks, &sample->stack);
 	else
@@ -120,8 +136,6 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 			     sample->has_cpu ? sample->cpu
 					     : stream_cpu(&model->streams, row->stream),
 			     time, sample->period);
-	ending->samples++;
-	ending->period += sample->period;
 	batch->count++;
 	return ++model->samples;
 }

@@ -12,6 +12,8 @@ enum stack_end {
 	STACK_NO_REGISTERS,	  /* a register or the stack was not recorded */
 	STACK_UNSUPPORTED_ARCH,	  /* no unwinder for this architecture or ABI */
 	STACK_DEFERRED_NOT_FOUND, /* the user part of a deferred chain never came */
+	STACK_NO_FRAME_POINTER,	  /* a chain stops, or goes astray, in code that keeps none */
+	STACK_CALLER_MISSING,	  /* a chain goes on past such code, but has a gap there */
 	STACK_END_COUNT,
 };
 
@@ -28,6 +30,8 @@ static inline const char *stack_end_name(enum stack_end end)
 		[STACK_NO_REGISTERS] = "no_registers",
 		[STACK_UNSUPPORTED_ARCH] = "unsupported_arch",
 		[STACK_DEFERRED_NOT_FOUND] = "deferred_not_found",
+		[STACK_NO_FRAME_POINTER] = "no_frame_pointer",
+		[STACK_CALLER_MISSING] = "caller_missing",
 	};
 
 	return names[end];

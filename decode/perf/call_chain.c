@@ -4,6 +4,7 @@
 
 enum {
 	DEFAULT_KERNEL_DEPTH = 127, /* kernel.perf_event_max_stack, for attrs too old to say */
+	DEEPEST_DEFERRED = 510,	    /* what fits in the page that the kernel unwinds into */
 	DEEPEST_LBR = 32,	    /* for recordings too old to say */
 	MOST_UNWOUND_ENTRIES = 8192,
 };
@@ -98,8 +99,7 @@ static struct perf_words built_chain(const struct chains *chains)
 				    (uint32_t)chains->built.count, false };
 }
 
-static enum stack_end build_deferred(struct chains *chains, const struct perf_attr *attr,
-				     const struct perf_sample *sample)
+static enum stack_end build_deferred(struct chains *chains, const struct perf_sample *sample)
 {
 	const struct perf_words *user = deferred_user_part(chains->deferred, sample);
 
@@ -111,7 +111,7 @@ static enum stack_end build_deferred(struct chains *chains, const struct perf_at
 	}
 	vec_push(&chains->built, CONTEXT_USER);
 	add_words(chains, user, 0, user->count);
-	return end_of_recorded(attr, user);
+	return user->count >= DEEPEST_DEFERRED ? STACK_DEPTH_LIMIT : STACK_WHOLE;
 }
 
 static enum stack_end build_unwound(struct chains *chains, struct chain_owner *owner,
@@ -226,7 +226,8 @@ void chains_build(struct chains *chains, uint32_t thread, const struct perf_attr
 
 	chains->built.count = 0;
 	if (UNLIKELY(chain_is_deferred(&chain))) {
-		end = build_deferred(chains, attr, sample);
+		end = build_deferred(chains, sample);
+		stack->follows_frame_pointers = end != STACK_DEFERRED_NOT_FOUND;
 		chain = built_chain(chains);
 	} else if (sample->fields & SAMPLE_STACK_USER && can_unwind(chains, &owner)) {
 		end = build_unwound(chains, &owner, attr, sample);
@@ -237,8 +238,14 @@ void chains_build(struct chains *chains, uint32_t thread, const struct perf_attr
 		chain = built_chain(chains);
 	} else {
 		end = end_of_recorded(attr, &chain);
-		if (sample->user_registers.values.count && can_unwind(chains, &owner) &&
-		    build_with_leaf_caller(chains, &owner, sample))
+		/* simpleperf's chains may have been unwound, and do not hold return addresses. */
+		stack->follows_frame_pointers = chain.count &&
+						chains->info->dialect != DIALECT_SIMPLEPERF &&
+						!(attr->flags & ATTR_EXCLUDE_CALLCHAIN_USER);
+		stack->has_link_register = sample->user_registers.values.count &&
+					   can_unwind(chains, &owner) &&
+					   build_with_leaf_caller(chains, &owner, sample);
+		if (stack->has_link_register)
 			chain = built_chain(chains);
 	}
 	if (chain.count && has_ip)

@@ -102,6 +102,7 @@ static void add_debug_info(struct object *object, point_list *points)
 		object_load_dwarf(object);
 	if (!object->dwarf)
 		return;
+	dwarf_file_use_package(object->dwarf, object_locate_package(object));
 	const char *missing_unit = dwarf_file_describe(object->dwarf, points->items, points->count,
 						       object->symbols, &object->arena);
 
@@ -109,7 +110,8 @@ static void add_debug_info(struct object *object, point_list *points)
 		note_incomplete(
 			object,
 			object_printf(object, "inlined calls are missing without %s", missing_unit),
-			"put the .dwo file where it was built, or beside the binary");
+			"put the .dwo file where it was built, or it or a .dwp package beside the "
+			"binary");
 	object->report.symbols = "dwarf";
 	object->report.source = object->dwarf_source->path;
 	dwarf_file_close(object->dwarf);

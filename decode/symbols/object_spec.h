@@ -23,6 +23,7 @@ struct symbol_options {
 	 * unknown. Where there is no build id, a binary that was written later lends no names.
 	 */
 	int64_t recording_ended_by_ns;
+	int64_t recording_began_at_ns; /* when its file was made; 0 if unknown */
 };
 
 enum object_kind {

@@ -6,6 +6,7 @@
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/dwarf/dwarf_file.h"
 #include "decode/symbols/jit/jit.h"
+#include "decode/symbols/jit/renamed_maps.h"
 #include "decode/symbols/kernel/choose_kallsyms.h"
 #include "decode/symbols/object_symbols.h"
 #include "decode/symbols/search/debuginfod.h"
@@ -178,7 +179,7 @@ static struct object_spec copy_spec(const struct object_spec *spec, struct arena
 	return copy;
 }
 
-struct object *symbolizer_add(struct symbolizer *symbolizer, const struct object_spec *spec)
+static struct object *object_new(struct symbolizer *symbolizer, const struct object_spec *spec)
 {
 	struct object *object = xcalloc(1, sizeof(*object));
 
@@ -192,6 +193,23 @@ struct object *symbolizer_add(struct symbolizer *symbolizer, const struct object
 	object->report.symbols = "missing";
 	atomic_init(&object->awaited, 2);
 	pthread_mutex_init(&object->search_lock, NULL);
+	return object;
+}
+
+struct object_layout symbolizer_layout(struct symbolizer *symbolizer,
+				       const struct object_spec *spec)
+{
+	struct object *object = object_new(symbolizer, spec);
+	const struct object_layout layout = object_layout(object);
+
+	object_free(object);
+	return layout;
+}
+
+struct object *symbolizer_add(struct symbolizer *symbolizer, const struct object_spec *spec)
+{
+	struct object *object = object_new(symbolizer, spec);
+
 	vec_push(&symbolizer->objects, object);
 	if (spec->kind == OBJECT_ANONYMOUS)
 		object->jit = jit_load(&object->spec, symbolizer->options, symbolizer->info,
@@ -256,6 +274,7 @@ void symbolizer_resolve(struct symbolizer *symbolizer, struct symbol_query *quer
 	vec_each(object, &symbolizer->objects)
 		if (!(*object)->jit && is_last_to_arrive(*object))
 			workers_submit(symbolizer->workers, answer_task, *object);
+	renamed_maps_assign(symbolizer);
 	vec_each(object, &symbolizer->objects)
 		if ((*object)->jit)
 			vec_each(query, &(*object)->queries)

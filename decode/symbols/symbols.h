@@ -7,7 +7,7 @@
 
 #include "base/diag.h"
 #include "base/workers.h"
-#include "decode/symbols/object_spec.h"
+#include "decode/symbols/object_layout.h"
 #include "decode/symbols/symbol_query.h"
 
 struct perf_info;
@@ -22,6 +22,9 @@ struct symbolizer *symbolizer_new(const struct symbol_options *options,
 				  struct diags *diags);
 void symbolizer_free(struct symbolizer *symbolizer);
 
+/* Looks for a binary and waits for that, but adds no object and notes no diagnostic. */
+struct object_layout symbolizer_layout(struct symbolizer *symbolizer,
+				       const struct object_spec *spec);
 /* Returns at once. */
 struct object *symbolizer_add(struct symbolizer *symbolizer, const struct object_spec *spec);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "decode/symbols/elf/elf_file.h"
 #include "decode/symbols/search/find_binary.h"
+#include "decode/unwind/branch.h"
 
 #include <unistd.h>
 
@@ -106,13 +107,36 @@ static Dwarf_CFI *debug_frame(struct cfi_file *file)
 	return file->dwarf ? dwarf_getcfi(file->dwarf) : NULL;
 }
 
-static bool find_address(const struct cfi_file *file, uint64_t offset, uint64_t *address)
+bool cfi_file_address(const struct cfi_file *file, uint64_t offset, uint64_t *address)
 {
 	vec_each(segment, &file->segments)
 		if (offset - segment->offset < segment->size) {
 			*address = offset - segment->offset + segment->address;
 			return true;
 		}
+	return false;
+}
+
+bool cfi_file_offset(const struct cfi_file *file, uint64_t address, uint64_t *offset)
+{
+	vec_each(segment, &file->segments)
+		if (address - segment->address < segment->size) {
+			*offset = address - segment->address + segment->offset;
+			return true;
+		}
+	return false;
+}
+
+const GElf_Ehdr *cfi_file_header(const struct cfi_file *file)
+{
+	return &file->binary.header;
+}
+
+bool cfi_file_is_stub(const struct cfi_file *file, uint64_t offset)
+{
+	vec_each(section, &file->sections)
+		if (offset - section->offset < section->size)
+			return section->is_stub;
 	return false;
 }
 
@@ -123,16 +147,49 @@ static Dwarf_Frame *frame_in(Dwarf_CFI *cfi, uint64_t address)
 	return cfi && dwarf_cfi_addrframe(cfi, address, &frame) == 0 ? frame : NULL;
 }
 
+Dwarf_Frame *cfi_file_eh_frame(struct cfi_file *file, uint64_t address)
+{
+	return frame_in(file->eh_frame, address);
+}
+
 Dwarf_Frame *cfi_file_frame(struct cfi_file *file, uint64_t offset)
 {
 	uint64_t address;
 
-	if (!find_address(file, offset, &address))
+	if (!cfi_file_address(file, offset, &address))
 		return NULL;
 
 	Dwarf_Frame *frame = frame_in(file->eh_frame, address);
 
 	return frame ? frame : frame_in(debug_frame(file), address);
+}
+
+static bool follows_call(const struct cfi_file *file, int fd, uint64_t offset)
+{
+	uint8_t bytes[LONGEST_BRANCH];
+
+	return file_read_at(fd, bytes, sizeof(bytes), offset - sizeof(bytes)) != sizeof(bytes) ||
+	       branch_call_before(file->binary.header.e_machine,
+				  (struct code_bytes){ bytes, .size = sizeof(bytes) })
+		       .size;
+}
+
+bool cfi_file_starts_fiber(struct cfi_file *file, uint64_t offset)
+{
+	uint64_t address, start;
+	bool is_signal;
+
+	if (!cfi_file_address(file, offset, &address) ||
+	    object_spec(file->object)->kind == OBJECT_VDSO)
+		return false;
+	AUTO_FREE Dwarf_Frame *frame = frame_in(file->eh_frame, address);
+
+	if (!frame || dwarf_frame_info(frame, &start, NULL, &is_signal) < 0 || is_signal ||
+	    start != address)
+		return false;
+	AUTO_CLOSE const int fd = object_open_file(file->object, OBJECT_FILE_CODE);
+
+	return !follows_call(file, fd, offset);
 }
 
 struct cfi_code cfi_file_code(const struct cfi_file *file, uint64_t offset)
@@ -141,13 +198,16 @@ struct cfi_code cfi_file_code(const struct cfi_file *file, uint64_t offset)
 	const uint64_t entry = file->binary.header.e_entry;
 	uint64_t address;
 
-	if (!find_address(file, offset, &address))
+	if (!cfi_file_address(file, offset, &address))
 		return code;
 
 	AUTO_CLOSE const int fd = object_open_file(file->object, OBJECT_FILE_CODE);
 	const ssize_t size = fd < 0 ? 0 : file_read_at(fd, code.bytes, sizeof(code.bytes), offset);
 
 	code.size = (size_t)MAX(size, 0);
+	code.is_dead_end = !follows_call(file, fd, offset) ||
+			   branch_is_trap(file->binary.header.e_machine,
+					  (struct code_bytes){ code.bytes, .size = code.size });
 	code.is_entry_code = entry && address - entry < ENTRY_CODE_SIZE;
 	vec_each(section, &file->sections)
 		if (offset - section->offset < section->size) {

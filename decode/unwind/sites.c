@@ -17,7 +17,15 @@ static struct unwind_site read_site(struct unwind_sites *sites, struct cfi_file 
 {
 	AUTO_FREE Dwarf_Frame *frame = cfi_file_frame(file, inside);
 	struct unwind_site site = { 0 };
+	Dwarf_Addr end = 0;
+	uint64_t address;
 
+	if (frame)
+		dwarf_frame_info(frame, NULL, &end, NULL);
+	/* The rule of the byte before a function's start is another function's. */
+	if (!is_exact && cfi_file_address(file, inside, &address) && end <= address + 1 &&
+	    cfi_file_starts_fiber(file, inside + 1))
+		return (struct unwind_site){ .kind = SITE_FIBER_START };
 	if (frame) {
 		site.rule = cfi_compile(&sites->rules, frame, sites->arch->sp);
 		site.kind = site.rule ? SITE_DESCRIBED : SITE_BAD_RULE;
@@ -29,8 +37,10 @@ static struct unwind_site read_site(struct unwind_sites *sites, struct cfi_file 
 	site.rule = sites->arch->infer_rule(&code, is_exact);
 	if (code.is_entry_code && !(site.rule && site.rule->is_signal))
 		site.kind = SITE_ENTRY_CODE;
+	else if (site.rule)
+		site.kind = SITE_INFERRED;
 	else
-		site.kind = site.rule ? SITE_INFERRED : SITE_NO_RULE;
+		site.kind = !is_exact && code.is_dead_end ? SITE_DEAD_END : SITE_NO_RULE;
 	return site;
 }
 

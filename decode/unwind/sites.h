@@ -10,6 +10,8 @@ enum site_kind {
 	SITE_INFERRED,	/* the instruction there implies one */
 	SITE_NO_RULE,
 	SITE_ENTRY_CODE, /* no rule, at the program's entry point */
+	SITE_DEAD_END,	 /* no rule, at a return address that is not meant to be returned to */
+	SITE_FIBER_START,
 	SITE_BAD_RULE,
 	SITE_MISSING_BINARY,
 	SITE_UNMAPPED,

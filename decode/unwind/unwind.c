@@ -205,6 +205,15 @@ static bool step_by_frame_pointer(struct walk *walk)
 	return walk->site.kind != SITE_UNMAPPED || stop(walk, STACK_NO_UNWIND_INFO);
 }
 
+/* Coroutine libraries start a stack so. A runtime may too in mid-stack, but then it keeps frames.
+ */
+static bool step_from_dead_end(struct walk *walk)
+{
+	if (step_by_frame_pointer(walk))
+		return true;
+	return stop(walk, walk->end == STACK_NO_UNWIND_INFO ? STACK_WHOLE : walk->end);
+}
+
 /* Moves to the caller, or says why not. */
 static bool step(struct walk *walk)
 {
@@ -219,6 +228,10 @@ static bool step(struct walk *walk)
 		if (!cfi_register(&walk->frame, walk->arch->fp, &fp) && !fp)
 			return stop(walk, STACK_WHOLE);
 		break;
+	case SITE_FIBER_START:
+		return stop(walk, STACK_WHOLE);
+	case SITE_DEAD_END:
+		return step_from_dead_end(walk);
 	case SITE_MISSING_BINARY:
 		walk->crossed_missing_binary = true;
 		break;
@@ -234,9 +247,9 @@ static size_t write_chain(struct walk *walk, uint64_t *chain, size_t capacity)
 
 	find_site(walk);
 	do {
-		/* No call precedes the trampoline that a signal handler returns to. */
-		const bool is_exact =
-			walk->frame.is_exact || (walk->site.rule && walk->site.rule->is_signal);
+		/* No call precedes the trampoline that a signal handler or a fiber returns to. */
+		const bool is_exact = walk->frame.is_exact || walk->site.kind == SITE_FIBER_START ||
+				      (walk->site.rule && walk->site.rule->is_signal);
 		const uint64_t pc = walk->frame.registers[walk->arch->pc];
 
 		if (pc >= CONTEXT_LOWEST) {

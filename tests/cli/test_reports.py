@@ -51,13 +51,19 @@ def test_top_and_callers_agree_with_perf_report(tmp_path):
     report = ["report", "-i", recording, "--stdio", "-q", "--no-inline", "--dsos", "shapes"]
     ours = {"leaf", "ping", "pong", "descend", "main"}
     top = {row["function"]: row for row in pconv_json("top", recording)}
+    # A sample in a prologue has a caller that pconv infers and perf lacks.
+    [(inferred, whole)] = pick(pconv_json("sql", recording, """
+        SELECT total(period * (SELECT max(is_inferred) FROM stack_frame f
+                               WHERE f.stack_id = s.stack_id)) AS inferred, total(period) AS whole
+        FROM sample s"""), "inferred", "whole")
 
     rows = perf(*report, "--children", "-g", "none", "--show-total-period", "--sort", "sym")
     theirs = {row[-1]: row for row in map(str.split, rows.stdout.splitlines()) if row}
     for name in ours:
         children, _, period = theirs[name][:3]
         assert top[name]["self"] == int(period)
-        assert top[name]["total_percent"] == pytest.approx(float(children[:-1]), abs=0.006)
+        assert top[name]["total_percent"] == pytest.approx(float(children[:-1]),
+                                                           abs=0.006 + 100 * inferred / whole)
 
     folded = perf(*report, "--no-children", "-g", "folded,0,callee,function,period", "-S", "leaf")
     callers = Counter()
@@ -65,7 +71,8 @@ def test_top_and_callers_agree_with_perf_report(tmp_path):
         if len(row) == 2 and row[1].startswith("leaf;"):
             callers[row[1].split(";")[1]] += int(row[0])
     assert {"ping", "descend"} <= set(callers)
-    assert dict(pick(pconv_json("callers", recording, "leaf"), "function", "total")) == callers
+    found = Counter(dict(pick(pconv_json("callers", recording, "leaf"), "function", "total")))
+    assert found.total() == callers.total() and (found - callers).total() <= inferred
 
 
 @pytest.mark.parametrize("word, weight", [

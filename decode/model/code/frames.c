@@ -154,12 +154,18 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 			continue;
 		}
 		const struct symbol_query *answer = dso->object ? next++ : NULL;
-		const struct symbol_frame fallback = { .function = dso->function };
+		struct symbol_frame fallback = { .function = dso->function };
 		const bool is_named = answer && answer->frame_count;
+		/* Of such a caller only the function is known, and not the place in it. */
+		const bool is_vague = location->is_inferred && !location->is_return_address;
 
+		if (is_named && is_vague) {
+			fallback = answer->frames[answer->frame_count - 1];
+			fallback.line = 0;
+		}
 		name_location(frames, ID_OF(location, &stacks->locations), location->dso,
-			      is_named ? answer->frames : &fallback,
-			      is_named ? answer->frame_count : 1);
+			      is_named && !is_vague ? answer->frames : &fallback,
+			      is_named && !is_vague ? answer->frame_count : 1);
 	}
 	note_mangled_names(frames, dsos->diags);
 }
@@ -175,7 +181,8 @@ void frames_append(const struct frames *frames, const struct stacks *stacks,
 			  .dso_offset = DB_INT_IF(!location->lacks_offset, location->offset),
 			  .file_id = DB_ID(frame->file), .line = DB_ID(frame->line),
 			  .is_inlined = DB_INT(frame->inlined_into != 0),
-			  .symbol_id = DB_ID(frame->symbol));
+			  .symbol_id = DB_ID(frame->symbol),
+			  .is_inferred = DB_INT(location->is_inferred));
 	}
 }
 

@@ -6,9 +6,8 @@ static struct object_layout layout_of(struct dsos *dsos, uint32_t id)
 {
 	struct dso *dso = dso_at(dsos, id);
 
-	dsos_use(dsos, id);
 	if (!dso->has_layout)
-		dso->layout = object_layout(dso->object);
+		dso->layout = symbolizer_layout(dsos->symbolizer, &dso->spec);
 	dso->has_layout = true;
 	return dso->layout;
 }

@@ -39,7 +39,8 @@ static inline struct location locate(struct stacks *stacks, const struct stack_o
 
 static inline struct key location_key(const struct location *location)
 {
-	return KEY(location->offset, (uint64_t)location->code_version << 32 | location->dso << 1 |
+	return KEY(location->offset, (uint64_t)location->code_version << 32 | location->dso << 2 |
+					     location->is_inferred << 1 |
 					     location->is_return_address);
 }
 
@@ -70,6 +71,16 @@ static inline uint32_t intern_node(struct stacks *stacks, struct stack_node node
 		table_put(&stacks->node_index, node_key(node), id);
 	}
 	return id;
+}
+
+uint32_t stacks_add_location(struct stacks *stacks, const struct location *location)
+{
+	return intern_location(stacks, location);
+}
+
+uint32_t stacks_add_node(struct stacks *stacks, struct stack_node node)
+{
+	return intern_node(stacks, node);
 }
 
 uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner, uint64_t address)

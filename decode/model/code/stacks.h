@@ -12,6 +12,7 @@ struct location {
 	uint32_t dso;
 	uint32_t code_version; /* or its site, if it came with its names */
 	bool is_return_address, lacks_offset;
+	bool is_inferred; /* a caller that was put back: at its call, or else at its start */
 };
 
 struct stack_node {
@@ -68,6 +69,10 @@ struct stacks {
 };
 
 uint32_t stacks_location(struct stacks *stacks, const struct stack_owner *owner, uint64_t address);
+
+/* For stacks that are put together afterwards. Each gives the id. */
+uint32_t stacks_add_location(struct stacks *stacks, const struct location *location);
+uint32_t stacks_add_node(struct stacks *stacks, struct stack_node node);
 
 /*
  * Interning waits on memory, so it is done in batches of up to STACK_BATCH, during which no map

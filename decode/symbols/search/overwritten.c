@@ -22,7 +22,7 @@ static int64_t unix_ns(struct statx_timestamp time)
 static bool was_overwritten(const struct symbolizer *symbolizer, const struct statx *status,
 			    const struct map_times *times)
 {
-	const int64_t began = 0;
+	const int64_t began = symbolizer->options->recording_began_at_ns;
 	const int64_t ended = symbolizer->origin.ended_by_ns;
 	const int64_t written = unix_ns(status->stx_mtime);
 

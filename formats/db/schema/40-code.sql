@@ -76,7 +76,8 @@ CREATE TABLE _frame (
   dso_offset INTEGER,         -- file offset (kernel: from _text), so free of ASLR
   file_id INTEGER REFERENCES _file, line INTEGER,
   is_inlined INTEGER NOT NULL,
-  symbol_id INTEGER REFERENCES _function_symbol
+  symbol_id INTEGER REFERENCES _function_symbol,
+  is_inferred INTEGER NOT NULL DEFAULT 0
 );
 
 -- The stack trie. A node stands for the path from the root down to it. Nodes of
@@ -94,7 +95,8 @@ SELECT s.id, s.parent_id, s.depth, f.function_id, n.name AS function,
        (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line,
        f.is_inlined, s.is_recursive,
        (SELECT is_kernel FROM dso WHERE id = n.dso_id) AS is_kernel,
-       (SELECT name FROM _function_symbol WHERE id = f.symbol_id AND NOT f.is_inlined) AS symbol
+       (SELECT name FROM _function_symbol WHERE id = f.symbol_id AND NOT f.is_inlined) AS symbol,
+       f.is_inferred
 FROM _stack s JOIN _frame f ON f.id = s.frame_id
 JOIN _function n ON n.id = f.function_id;
 
@@ -104,7 +106,7 @@ JOIN _function n ON n.id = f.function_id;
 CREATE VIEW stack_frame AS
 SELECT leaf.id AS stack_id, leaf.depth - a.depth AS level, -- 0 is the leaf
        a.depth, a.function_id, a.function, a.dso, a.dso_offset, a.file, a.line,
-       a.is_inlined, a.is_recursive, a.is_kernel, a.symbol
+       a.is_inlined, a.is_recursive, a.is_kernel, a.symbol, a.is_inferred
 FROM _stack leaf
 CROSS JOIN json_each((
   WITH RECURSIVE up(id, depth) AS (
