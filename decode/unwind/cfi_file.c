@@ -174,6 +174,18 @@ static bool follows_call(const struct cfi_file *file, int fd, uint64_t offset)
 		       .size;
 }
 
+/* Whether nothing has been pushed since the call. */
+static bool is_as_called(const struct cfi_file *file, Dwarf_Frame *frame)
+{
+	const uint64_t pushed_by_call =
+		file->binary.header.e_machine == EM_X86_64 ? sizeof(uint64_t) : 0;
+	Dwarf_Op *ops;
+	size_t count;
+
+	return dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
+	       ops->number2 == pushed_by_call;
+}
+
 bool cfi_file_starts_fiber(struct cfi_file *file, uint64_t offset)
 {
 	uint64_t address, start;
@@ -185,7 +197,7 @@ bool cfi_file_starts_fiber(struct cfi_file *file, uint64_t offset)
 	AUTO_FREE Dwarf_Frame *frame = frame_in(file->eh_frame, address);
 
 	if (!frame || dwarf_frame_info(frame, &start, NULL, &is_signal) < 0 || is_signal ||
-	    start != address)
+	    start != address || !is_as_called(file, frame))
 		return false;
 	AUTO_CLOSE const int fd = object_open_file(file->object, OBJECT_FILE_CODE);
 
