@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/output/message.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -85,11 +84,9 @@ void clean_up_on_signals(void)
 static void die_unless_writer_has_gone(int number __attribute__((unused)))
 {
 	struct pollfd input = { .fd = STDIN_FILENO };
-	const int saved = errno;
 
 	if (poll(&input, 1, 0) == 0)
 		die_by_signal(SIGINT);
-	errno = saved;
 }
 
 static void wait_for_writer(int number)

@@ -82,12 +82,17 @@ void binaries_free(struct binaries *binaries)
 
 void binaries_add_sample(struct binaries *binaries, const uint64_t *words, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		const uint64_t page = (words[i] >> PAGE_SHIFT) % PAGE_BITS;
-		_Atomic uint64_t *bits = &binaries->pages[page / WORD_BITS];
+	_Atomic uint64_t *const pages = binaries->pages;
+	uint64_t previous = 0;
 
-		if (words[i] < FIRST_KERNEL_ADDRESS && !(*bits & BIT(page % WORD_BITS)))
-			*bits |= BIT(page % WORD_BITS);
+	for (size_t i = 0; i < count; i++) {
+		const uint64_t page = words[i] >> PAGE_SHIFT;
+
+		if (page == previous || !page || words[i] >= FIRST_KERNEL_ADDRESS)
+			continue;
+		previous = page;
+		if (!(pages[page % PAGE_BITS / WORD_BITS] & BIT(page % WORD_BITS)))
+			pages[page % PAGE_BITS / WORD_BITS] |= BIT(page % WORD_BITS);
 	}
 }
 

@@ -152,6 +152,7 @@ int watch_end_workload(struct watch *watch, notice_fn *notice)
 	struct workload *workload = &watch->workload;
 	const uint64_t deadline = system_time(CLOCK_MONOTONIC) + GRACE_SECONDS * NS_PER_SECOND;
 
+	alarm(0); /* the output is closed, so nothing can block on it any more */
 	workload_cancel(workload);
 	if (!workload->pid || workload_has_ended(workload))
 		return workload->status;

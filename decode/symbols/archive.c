@@ -117,7 +117,11 @@ void archive_add_object(struct archive *archive, struct object *object)
 		add_jit(archive, object);
 		return;
 	}
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
+	/* For want of a better one, a cached copy of the binary serves as its debug file. */
+	const bool is_copy = object->code.status.st_size == object->debug.status.st_size &&
+			     object->debug.path && strcmp(basename(object->debug.path), "elf") == 0;
+
+	for (size_t i = 0; i < COUNT_OF(files) - is_copy; i++) {
 		struct found_file supplement = { 0 };
 
 		if (add_elf(archive, object, files[i], &supplement))

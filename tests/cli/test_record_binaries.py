@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import struct
+import sys
 
 import pytest
 
@@ -158,6 +159,22 @@ def test_an_archive_needs_none_of_the_original_files(tmp_path, link):
     pconv("archive", tmp_path / "moved", "-o", tmp_path / "again")
     shutil.rmtree(tmp_path / "moved")
     assert names(convert(tmp_path / "again", tmp_path / "b.db")) == before
+
+
+def test_an_archive_holds_a_cached_binary_once(tmp_path):
+    app = program(tmp_path / "app", "first")
+    record(tmp_path, *FAULTS, "--", app)
+    pconv("archive", tmp_path / "perf.data", "-o", tmp_path / "made")
+    files = [path.read_bytes() for path in (tmp_path / "made").rglob("*") if path.is_file()]
+    assert files.count(app.read_bytes()) == 1
+
+
+def test_a_program_in_a_memfd_is_kept(tmp_path):
+    script = ("import os, sys; fd = os.memfd_create('app', 0); "
+              "os.write(fd, open(sys.argv[1], 'rb').read()); os.execve(fd, ['app', 'stay'], {})")
+    app = program(tmp_path / "app", "first")
+    database, _ = record(tmp_path, *FAULTS, "--", sys.executable, "-S", "-c", script, app)
+    assert faults_in(database, "first") == 50
 
 
 def test_an_archive_holds_kallsyms_and_jit_maps(tmp_path):
