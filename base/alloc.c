@@ -22,6 +22,13 @@ void alloc_exhausted(void)
 	abort();
 }
 
+bool alloc_check_failure(bool has_failed)
+{
+	if (has_failed && errno == ENOMEM)
+		alloc_exhausted();
+	return has_failed;
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)

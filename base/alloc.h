@@ -3,7 +3,9 @@
 
 #include "base/macros.h"
 
+#include <errno.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -12,6 +14,10 @@
 /* The handler must not return. Without one, exhaustion aborts. */
 void alloc_on_exhaustion(void (*handler)(void));
 _Noreturn void alloc_exhausted(void);
+/* For a library call that fails alike on bad data and for want of memory. Ends that way on the
+ * latter. */
+#define FAILS_ON_DATA(call_has_failed) (errno = 0, alloc_check_failure(call_has_failed))
+bool alloc_check_failure(bool has_failed);
 
 void *xmalloc(size_t size) ALLOCATES;
 void *xcalloc(size_t count, size_t size) ALLOCATES;

@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -13,7 +14,8 @@ void *huge_alloc(size_t size)
 
 	if (size < HUGE_PAGE)
 		return malloc(size + 1);
-	if (posix_memalign(&memory, HUGE_PAGE, size) != 0)
+	errno = posix_memalign(&memory, HUGE_PAGE, size);
+	if (errno)
 		return NULL;
 	madvise(memory, size - size % HUGE_PAGE, MADV_HUGEPAGE);
 	return memory;

@@ -1,6 +1,8 @@
 #include "cli/options/settings.h"
 
+#include "cli/output/progress.h"
 #include "cli/source.h"
+#include "decode/symbols/search/debuginfod.h"
 
 #include <sched.h>
 #include <sys/stat.h>
@@ -80,6 +82,8 @@ bool settings_parse(struct settings *settings, const struct args *args, struct e
 			return false;
 	for (const struct given_option *use = NULL; (use = args_next(args, "debug-dir", use));)
 		vec_push(&settings->debug_dirs, use->value);
+	if (isatty(STDERR_FILENO))
+		debuginfod_on_progress(progress_of_download);
 	settings->jobs = (unsigned)jobs;
 	settings->symbols = (struct symbol_options){
 		.symfs = args_text(args, "symfs"),

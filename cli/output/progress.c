@@ -1,8 +1,10 @@
 #include "cli/output/progress.h"
 
-#include "base/macros.h"
+#include "base/alloc.h"
+#include "base/text.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -74,4 +76,21 @@ void progress_end(struct progress *progress)
 	if (progress->is_drawn)
 		fputs(WIPE_LINE, stderr);
 	pthread_mutex_destroy(&progress->lock);
+}
+
+void progress_of_download(const char *name, uint64_t done, uint64_t total)
+{
+	static uint64_t next_draw_ns;
+	AUTO(text_free) struct text line = { 0 };
+
+	if (name ? now_ns() < next_draw_ns : !next_draw_ns)
+		return;
+	next_draw_ns = name ? now_ns() + REDRAW_NS : 0;
+	if (name) {
+		text_add(&line, "debuginfod: ");
+		text_add_printable(&line, name, strlen(name));
+	}
+	if (total)
+		text_printf(&line, " %.1f of %.1f MB", (double)done / 1e6, (double)total / 1e6);
+	fprintf(stderr, WIPE_LINE "%s", text_chars(&line));
 }

@@ -25,3 +25,6 @@ void progress_start(struct progress *progress, uint64_t inputs);
 void progress_update(void *part, uint64_t done, uint64_t total);
 /* Wipes the bar. */
 void progress_end(struct progress *progress);
+
+/* A download_listener, for when standard error is a terminal. */
+void progress_of_download(const char *name, uint64_t done, uint64_t total);

@@ -262,3 +262,14 @@ def test_speedscope_shows_the_same_weights(chromium, tmp_path):
     lines = stacks.read_text().splitlines()
     written = dict(line.rpartition(";")[2].rsplit(" ", 1) for line in lines)
     assert shown == {"main": 0, **{name: int(weight) for name, weight in written.items()}}
+
+
+def test_long_names_are_collapsed_but_can_still_be_found(page, tmp_path):
+    name = "std::map<std::basic_string<char>, std::vector<long, std::allocator<long> > >::find"
+    short = "std::map<std::basic_string<char>, std::vector<…> >::find"
+    database = with_stacks(tmp_path, [(["main", name], 1)])
+    flame = page_data(database)["events"][0]["flame"]
+    assert flame["short_names"] == {str(flame["labels"].index(name) // 2): short}
+    page.open(database)
+    shown = page.find("#functions-body tbody button")
+    assert (shown.text, shown.get_attribute("title")) == (short, name)

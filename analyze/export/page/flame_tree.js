@@ -4,10 +4,11 @@ const NUMBERS_PER_BOX = 4;
 
 class FlameTree {
   /** @param {PackedFlame} packed */
-  constructor({ total, labels, boxes, unit }) {
+  constructor({ total, labels, short_names: shortNames, boxes, unit }) {
     const count = boxes.length / NUMBERS_PER_BOX + 1;
     this.count = count;
     this.names = [...labels.filter((_, i) => i % 2 === 0), "all"];
+    this.shortNames = this.names.map((name, label) => shortNames[label] || name);
     this.binaries = [...labels.filter((_, i) => i % 2 === 1), ""];
     this.label = new Uint32Array(count);
     this.depth = new Uint32Array(count);

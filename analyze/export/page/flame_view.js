@@ -203,7 +203,7 @@ class FlameView {
       if (width < LEAST_LABELLED_WIDTH) continue;
       const room = width - 2 * LABEL_PADDING;
       const letters = Math.floor(room / letterWidth);
-      const name = tree.name(box);
+      const name = tree.shortNames[tree.label[box]];
       context.fillStyle = ink;
       context.fillText(name.length > letters ? `${name.slice(0, letters - 1)}…` : name,
         x + LABEL_PADDING, y + ROW_HEIGHT / 2, room);

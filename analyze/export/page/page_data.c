@@ -4,6 +4,7 @@
 #include "analyze/export/job.h"
 #include "analyze/export/json.h"
 #include "analyze/reports/timeline.h"
+#include "analyze/select/short_name.h"
 #include "base/embed.h"
 #include "base/version.h"
 #include "formats/db/statement.h"
@@ -99,6 +100,24 @@ static void add_boxes(struct text *json, const struct flame *flame, uint64_t lef
 	text_add_char(json, ']');
 }
 
+/* By label, for the names that have a shorter form. */
+static void add_short_names(struct text *json, const struct flame *flame)
+{
+	AUTO(text_free) struct text name = { 0 };
+
+	text_add(json, ",\"short_names\":{");
+	vec_each(label, &flame->labels) {
+		text_clear(&name);
+		text_add_short_name(&name, label->name, READABLE_NAME_WIDTH);
+		if (strcmp(text_chars(&name), label->name) == 0)
+			continue;
+		json_separate(json);
+		text_printf(json, "\"%td\":", label - flame->labels.items);
+		json_add_string(json, text_chars(&name));
+	}
+	text_add_char(json, '}');
+}
+
 static bool add_flame(struct page *page, struct error *err)
 {
 	AUTO(flame_free) struct flame flame = { 0 };
@@ -113,6 +132,7 @@ static bool add_flame(struct page *page, struct error *err)
 		json_add_string(json, label->binary);
 	}
 	text_add_char(json, ']');
+	add_short_names(json, &flame);
 	add_boxes(json, &flame, heaviest_left_out(&flame, page->boxes_per_event));
 	text_add_char(json, '}');
 	return true;
@@ -132,6 +152,7 @@ static bool add_functions(const struct page *page, struct error *err)
 {
 	AUTO_FREE char *sql = xasprintf("WITH top AS (%s) %s", page_top_sql, page_functions_sql);
 
+	db_define_short_name(page->job->selection->db);
 	return add_query(page, "functions", sql, err);
 }
 

@@ -36,6 +36,11 @@ function nameInFlame(row) {
   return /^\[.*\]$/.test(row.dso) ? row.dso : `[${row.dso}]`;
 }
 
+/** @param {FunctionRow} row */
+function shownName({ short_name: name, local_to: path }) {
+  return path ? `${name} (${path.split("/").slice(-2).join("/")})` : name;
+}
+
 /**
  * @param {SampledEvent} event @param {(name: string) => void} find
  * @param {"self" | "total"} order
@@ -62,7 +67,8 @@ function showFunctions(event, find, order = "self", limit = FIRST_FUNCTIONS) {
     {
       heading: "Function",
       kind: "name",
-      cell: (row) => button("plain", row.function, () => find(nameInFlame(row))),
+      cell: (row) => Object.assign(button("plain", shownName(row), () => find(nameInFlame(row))),
+        { title: row.function }),
     },
     { heading: "Binary", kind: "quiet", cell: (row) => row.dso },
     ...weightColumns("self", "Self"),

@@ -87,6 +87,7 @@
  * @typedef {object} PackedFlame
  * @property {number} total
  * @property {string[]} labels name, binary, name, binary...
+ * @property {Record<number, string>} short_names by label, where there is one
  * @property {number[]} boxes depth, label, self, total...: each box before its children
  * @property {number} unit what the weights in `boxes` are multiples of
  * @property {number} left_out boxes up to this weight are missing
@@ -95,6 +96,8 @@
 /**
  * @typedef {object} FunctionRow
  * @property {string} function
+ * @property {string} short_name
+ * @property {string | null} local_to tells it from a static function of the same name
  * @property {string} dso
  * @property {number} self
  * @property {number} total

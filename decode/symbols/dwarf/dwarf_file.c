@@ -38,7 +38,7 @@ static void read_aranges(struct dwarf_file *file)
 	Dwarf_Off unit;
 	size_t count;
 
-	if (dwarf_getaranges(file->main.dwarf, &aranges, &count) != 0)
+	if (FAILS_ON_DATA(dwarf_getaranges(file->main.dwarf, &aranges, &count) != 0))
 		return;
 	for (size_t i = 0; i < count; i++)
 		if (dwarf_getarangeinfo(dwarf_onearange(aranges, i), &start, &size, &unit) == 0)

@@ -44,7 +44,7 @@ const char *namer_file(struct function_namer *namer, Dwarf_Attribute *attribute)
 	if (dwarf_formudata(attribute, &number) != 0 ||
 	    (attribute->cu != namer->scopes->cu &&
 	     !dwarf_cu_die(attribute->cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL)) ||
-	    dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+	    FAILS_ON_DATA(dwarf_getsrcfiles(&unit, &files, NULL) != 0))
 		return NULL;
 	return namer_keep_path(namer, &unit, dwarf_filesrc(files, number, NULL, NULL));
 }
@@ -247,6 +247,9 @@ static void name_with_symbol(struct function_namer *namer, Dwarf_Die *die,
 	const bool has_aliases = symbol_table_next_at(table, symbol_table_first_at(table, symbol));
 
 	name_by_symbol(namer->symbols, symbol, frame, namer->arena);
+	/* An assembler describes each alias as a function, and inlines nothing. */
+	if (dwarf_srclang(namer->scopes) == DW_LANG_Mips_Assembler)
+		return;
 	if (!has_aliases && !linkage_name_of(die) && !frame->linkage_name &&
 	    may_be_same(die, frame->function))
 		return;

@@ -108,7 +108,7 @@ static bool inflate_needed_sections(struct dwarf_image *image, struct error *err
 			continue;
 		const char *name = elf_file_section_name(&image->file, &header);
 
-		if (is_needed(name) && !inflate_section(image, section, &header))
+		if (is_needed(name) && FAILS_ON_DATA(!inflate_section(image, section, &header)))
 			return fail(err, "its section %s cannot be decompressed", name);
 	}
 	return true;
@@ -138,9 +138,11 @@ bool dwarf_image_open(struct dwarf_image *image, struct error *err)
 	end_strings(&image->file, ".debug_str");
 	end_strings(&image->file, ".debug_line_str");
 	hide_other_sections(&image->file);
+	errno = 0;
 	image->dwarf = dwarf_begin_elf(image->file.elf, DWARF_C_READ, NULL);
-	if (!image->dwarf)
+	if (alloc_check_failure(!image->dwarf))
 		return fail(err, "its DWARF cannot be read (%s)", dwarf_errmsg(-1));
+	dwarf_new_oom_handler(image->dwarf, alloc_exhausted);
 	close(elf_file_detach(&image->file));
 	return true;
 }

@@ -152,10 +152,11 @@ static const struct symbol_frame *describe_outermost(struct walk *walk, struct s
 
 static struct symbol_frame locate_address(struct walk *walk, uint64_t address)
 {
+	errno = 0;
 	Dwarf_Line *row = dwarf_getsrc_die(walk->namer.unit, address);
 	int line;
 
-	if (!row || dwarf_lineno(row, &line) != 0)
+	if (alloc_check_failure(!row) || dwarf_lineno(row, &line) != 0)
 		return (struct symbol_frame){ 0 };
 	return (struct symbol_frame){ .file = namer_keep_path(&walk->namer, walk->namer.unit,
 							      dwarf_linesrc(row, NULL, NULL)),
@@ -214,6 +215,8 @@ void dwarf_unit_describe(Dwarf_Die *unit, Dwarf_Die *scopes, const struct unit_j
 		.innermost = xcalloc(job->count, sizeof(*walk.innermost)),
 	};
 
+	/* libdw opens a .dwo file by itself. */
+	dwarf_new_oom_handler(dwarf_cu_getdwarf(scopes->cu), alloc_exhausted);
 	walk_children(&walk, scopes, (struct position){ 0 });
 	for (size_t i = 0; i < job->count; i++)
 		answer(&walk, &job->points[i], walk.innermost[i]);

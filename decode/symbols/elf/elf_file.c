@@ -61,6 +61,7 @@ bool elf_file_adopt(struct elf_file *file, int fd)
 	*file = (struct elf_file){ .fd = fd };
 	if (fd < 0)
 		return false;
+	errno = 0;
 	if (fstat(fd, &file->status) == 0 && (file->fd = unpack_if_packed(fd)) >= 0) {
 		const bool is_large = (uint64_t)file->status.st_size >= SMALLEST_MAPPED_FILE;
 
@@ -72,6 +73,7 @@ bool elf_file_adopt(struct elf_file *file, int fd)
 			file->section_names = SHN_UNDEF;
 		return true;
 	}
+	alloc_check_failure(true);
 	elf_end(file->elf);
 	file->elf = NULL;
 	close_at_scope_end(&file->fd);

@@ -125,7 +125,7 @@ bool elf_symbols_read(const struct elf_file *file, GElf_Word type, struct symbol
 	GElf_Shdr section;
 	GElf_Sym entry;
 
-	if (!find_table(file, type, &source))
+	if (FAILS_ON_DATA(!find_table(file, type, &source)))
 		return false;
 	const size_t names_size = source.names->d_size;
 	char *names = arena_alloc(&table->names, names_size + 1);

@@ -257,7 +257,7 @@ static void find_code(struct search *search)
 		try_code(search, GUESSED, "%s/%s", *root, basename(search->path));
 	}
 	if (symbolizer->has_debuginfod && !search->object->code.path)
-		try_guess(search, debuginfod_fetch(&search->id, OBJECT_FILE_CODE));
+		try_guess(search, debuginfod_fetch(search->object, &search->id, OBJECT_FILE_CODE));
 }
 
 static const char *symfs_advice(const struct search *search)
@@ -281,7 +281,7 @@ static void explain_absence(const struct search *search)
 	struct object_report *report = &object->report;
 	const struct diag_kind *refusal = search->refusal;
 
-	report->reason = search->reason ?: object_printf(object, "%s was not found", search->path);
+	report->reason = search->reason ?: debuginfod_failure(object) ?: object_printf(object, "%s was not found", search->path);
 	if (object->spec.kind == OBJECT_VDSO) {
 		report->reason =
 			object->spec.is_32_bit && sizeof(void *) == sizeof(uint64_t)

@@ -138,7 +138,7 @@ void search_find_debug(struct search *search)
 		try_guess(search, build_id_path(root, &search->id, ".debug"));
 	}
 	if (symbolizer->has_debuginfod && search->id.size && needs_debug(search))
-		try_guess(search, debuginfod_fetch(&search->id, OBJECT_FILE_DEBUG));
+		try_guess(search, debuginfod_fetch(search->object, &search->id, OBJECT_FILE_DEBUG));
 }
 
 /* Frees the path, which may be NULL. */
@@ -182,7 +182,8 @@ bool object_locate_supplement(struct object *object, const struct elf_file *file
 		try_supplement(object, &id, xasprintf("%s/%s", *root, below_root), supplement);
 	}
 	if (symbolizer->has_debuginfod && id.size && !supplement->path)
-		try_supplement(object, &id, debuginfod_fetch(&id, OBJECT_FILE_DEBUG), supplement);
+		try_supplement(object, &id, debuginfod_fetch(object, &id, OBJECT_FILE_DEBUG),
+			       supplement);
 	return supplement->path != NULL;
 }
 
