@@ -23,6 +23,7 @@ static const struct fleet_view views[] = {
 	{ .name = "thread", .order = "id" },
 	{ .name = "dso", .order = "id", .is_compared = true },
 	{ .name = "function", .order = "id" },
+	{ .name = "function_symbol", .order = "id" },
 	{ .name = "stack",
 	  .order = "id",
 	  .source = "(SELECT f.recording_id, s.* FROM stack s "
