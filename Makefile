@@ -4,8 +4,11 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 PKG_CONFIG ?= pkg-config
+BPF_CC ?= clang
+# `record --off-cpu-thresh` is built where clang and libbpf are, unless BPF= is given.
+BPF := $(shell command -v $(BPF_CC) > /dev/null && $(PKG_CONFIG) 'libbpf >= 1' 2> /dev/null && echo yes)
 
-LIBRARIES := sqlite3 libzstd zlib libdeflate libdw libelf liblzma libtraceevent
+LIBRARIES := sqlite3 libzstd zlib libdeflate libdw libelf liblzma libtraceevent $(if $(BPF),libbpf)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 # Deferred, so that `make deps` works before pkg-config is there.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \
@@ -17,7 +20,8 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread -Wl,--as-needed
 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 LIBRARY_DIRS := base formats record decode analyze
-LIBRARY_SOURCES := $(call find,$(LIBRARY_DIRS),*.c)
+LIBRARY_SOURCES := $(filter-out %.bpf.c record/bpf/$(if $(BPF),unavailable,waits).c, \
+	$(call find,$(LIBRARY_DIRS),*.c))
 CLI_SOURCES := $(call find,cli,*.c)
 COMMANDS := $(basename $(notdir $(filter cli/commands/%,$(CLI_SOURCES))))
 EMBEDDED := $(foreach kind,sql html css js,$(call find,$(LIBRARY_DIRS),*.$(kind)))

@@ -13,6 +13,7 @@ GUEST_JOBS := $(basename $(notdir $(wildcard tests/guest/jobs/*.sh)))
 GUEST_OPTIONS_pmu := -smp 1 -icount shift=1
 GUEST_OPTIONS_cpus := -smp 4
 GUEST_OPTIONS_system := -smp 2
+GUEST_OPTIONS_waits := -smp 3
 
 .PHONY: deps-guest test-guest
 

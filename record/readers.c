@@ -189,13 +189,15 @@ struct readers *readers_start(struct counters *counters, struct rings *rings, st
 	*all = (struct readers){
 		.counters = counters,
 		.binaries = binaries,
-		.live_counters = counters->count,
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.alert_fd = eventfd(0, EFD_CLOEXEC),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.output = output,
 		.round = 1,
 	};
+	/* These never end, and must not keep a recording going once its tasks have. */
+	vec_each(counter, counters)
+		all->live_counters += !counters->events->items[counter->event].is_cpu_wide;
 	failure = all->stop_fd < 0 || all->alert_fd < 0 ? errno : 0;
 	share_out(all, rings, threads, compression_level);
 	while (!failure && all->started < all->each.count) {

@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "record/bpf/waits.h"
 #include "record/control.h"
 #include "record/events/tracefs.h"
 #include "record/machine/existing.h"
@@ -22,6 +23,7 @@ struct session {
 	struct binaries *binaries;
 	struct run_log log;
 	struct readers *readers;
+	struct bpf_waits *waits; /* NULL without --off-cpu-thresh */
 	struct error *err;
 };
 
@@ -30,6 +32,11 @@ static bool prepare(struct session *s)
 {
 	const struct record_options *options = s->options;
 
+	if (options->sampling.has_wait_threshold) {
+		s->waits = bpf_waits_load(options->sampling.wait_threshold_ns, s->err);
+		if (!s->waits)
+			return false;
+	}
 	if (!control_open(&s->control, options->control, s->err) ||
 	    !target_resolve(&s->target, &options->target, options->notice, s->err) ||
 	    !sampling_configure(s->events, &options->sampling, &s->target, options->notice,
@@ -45,7 +52,8 @@ static bool prepare(struct session *s)
 	}
 	return counters_open(&s->counters, s->events, &s->target, FOR_SAMPLING, options->notice,
 			     s->err) &&
-	       rings_open(&s->rings, &s->counters, options->ring_size, s->err);
+	       rings_open(&s->rings, &s->counters, options->ring_size, s->err) &&
+	       bpf_waits_attach(s->waits, &s->counters, s->err);
 }
 
 static bool write_header(struct session *s)
@@ -101,6 +109,8 @@ static void begin(struct session *s)
 	if (s->options->sampling.starts_paused)
 		run_log_switch(&s->log, 0, false);
 	switch_on(s, CHOOSE_ALL);
+	if (!s->options->sampling.starts_paused)
+		bpf_waits_begin(s->waits, &s->target);
 }
 
 static bool start(struct session *s)
@@ -163,15 +173,19 @@ static void wait_for_end(struct session *s)
 	}
 }
 
-static void stop(struct session *s)
+static void stop(struct session *s, struct record_summary *summary)
 {
+	AUTO(text_free) struct text records = { 0 };
+
 	if (!s->readers)
 		return;
 	if (s->output.is_pipe)
 		watch_allow_interruption(&s->watch);
 	counters_switch(&s->counters, CHOOSE_ALL, NULL, false);
+	summary->samples = bpf_waits_end(s->waits, &s->counters, &records, s->options->notice);
 	run_log_end(&s->log, &s->watch);
 	readers_stop(s->readers);
+	output_write(&s->output, records.chars, records.length);
 	for (size_t i = s->counters.count; i--;)
 		counter_release(&s->counters, &s->counters.items[i], false);
 }
@@ -261,7 +275,7 @@ bool record_run(const struct record_options *options, struct event_list *events,
 	*summary = (struct record_summary){ 0 };
 	if (is_good)
 		wait_for_end(&s);
-	stop(&s);
+	stop(&s, summary);
 	if (is_good) {
 		write_totals(&s);
 		binaries_describe(s.binaries, &s.description);
@@ -272,6 +286,7 @@ bool record_run(const struct record_options *options, struct event_list *events,
 		warn_of_changed_cpus(&s);
 	}
 	output_close(&s.output);
+	bpf_waits_free(s.waits);
 	rings_close(&s.rings);
 	counters_close(&s.counters);
 	summary->status = watch_end_workload(&s.watch, options->notice);

@@ -1,6 +1,7 @@
 #include "record/record.h"
 #include "cli/command.h"
 #include "cli/options/measure.h"
+#include "cli/options/probes.h"
 #include "cli/output/message.h"
 #include "formats/perf/write/build_id_cache.h"
 #include "record/ring.h"
@@ -27,6 +28,10 @@ static const struct option_spec options[] = {
 	{ "branch-any", 'b', NULL, "record the last branches taken" },
 	{ "switch-events", 0, NULL, "record context switches" },
 	{ "off-cpu", 0, NULL, "record context switches, with the stack at each switch-out" },
+	{ "off-cpu-thresh", 0, "MS", "sample only waits this long, and sum the rest, with BPF" },
+	{ "sched", 0, NULL, "record switches and wakeups, with their stacks" },
+	{ "syscalls", 0, NULL, "record each system call's entry and exit" },
+	{ "probe", 0, "BINARY:FUNCTION", "record a function's entry and return; may be repeated" },
 	{ "clockid", 'k', "CLOCK", "the clock of the timestamps (default: monotonic)" },
 	{ "mmap-pages", 'm', "SIZE", "each CPU's ring buffer, in pages or as 512K or 4M" },
 	{ "compression-level", 'z', "[LEVEL]", "compress with zstd (default level: 1)" },
@@ -49,6 +54,7 @@ static bool parse_sampling(const struct args *args, struct sampling_options *sam
 {
 	const char *frequency = args_text(args, "freq"), *clock = args_text(args, "clockid");
 	const char *call_graph = args_text(args, "call-graph");
+	const char *threshold = args_text(args, "off-cpu-thresh");
 	int64_t period = 0;
 
 	*sampling = (struct sampling_options){
@@ -59,7 +65,9 @@ static bool parse_sampling(const struct args *args, struct sampling_options *sam
 		.wants_weights = args_has(args, "weight"),
 		.wants_branches = args_has(args, "branch-any"),
 		.wants_switches = args_has(args, "switch-events"),
-		.wants_off_cpu = args_has(args, "off-cpu"),
+		.wants_off_cpu = args_has(args, "off-cpu") && !threshold, /* perf wants both */
+		.wants_scheduler = args_has(args, "sched"),
+		.wants_system_calls = args_has(args, "syscalls"),
 		.wants_kernel_build_ids = args_has(args, "buildid-mmap"),
 		.skips_children = args_has(args, "no-inherit") ||
 				  (args_has(args, "tid") && !args_has(args, "pid")),
@@ -69,6 +77,7 @@ static bool parse_sampling(const struct args *args, struct sampling_options *sam
 	sampling->period = period;
 	return (!frequency || sampling_parse_frequency(sampling, frequency, err)) &&
 	       (!call_graph || sampling_parse_call_graph(sampling, call_graph, err)) &&
+	       (!threshold || sampling_parse_threshold(sampling, threshold, err)) &&
 	       (!clock || sampling_parse_clock(sampling, clock, err));
 }
 
@@ -133,7 +142,12 @@ static int run(const struct args *args)
 	if (!parse_options(args, &chosen, &err) ||
 	    !measure_options_parse(args, &events, &chosen.target, &err))
 		return say_failure(&err);
-	if (!record_run(&chosen, &events, &summary, &err))
+
+	const bool is_done = probes_parse(args, &chosen.sampling, &events.arena, &err) &&
+			     record_run(&chosen, &events, &summary, &err);
+
+	vec_free(&chosen.sampling.probes);
+	if (!is_done)
 		return say_failure(&err);
 	say_summary(args, &summary, chosen.output);
 	return summary.status;
@@ -152,6 +166,7 @@ const struct command record_command = {
 	.examples = "pconv record -g -- ./program\n"
 		    "pconv record -e '{cycles,instructions}:S' -- ./program\n"
 		    "pconv record --off-cpu -p 1234 -- sleep 10\n"
+		    "pconv record --sched --syscalls -g -- ./program\n"
 		    "pconv record -a -z --threads -o machine.data\n",
 	.options = OPTION_LISTS(measure_options, options),
 	.most_operands = ANY_NUMBER,

@@ -63,8 +63,9 @@ static int open_event(const struct opening *opening, struct event *event,
 		      const struct counter *place, int leader_fd)
 {
 	/* A task may join a cgroup after it has mapped its code, and a package belongs to none. */
-	const char *cgroup =
-		event->is_side_band || event->is_uncore ? NULL : opening->target->cgroup;
+	const char *cgroup = event->is_side_band || event->is_cpu_wide || event->is_uncore
+				     ? NULL
+				     : opening->target->cgroup;
 	struct perf_attr attr = event->attr;
 	int fd;
 
@@ -154,6 +155,9 @@ static bool open_group_on(struct opening *opening, int32_t cpu, uint32_t ring)
 {
 	const struct number_set *threads = &opening->target->threads;
 
+	if (opening->counters->events->items[opening->first].is_cpu_wide)
+		return open_group_at(opening,
+				     (struct counter){ .cpu = cpu, .ring = ring, .tid = -1 });
 	for (uint32_t i = 0; i < threads->count; i++) {
 		const struct counter place = {
 			.cpu = cpu, .ring = ring, .tid = threads->items[i], .thread_index = i
@@ -193,11 +197,13 @@ static bool open_group(struct opening *opening)
 
 	const struct number_set *chosen = readers.count ? &readers : &target->cpus;
 
-	/* A task that is sampled on one CPU may have mapped its code on another. */
+	/* A task that is sampled on one CPU may map its code, or end a wait, on another. */
+	const bool is_everywhere = group->is_side_band || (group->bpf_role && group->is_cpu_wide);
+
 	for (uint32_t ring = 0; ring < target->online.count; ring++) {
 		const int32_t cpu = target->online.items[ring];
 
-		if ((group->is_side_band || number_set_has(chosen, cpu)) &&
+		if ((is_everywhere || number_set_has(chosen, cpu)) &&
 		    (!own_cpus || number_set_has(&allowed, cpu)) &&
 		    !open_group_on(opening, cpu, ring))
 			return false;
@@ -235,7 +241,8 @@ static bool open_all(struct counters *counters, struct event_list *events,
 			return false;
 	}
 	vec_each(counter, counters)
-		if (!events->items[counter->event].is_side_band)
+		if (!events->items[counter->event].is_side_band &&
+		    !events->items[counter->event].is_cpu_wide)
 			return true;
 	return false;
 }

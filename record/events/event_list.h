@@ -7,6 +7,20 @@
 #include "base/vec.h"
 #include "formats/perf/abi.h"
 
+enum stack_choice {
+	STACKS_AS_ASKED, /* by -g or --call-graph */
+	STACKS_ALWAYS,
+	STACKS_NEVER,
+};
+
+/* The events of --off-cpu-thresh. */
+enum bpf_role {
+	BPF_ROLE_NONE,
+	BPF_ROLE_SWITCHES,
+	BPF_ROLE_LONG_WAITS,
+	BPF_ROLE_SHORT_WAITS,
+};
+
 /* Strings belong to the list's arena, and are NULL when absent. */
 struct event {
 	struct perf_attr attr;
@@ -29,7 +43,10 @@ struct event {
 	bool reads_group;	 /* S */
 	bool wants_most_precise;
 	bool is_side_band; /* the recorder's own, for tasks and maps; never paused */
-	bool is_absent;	   /* could not be opened, and is left out */
+	bool is_cpu_wide;  /* opened on whole CPUs, whatever the target */
+	enum stack_choice stacks;
+	enum bpf_role bpf_role;
+	bool is_absent; /* could not be opened, and is left out */
 };
 
 /* The upper half of a generic event's config may name the PMU of one core type. */

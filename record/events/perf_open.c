@@ -193,6 +193,8 @@ static bool explain_denial(const struct refused_event *refused, struct error *er
 	const struct perf_attr *attr = &refused->event->attr;
 	const int64_t level = paranoia();
 
+	if (refused->event->pmu && strcmp(refused->event->pmu, "uprobe") == 0)
+		return fail(err, "probes need root, or CAP_SYS_ADMIN");
 	if (geteuid() != 0) {
 		if (refused->tid == -1 && level > ALLOWS_WHOLE_CPUS)
 			return needs_paranoia(err,

@@ -2,6 +2,7 @@
 
 #include "record/events/companions.h"
 #include "record/events/perf_open.h"
+#include "record/events/presets.h"
 
 #include <inttypes.h>
 
@@ -77,7 +78,7 @@ static bool set_rate(const struct plan *plan, struct event *event)
 		       "be derived from it; to keep every hit, write it as %s/period=1/",
 		       event->name, event->name);
 	/* Asked for its period, a software event with a fixed one would sample every occurrence. */
-	if (attr->flags & ATTR_FREQ || attr->sample_period == 1)
+	if (attr->flags & ATTR_FREQ || (attr->sample_period == 1 && !event->bpf_role))
 		attr->sample_type |= SAMPLE_PERIOD;
 	if (attr->flags & ATTR_FREQ && attr->sample_period > plan->most_frequency)
 		return fail(plan->err,
@@ -108,8 +109,12 @@ static void set_fields(const struct plan *plan, struct event *event)
 	const struct sampling_options *options = plan->options;
 	struct perf_attr *attr = &event->attr;
 
-	if (options->call_graph)
+	if (event->stacks == STACKS_ALWAYS ||
+	    (event->stacks == STACKS_AS_ASKED && options->call_graph))
 		set_call_graph(plan, attr);
+	/* Their samples have one layout, which the recorder also writes. */
+	if (event->bpf_role)
+		return;
 	if (event->tracepoint)
 		attr->sample_type |= SAMPLE_RAW;
 	if (options->wants_addresses)
@@ -135,12 +140,15 @@ static void set_basics(const struct plan *plan, struct event *event)
 	attr->clockid = plan->options->clock;
 	attr->flags |= ATTR_SAMPLE_ID_ALL | ATTR_USE_CLOCKID;
 	/* Readers take an inherited counter for one per thread, which a CPU's is not. */
-	if (!plan->options->skips_children && plan->target->kind != TARGET_CPUS)
+	if (!plan->options->skips_children && plan->target->kind != TARGET_CPUS &&
+	    !event->is_cpu_wide)
 		attr->flags |= ATTR_INHERIT;
-	if (!event->is_member)
+	if (event->is_member)
+		return;
+	if (!starts_on || plan->target->kind != TARGET_COMMAND)
 		attr->flags |= ATTR_DISABLED;
-	if (!event->is_member && starts_on && plan->target->kind == TARGET_COMMAND)
-		attr->flags |= ATTR_ENABLE_ON_EXEC;
+	else if (!event->is_cpu_wide) /* which no exec would start */
+		attr->flags |= ATTR_DISABLED | ATTR_ENABLE_ON_EXEC;
 }
 
 static void stop_inheriting(const struct plan *plan, struct event *group, size_t size)
@@ -252,7 +260,9 @@ static struct event *carrier(const struct plan *plan, bool needs_own, bool is_si
 
 static void add_switches(const struct plan *plan)
 {
-	if (plan->options->wants_off_cpu && plan->kernel.shows_kernel) {
+	const bool lacks_stacks = plan->options->wants_off_cpu && !plan->options->wants_scheduler;
+
+	if (lacks_stacks && plan->kernel.shows_kernel) {
 		struct event *event =
 			add_own_event(plan, (struct event){
 						    .name = "context-switches",
@@ -263,7 +273,7 @@ static void add_switches(const struct plan *plan)
 		set_call_graph(plan, &event->attr);
 		return;
 	}
-	if (plan->options->wants_off_cpu)
+	if (lacks_stacks)
 		notify(plan->notice, SEVERITY_WARNING,
 		       "off-CPU time will have no stacks, since they are taken in the kernel; to "
 		       "get them, run as root or set kernel.perf_event_paranoid to 1");
@@ -311,6 +321,8 @@ bool sampling_configure(struct event_list *events, const struct sampling_options
 		notify(notice, SEVERITY_INFO,
 		       "kernel.perf_event_max_sample_rate lowers the usual rate to %" PRIu64 " Hz",
 		       plan.most_frequency);
+	if (!presets_add(events, options, target, notice, err))
+		return false;
 	if (options->wants_addresses)
 		companions_add_load_helpers(events, &this_machine);
 	kernel_fit_events(&plan.kernel, events, notice);
@@ -319,7 +331,7 @@ bool sampling_configure(struct event_list *events, const struct sampling_options
 		if (!configure_group(&plan, &events->items[first], size))
 			return false;
 	}
-	if (options->wants_switches || options->wants_off_cpu)
+	if (options->wants_switches || options->wants_off_cpu || options->wants_scheduler)
 		add_switches(&plan);
 	add_side_band(&plan);
 	return true;

@@ -7,6 +7,7 @@ enum {
 	USUAL_STACK_BYTES = 8192,
 	MOST_STACK_BYTES = 65528,
 	STACK_ALIGNMENT = 8,
+	MOST_THRESHOLD_MS = 86400000,
 };
 
 static bool parse_number(const char *text, uint64_t most, uint64_t *number)
@@ -77,4 +78,18 @@ bool sampling_parse_clock(struct sampling_options *options, const char *text, st
 	}
 	return fail(err, "-k takes monotonic, monotonic_raw, realtime, boottime or tai, not '%s'",
 		    text);
+}
+
+bool sampling_parse_threshold(struct sampling_options *options, const char *text, struct error *err)
+{
+	char *end;
+	const double ms = strtod(text, &end);
+
+	if (end == text || (*end && strcasecmp(end, "ms") != 0) ||
+	    !(ms >= 0 && ms <= MOST_THRESHOLD_MS))
+		return fail(err, "--off-cpu-thresh takes milliseconds, such as 10 or 0.5, not '%s'",
+			    text);
+	options->has_wait_threshold = true;
+	options->wait_threshold_ns = (uint64_t)(ms * NS_PER_MS);
+	return true;
 }

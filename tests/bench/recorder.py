@@ -18,6 +18,7 @@ from statistics import median
 USUAL_RUNS = 7
 SAMPLING = ["-e", "cpu-clock", "-F", "25000", "-g"]
 MESSAGING = ["perf", "bench", "sched", "messaging", "-t"]
+PING_PONG = ["taskset", "-c", str(min(os.sched_getaffinity(0))), "perf", "bench", "sched", "pipe"]
 # Prints the wall time of the command alone, without the recorder's start and end.
 TIMED = ["bash", "-c", 'TIMEFORMAT="wall %3R"; time "$@"', "-"]
 ENVIRONMENT = {**os.environ, "LC_ALL": "C", "PERF_CONFIG": os.devnull, "DEBUGINFOD_URLS": ""}
@@ -94,6 +95,17 @@ def print_costs(name: str, runs: list[list[Run]], cost: Callable[[Run], float]) 
     print_row(f"{name}: lost", runs, "{:,.0f}", lambda run: run.lost)
 
 
+def print_wait_costs(pconv: str, count: int) -> None:
+    command = [*TIMED, *PING_PONG, "-l", "200000"]
+    ways = [["--off-cpu"], ["--off-cpu-thresh", "10"]]
+    rounds = [[measure(command), *(record(pconv, [pconv, "record", "-N"], flags, command)
+                                   for flags in ways)] for _ in range(count)]
+    alone, *recorded = (median(run.command_seconds for run in runs) for runs in zip(*rounds))
+    print("\n| A pipe ping-pong on one CPU | Slowdown |\n|---|--:|")
+    for flags, seconds in zip(ways, recorded):
+        print(f"| `{' '.join(flags)}` | {seconds / alone - 1:+.0%} |")
+
+
 def main(pconv: str, workload: str, runs: str = str(USUAL_RUNS)) -> None:
     count = int(runs)
     print("| Cost | perf record | pconv record |\n|---|--:|--:|")
@@ -109,6 +121,7 @@ def main(pconv: str, workload: str, runs: str = str(USUAL_RUNS)) -> None:
     )
     starts = compare(pconv, [], ["true"], count)
     print_row("Start to exit on `true`", starts, "{:.1f} ms", lambda run: run.seconds * 1e3)
+    print_wait_costs(pconv, count)
 
 
 if __name__ == "__main__":

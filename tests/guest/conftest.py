@@ -58,3 +58,8 @@ def cpus(tmp_path):
 @pytest.fixture
 def system(tmp_path):
     return lambda name: Attempt(GUEST / "system" / name, tmp_path)
+
+
+@pytest.fixture
+def waits(tmp_path):
+    return lambda name: Attempt(GUEST / "waits" / name, tmp_path)
