@@ -9,10 +9,15 @@ enum exit_status {
 	EXIT_CANNOT = 2,
 };
 
-/* Headings of the overview, in order. */
+/* The user's questions, by which the overview groups the commands. */
 enum command_topic {
 	TOPIC_RECORD,
-	TOPIC_CONVERT,
+	TOPIC_TRUST,
+	TOPIC_TIME,
+	TOPIC_CALLS,
+	TOPIC_WAITS,
+	TOPIC_HARDWARE,
+	TOPIC_CHANGE,
 	TOPIC_ASK,
 	TOPIC_SHARE,
 	TOPIC_COUNT,

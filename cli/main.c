@@ -71,12 +71,14 @@ static int show_help(const char *name)
 {
 	const struct command *command = name ? find_command(name) : NULL;
 
-	if (name && !command)
-		return refuse_command(name);
 	if (command)
 		help_command(stdout, command);
-	else
+	else if (!name)
 		help_overview(stdout);
+	else if (strcmp(name, "commands") == 0)
+		help_summaries(stdout);
+	else
+		return refuse_command(name);
 	return EXIT_DONE;
 }
 

@@ -111,7 +111,7 @@ static const struct option_spec options[] = {
 
 const struct command archive_command = {
 	.name = "archive",
-	.topic = TOPIC_CONVERT,
+	.topic = TOPIC_SHARE,
 	.summary = "gather a recording with all that its names need",
 	.operands = "INPUT",
 	.description =

@@ -9,7 +9,7 @@ static int run(const struct args *args)
 
 const struct command callees_command = {
 	.name = "callees",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_CALLS,
 	.summary = "show what a function calls",
 	.operands = "SOURCE FUNCTION",
 	.description =

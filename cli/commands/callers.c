@@ -9,7 +9,7 @@ static int run(const struct args *args)
 
 const struct command callers_command = {
 	.name = "callers",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_CALLS,
 	.summary = "show who calls a function",
 	.operands = "SOURCE FUNCTION",
 	.description = "Ranks the direct callers of FUNCTION by the weight that it had when they\n"

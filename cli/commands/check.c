@@ -53,7 +53,7 @@ static const struct option_spec options[] = {
 
 const struct command check_command = {
 	.name = "check",
-	.topic = TOPIC_CONVERT,
+	.topic = TOPIC_TRUST,
 	.summary = "say whether a recording's numbers can be trusted",
 	.operands = "[SOURCE]",
 	.description =

@@ -117,7 +117,7 @@ static int run(const struct args *args)
 
 const struct command compare_command = {
 	.name = "compare",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_CHANGE,
 	.summary = "say whether two sets of counted runs agree",
 	.operands = "BASE... --vs NEW...",
 	.description =

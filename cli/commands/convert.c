@@ -153,7 +153,7 @@ static const struct option_spec options[] = {
 
 const struct command convert_command = {
 	.name = "convert",
-	.topic = TOPIC_CONVERT,
+	.topic = TOPIC_ASK,
 	.summary = "turn recordings into a SQLite database",
 	.operands = "INPUT...",
 	.description =

@@ -89,7 +89,7 @@ static int run(const struct args *args)
 
 const struct command diff_command = {
 	.name = "diff",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_CHANGE,
 	.summary = "show which functions changed between two profiles",
 	.operands = "BEFORE AFTER",
 	.description =

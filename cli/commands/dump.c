@@ -76,7 +76,7 @@ static int run(const struct args *args)
 
 const struct command dump_command = {
 	.name = "dump",
-	.topic = TOPIC_CONVERT,
+	.topic = TOPIC_ASK,
 	.summary = "print every record of a recording as text",
 	.operands = "INPUT",
 	.description =

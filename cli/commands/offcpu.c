@@ -69,7 +69,7 @@ static int run(const struct args *args)
 
 const struct command offcpu_command = {
 	.name = "offcpu",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_WAITS,
 	.summary = "show where threads waited",
 	.operands = "SOURCE",
 	.description =

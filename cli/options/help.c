@@ -4,37 +4,49 @@
 
 enum {
 	OPTION_WIDTH = 26,
+	QUESTION_WIDTH = 32,
+};
+
+static const char *const questions[TOPIC_COUNT] = {
+	[TOPIC_RECORD] = "How do I measure?",	 [TOPIC_TRUST] = "What is in it? Can I trust it?",
+	[TOPIC_TIME] = "Where did the time go?", [TOPIC_CALLS] = "Who calls what?",
+	[TOPIC_WAITS] = "What did it wait for?", [TOPIC_HARDWARE] = "What did the hardware do?",
+	[TOPIC_CHANGE] = "What changed?",	 [TOPIC_ASK] = "How do I ask something else?",
+	[TOPIC_SHARE] = "How do I pass it on?",
 };
 
 void help_overview(FILE *stream)
 {
-	static const char *const topics[TOPIC_COUNT] = {
-		[TOPIC_RECORD] = "Record",
-		[TOPIC_CONVERT] = "Convert and check",
-		[TOPIC_ASK] = "Ask",
-		[TOPIC_SHARE] = "Share",
-	};
-
 	fputs("pconv records perf events, converts any perf.data to SQLite, says whether the\n"
 	      "numbers can be trusted, and answers questions about them.\n\n"
 	      "Usage: pconv COMMAND [OPTION...] [ARGUMENT...]\n"
-	      "       pconv INPUT          short for convert: perf.data becomes perf.db\n"
-	      "       pconv --version\n",
+	      "       pconv INPUT          short for convert: perf.data becomes perf.db\n\n",
 	      stream);
 	for (enum command_topic topic = 0; topic < TOPIC_COUNT; topic++) {
-		fprintf(stream, "\n%s:\n", topics[topic]);
+		fprintf(stream, "  %-*s", QUESTION_WIDTH, questions[topic]);
+		for (const struct command *const *command = all_commands; *command; command++)
+			if ((*command)->topic == topic)
+				fprintf(stream, "  %s", (*command)->name);
+		fputc('\n', stream);
+	}
+	fputs("\nExamples:\n"
+	      "  pconv record -g -- ./server\n"
+	      "  pconv check perf.data\n"
+	      "  pconv top perf.data\n\n"
+	      "'pconv help commands' says what each does, and 'pconv COMMAND --help' how.\n"
+	      "'pconv --version' names the release.\n",
+	      stream);
+}
+
+void help_summaries(FILE *stream)
+{
+	for (enum command_topic topic = 0; topic < TOPIC_COUNT; topic++) {
+		fprintf(stream, "%s%s\n", topic ? "\n" : "", questions[topic]);
 		for (const struct command *const *command = all_commands; *command; command++)
 			if ((*command)->topic == topic)
 				fprintf(stream, "  %-10s %s\n", (*command)->name,
 					(*command)->summary);
 	}
-	fputs("\nExamples:\n"
-	      "  pconv record -g -- ./server\n"
-	      "  pconv perf.data\n"
-	      "  pconv check perf.db\n"
-	      "  pconv top perf.db\n\n"
-	      "'pconv COMMAND --help' describes one command.\n",
-	      stream);
 }
 
 static void print_option(FILE *stream, const struct option_spec *spec)

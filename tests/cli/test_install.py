@@ -79,8 +79,15 @@ def test_uninstall_removes_all_that_was_installed_and_nothing_else(tmp_path):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_examples(helps, command):
-    assert re.search(rf"^  {command} +\w", pconv("--help").stdout, re.M)
+    assert re.search(rf"^  {command} +\w", pconv("help", "commands").stdout, re.M)
     assert f"pconv {command} " in helps[command].partition("\nExamples:\n")[2]
+
+
+def test_the_overview_fits_one_screen_and_has_every_command():
+    lines = pconv("--help").stdout.splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
+    listed = [name for line in lines if "?" in line for name in line.rpartition("?")[2].split()]
+    assert sorted(listed) == COMMANDS
 
 
 def test_a_mistyped_command_gets_a_hint(tmp_path):
