@@ -1,6 +1,8 @@
 /* What the user asked a report or an export to leave out, and that as SQL. */
 #pragma once
 
+#include "base/error.h"
+#include "base/text.h"
 #include "base/vec.h"
 
 #include <stdbool.h>
@@ -16,6 +18,7 @@ struct time_bound {
 	bool is_given;
 	bool is_absolute; /* a value of `ts`, rather than the time since the recording's first */
 	int64_t ns;
+	const char *wall_time; /* as a log has it, in place of those two */
 };
 
 /* A zeroed one lets everything pass. The strings are borrowed. */
@@ -24,6 +27,9 @@ struct filters {
 	const char *recording;
 	const char *event;
 	VEC(const char *) comms;
+	VEC(const char *) dsos;	   /* names or paths */
+	struct text focus, ignore; /* regular expressions, for any function of a stack */
+	const char *mode;	   /* "user" or "kernel" */
 	number_ranges pids, tids, cpus;
 	struct time_bound from, to; /* `to` itself is outside */
 };
@@ -35,11 +41,15 @@ struct condition {
 	const char *column;
 	char *sql;
 	bool is_user_filter; /* so a rollup without the column cannot answer */
+	const char *option;  /* set if some reports have no such column, and must say so */
+	const char *view;    /* the selection view that `sql` reads, if any */
 };
 
 typedef VEC(struct condition) condition_list;
 
 struct selection;
 
+/* Once the recordings are known. */
+bool filters_set_parameters(struct selection *selection, struct error *err);
 void conditions_list(condition_list *list, const struct selection *selection);
 void conditions_free(condition_list *list);

@@ -124,17 +124,9 @@ bool selection_has_times(const struct selection *selection, struct error *err)
 bool selection_open(struct selection *selection, sqlite3 *db, const struct filters *filters,
 		    struct error *err)
 {
-	const struct time_bound *from = &filters->from, *to = &filters->to;
-
 	*selection = (struct selection){ .db = db, .filters = filters };
-	if (from->is_given)
-		parameters_set_integer(&selection->parameters,
-				       from->is_absolute ? ":from_ts" : ":from_ns", from->ns);
-	if (to->is_given)
-		parameters_set_integer(&selection->parameters,
-				       to->is_absolute ? ":until_ts" : ":until_ns", to->ns);
-	return find_recordings(selection, err) && find_events(selection, err) &&
-	       check_window(selection, err);
+	return find_recordings(selection, err) && filters_set_parameters(selection, err) &&
+	       find_events(selection, err) && check_window(selection, err);
 }
 
 void selection_free(struct selection *selection)
@@ -146,6 +138,7 @@ void selection_free(struct selection *selection)
 	vec_free(&selection->events);
 	text_free(&selection->recording_ids);
 	text_free(&selection->event_ids);
+	text_free(&selection->filtered_columns);
 	parameters_free(&selection->parameters);
 	vec_each(view, &selection->views)
 		free(view->name);
@@ -326,29 +319,17 @@ bool selection_choose_event(struct selection *selection, const char *word, struc
 	return true;
 }
 
-static sqlite3_stmt *select_findings(struct selection *selection, const char *severity,
-				     struct error *err)
-{
-	sqlite3_stmt *rows = selection_prepare(selection, selection_spoilers_sql, err);
-
-	if (rows)
-		sqlite3_bind_text(rows, 1, severity, -1, SQLITE_STATIC);
-	return rows;
-}
-
 sqlite3_stmt *selection_spoilers(struct selection *selection, struct error *err)
 {
-	return select_findings(selection, "error", err);
-}
+	const struct filters *filters = selection->filters;
+	const enum code_shown code = filters->focus.length || filters->ignore.length
+					     ? SHOWS_STACKS
+					     : selection->code_shown;
+	sqlite3_stmt *rows = selection_prepare(selection, selection_spoilers_sql, err);
 
-bool selection_list_caveats(struct selection *selection, struct text *list, struct error *err)
-{
-	AUTO_FINALIZE sqlite3_stmt *rows = select_findings(selection, "warning", err);
-
-	if (!rows)
-		return false;
-	while (db_next_row(rows))
-		if (!strstr(text_chars(list), db_column_text(rows, 0)))
-			text_add_item(list, db_column_text(rows, 0));
-	return db_ended_well(rows, err);
+	if (rows) {
+		sqlite3_bind_int(rows, 1, code == SHOWS_STACKS);
+		sqlite3_bind_int(rows, 2, code != SHOWS_NO_CODE);
+	}
+	return rows;
 }

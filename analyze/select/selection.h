@@ -23,10 +23,19 @@ struct selection_view {
 	bool is_summed;
 };
 
+/* How much of the code a report's figures rest on. It decides which findings touch them. */
+enum code_shown {
+	SHOWS_STACKS,
+	SHOWS_FUNCTIONS, /* only the one that was running */
+	SHOWS_NO_CODE,
+};
+
 struct selection {
 	sqlite3 *db;
 	const struct filters *filters;
 	struct parameters parameters; /* :unit, the window, and whatever a report sets */
+
+	int64_t from_ns, to_ns; /* of the filters' window, each on the clock that its bound names */
 
 	struct text recording_ids; /* "1, 2" */
 	size_t recording_count;
@@ -38,12 +47,14 @@ struct selection {
 	size_t event_count;
 	bool has_plain_samples, has_readings;
 	bool is_without_gaps; /* the report leaves out what spans a throttle or a loss */
+	enum code_shown code_shown;
 
 	/* For views.c: the views that exist, and what they were made for. */
 	VEC(struct selection_view) views;
 	size_t parameters_in_views;
 	bool has_script_views;
 	struct text *script;
+	struct text filtered_columns; /* each between blanks */
 };
 
 /* Finds the recordings. Both arguments outlive the selection. Free it even after a failure. */
@@ -64,6 +75,8 @@ void selection_add_drops(const struct selection *selection, struct text *script)
 
 /* Whether any filter but those for recordings and events is in use. */
 bool selection_is_filtered(const struct selection *selection);
+/* A filter, such as "--mode", that none of the queries so far could heed; or NULL. */
+const char *selection_idle_filter(const struct selection *selection);
 /* Whether a public view has such a row for the recordings, filters aside. False on an error. */
 bool selection_has_row(const struct selection *selection, const char *view, const char *condition);
 /* Fails if there are samples, and none has a timestamp. */
@@ -93,10 +106,15 @@ bool selection_match_event(const struct selection *selection, const char *word,
 			   struct event_match *match, struct error *err);
 bool event_matches(const struct known_event *event, const struct event_match *match);
 
+enum spoiler_column {
+	SPOILER_CHECK,
+	SPOILER_MESSAGE,
+	SPOILER_RECORDING_ID,
+	SPOILER_IS_ERROR,
+};
+
 /*
- * The errors that `check` found which spoil the figures of the chosen event, or of any event if
- * none is chosen. Columns: the check's id, its message, and the recording's id.
+ * The errors, and then the warnings, of `check` that touch the figures of the chosen event, or of
+ * any event if none is chosen.
  */
 sqlite3_stmt *selection_spoilers(struct selection *selection, struct error *err);
-/* The ids of the checks that only warn, but of weight that is missing from the figures. */
-bool selection_list_caveats(struct selection *selection, struct text *list, struct error *err);

@@ -74,7 +74,24 @@ static bool rollup_can_answer(const struct selection *selection, sqlite3_stmt *r
 	return has_column(rows, "stack_id") || !has_namesakes(selection);
 }
 
-static void add_filtered(struct text *sql, const struct selection *selection, sqlite3_stmt *rows)
+const char *selection_idle_filter(const struct selection *selection)
+{
+	AUTO(conditions_free) condition_list conditions = { 0 };
+
+	conditions_list(&conditions, selection);
+	vec_each(condition, &conditions) {
+		AUTO_FREE char *word = xasprintf(" %s ", condition->column);
+
+		if (condition->option && !strstr(text_chars(&selection->filtered_columns), word))
+			return condition->option;
+	}
+	return NULL;
+}
+
+static bool make_view(struct selection *selection, const char *name, struct error *err);
+
+static bool add_filtered(struct text *sql, struct selection *selection, sqlite3_stmt *rows,
+			 struct error *err)
 {
 	AUTO(conditions_free) condition_list conditions = { 0 };
 	const char *joint = " WHERE";
@@ -86,9 +103,13 @@ static void add_filtered(struct text *sql, const struct selection *selection, sq
 	vec_each(condition, &conditions) {
 		if (!has_column(rows, condition->column))
 			continue;
+		if (condition->view && !make_view(selection, condition->view, err))
+			return false;
 		text_printf(sql, "%s %s", joint, condition->sql);
+		text_printf(&selection->filtered_columns, " %s ", condition->column);
 		joint = "\n  AND";
 	}
+	return true;
 }
 
 enum view_kind {
@@ -105,10 +126,10 @@ static bool create_view(struct selection *selection, const char *name, sqlite3_s
 	const bool is_walked = is_table && stack_sums_can_fill(name);
 	AUTO(text_free) struct text select = { 0 };
 
-	if (kind == VIEW_FILTERED)
-		add_filtered(&select, selection, rows);
-	else
+	if (kind != VIEW_FILTERED)
 		sql_add_statement(&select, rows);
+	else if (!add_filtered(&select, selection, rows, err))
+		return false;
 	AUTO_FREE char *sql = xasprintf("CREATE TEMP %s %s%s AS %s%s", is_table ? "TABLE" : "VIEW",
 					prefix, name, select.chars, is_walked ? " LIMIT 0" : "");
 

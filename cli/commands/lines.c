@@ -22,6 +22,7 @@ static int run(const struct args *args)
 		{ 0 },
 	};
 
+	report.selection.code_shown = SHOWS_FUNCTIONS;
 	if (!selection_has_row(&report.selection, "dso", "symbols IN ('dwarf', 'jit')"))
 		say_note("%s: no binary had line information; build with -g, or see 'pconv check'",
 			 report.source);
@@ -30,7 +31,7 @@ static int run(const struct args *args)
 
 const struct command lines_command = {
 	.name = "lines",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_TIME,
 	.summary = "show the source lines that weigh most",
 	.operands = "SOURCE [FUNCTION]",
 	.description =

@@ -33,6 +33,7 @@ static int run(const struct args *args)
 		{ 0 },
 	};
 
+	report.selection.code_shown = SHOWS_FUNCTIONS;
 	report.selection.is_without_gaps = ratio.left_out > 0;
 	if (ratio.left_out && ratio.left_out == ratio.intervals)
 		say_warning(
@@ -48,7 +49,7 @@ static int run(const struct args *args)
 
 const struct command ratio_command = {
 	.name = "ratio",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_HARDWARE,
 	.summary = "divide one event by another, for each function",
 	.operands = "SOURCE EVENT/EVENT",
 	.description =

@@ -34,12 +34,13 @@ static int run(const struct args *args)
 		{ 0 },
 	};
 
+	report.selection.code_shown = SHOWS_NO_CODE;
 	return report_finish(&report, timeline_sql, styles);
 }
 
 const struct command timeline_command = {
 	.name = "timeline",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_TIME,
 	.summary = "show activity over time, with throttles and losses",
 	.operands = "SOURCE",
 	.description =

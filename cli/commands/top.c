@@ -32,6 +32,10 @@ static int run(const struct args *args)
 		return say_failure(&err);
 	parameters_set_integer(&report.selection.parameters, ":by_total", by_total);
 	const bool has_totals = groupings[grouping].has_totals;
+
+	report.selection.code_shown = !has_totals ? SHOWS_NO_CODE
+				      : by_total  ? SHOWS_STACKS
+						  : SHOWS_FUNCTIONS;
 	const struct known_event *event = report.selection.event;
 	const struct column_style styles[] = {
 		NAME_STYLE("function"),
@@ -51,7 +55,7 @@ static int run(const struct args *args)
 
 const struct command top_command = {
 	.name = "top",
-	.topic = TOPIC_ASK,
+	.topic = TOPIC_TIME,
 	.summary = "show where the time or the events went",
 	.operands = "SOURCE",
 	.description =

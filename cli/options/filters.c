@@ -1,5 +1,8 @@
 #include "cli/options/filters.h"
 
+#include "analyze/select/wall_time.h"
+#include "analyze/sql/regexp.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <strings.h>
@@ -14,7 +17,12 @@ const struct option_spec filter_options[] = {
 	{ "pid", 0, "LIST", "only these processes, such as 17,20" },
 	{ "tid", 0, "LIST", "only these threads" },
 	{ "cpu", 0, "LIST", "only these CPUs, such as 0,4-7" },
-	{ "from", 0, "TIME", "only from this long after the start, such as 1.5s or 200ms" },
+	{ "focus", 0, "REGEX", "only stacks with a function that matches; may be repeated" },
+	{ "ignore", 0, "REGEX", "only stacks with no function that matches; may be repeated" },
+	{ "in-dso", 0, "NAME", "only samples in this binary, such as libc.so.6; may be repeated" },
+	{ "mode", 0, "user|kernel", "only samples taken in this mode" },
+	{ "from", 0, "TIME",
+	  "only from then on: 1.5s after the start, or 14:03:07.250 by the clock" },
 	{ "until", 0, "TIME", "only before this; @SECONDS is a time on the recording's clock" },
 	{ 0 },
 };
@@ -127,15 +135,49 @@ static bool parse_bound(const struct args *args, const char *name, struct time_b
 
 	if (!text)
 		return true;
-	bound->is_given = true;
-	bound->is_absolute = text[0] == '@';
-	return take_duration(text + bound->is_absolute, &bound->ns) ||
-	       refuse_duration(name, text, err);
+	*bound = (struct time_bound){ .is_given = true, .is_absolute = text[0] == '@' };
+	if (!strchr(text, ':'))
+		return take_duration(text + bound->is_absolute, &bound->ns) ||
+		       refuse_duration(name, text, err);
+	bound->wall_time = text;
+	return wall_time_parse(text, 0, &bound->ns) ||
+	       fail(err,
+		    "--%s takes a time such as 1.5s, 14:03:07.250 or '2025-06-30 14:03:07 +0200', "
+		    "not '%s'",
+		    name, text);
+}
+
+bool filters_parse_window(const struct args *args, const char *from_name, const char *to_name,
+			  struct filters *filters, struct error *err)
+{
+	const struct time_bound *from = &filters->from, *to = &filters->to;
+
+	if (!parse_bound(args, from_name, &filters->from, err) ||
+	    !parse_bound(args, to_name, &filters->to, err))
+		return false;
+	if (from->is_given && to->is_given && !from->wall_time && !to->wall_time &&
+	    from->is_absolute == to->is_absolute && to->ns <= from->ns)
+		return fail(err, "--%s must be later than --%s", to_name, from_name);
+	return true;
+}
+
+static bool parse_patterns(const struct args *args, const char *name, struct text *any,
+			   struct error *err)
+{
+	for (const struct given_option *use = NULL; (use = args_next(args, name, use));) {
+		if (!*use->value)
+			return fail(err, "--%s needs a regular expression", name);
+		if (!regexp_check(use->value, err))
+			return fail_in(err, "--%s", name);
+		text_printf(any, "%s(%s)", any->length ? "|" : "", use->value);
+	}
+	return true;
 }
 
 bool filters_parse(const struct args *args, struct filters *filters, struct error *err)
 {
-	const struct time_bound *from = &filters->from, *to = &filters->to;
+	static const char *const modes[] = { "user", "kernel", NULL };
+	int mode = 2;
 	const struct given_option *given_to = args_next(args, "to", NULL);
 	const char *end_name = given_to && given_to->spec == window_to_options ? "to" : "until";
 
@@ -145,14 +187,15 @@ bool filters_parse(const struct args *args, struct filters *filters, struct erro
 	};
 	for (const struct given_option *use = NULL; (use = args_next(args, "comm", use));)
 		vec_push(&filters->comms, use->value);
-	if (!parse_ranges(args, "pid", &filters->pids, err) ||
-	    !parse_ranges(args, "tid", &filters->tids, err) ||
-	    !parse_ranges(args, "cpu", &filters->cpus, err) ||
-	    !parse_bound(args, "from", &filters->from, err) ||
-	    !parse_bound(args, end_name, &filters->to, err))
+	for (const struct given_option *use = NULL; (use = args_next(args, "in-dso", use));)
+		vec_push(&filters->dsos, use->value);
+	if (!args_choice(args, "mode", &mode, err))
 		return false;
-	if (from->is_given && to->is_given && from->is_absolute == to->is_absolute &&
-	    to->ns <= from->ns)
-		return fail(err, "--%s must be later than --from", end_name);
-	return true;
+	filters->mode = modes[mode];
+	return parse_ranges(args, "pid", &filters->pids, err) &&
+	       parse_ranges(args, "tid", &filters->tids, err) &&
+	       parse_ranges(args, "cpu", &filters->cpus, err) &&
+	       parse_patterns(args, "focus", &filters->focus, err) &&
+	       parse_patterns(args, "ignore", &filters->ignore, err) &&
+	       filters_parse_window(args, "from", end_name, filters, err);
 }

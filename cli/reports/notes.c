@@ -29,6 +29,11 @@ void say_what_filters_miss(const struct selection *selection, const char *source
 		say_warning("%s: --cpu leaves out samples whose CPU is unknown; record with "
 			    "--sample-cpu",
 			    source);
+	if ((filters->focus.length || filters->ignore.length) &&
+	    !selection_has_row(selection, "call_profile", "true"))
+		say_note("%s: without call stacks, --focus and --ignore see only the function that "
+			 "was running; record with -g",
+			 source);
 	if ((filters->from.is_given || filters->to.is_given) &&
 	    selection_has_row(selection, samples, "first_ts IS NULL"))
 		say_warning("%s: the window leaves out samples without timestamps; record with -T",
@@ -53,45 +58,58 @@ void say_what_is_selected(const struct selection *selection, const char *source)
 		say_note("%s: adding up %zu recordings; --recording picks one", source, recordings);
 }
 
-static bool say_caveats(struct selection *selection, const char *source, struct error *err)
-{
-	AUTO(text_free) struct text checks = { 0 };
-
-	if (!selection_list_caveats(selection, &checks, err))
-		return false;
-	if (checks.length)
-		say_note("not everything was counted (%s); see 'pconv check %s'", checks.chars,
-			 source);
-	return true;
-}
-
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *errors = selection_spoilers(selection, err);
-	size_t count = 0;
+	const char *idle_filter = selection_idle_filter(selection);
+	AUTO_FINALIZE sqlite3_stmt *rows = selection_spoilers(selection, err);
+	size_t count = 0, errors = 0;
 
-	if (!errors)
+	if (!rows)
 		return fail_in(err, "%s", source);
-	while (db_next_row(errors)) {
+	if (idle_filter)
+		say_warning("%s does not apply to these figures, and narrows nothing", idle_filter);
+	while (db_next_row(rows)) {
+		const bool is_error = sqlite3_column_int(rows, SPOILER_IS_ERROR);
 		AUTO_FREE char *place =
 			selection->recording_count > 1
-				? xasprintf("%s, recording %s", source, db_column_text(errors, 2))
+				? xasprintf("%s, recording %s", source,
+					    db_column_text(rows, SPOILER_RECORDING_ID))
 				: xstrdup(source);
 
+		errors += is_error;
 		if (count++ < MOST_WARNINGS)
-			say_warning("%s: %s: %s", place, db_column_text(errors, 0),
-				    db_column_text(errors, 1));
+			(is_error ? say_warning : say_note)("%s: %s: %s", place,
+							    db_column_text(rows, SPOILER_CHECK),
+							    db_column_text(rows, SPOILER_MESSAGE));
 	}
-	if (count && selection->is_without_gaps)
+	if (errors && selection->is_without_gaps)
 		say_note(
 			"these figures leave out whatever a throttle or a loss spoiled, so only an "
 			"error of another cause touches them; see 'pconv check %s'",
 			source);
+	else if (errors)
+		say_note("%zu %s these figures; see 'pconv check %s'", errors,
+			 errors > 1 ? "errors can spoil" : "error can spoil", source);
 	else if (count)
 		say_note("%zu %s these figures; see 'pconv check %s'", count,
-			 count > 1 ? "errors can spoil" : "error can spoil", source);
-	return (db_ended_well(errors, err) && (count || say_caveats(selection, source, err))) ||
-	       fail_in(err, "%s", source);
+			 count > 1 ? "warnings touch" : "warning touches", source);
+	return db_ended_well(rows, err) || fail_in(err, "%s", source);
+}
+
+/* A time from a log is easily in another zone than the user's. */
+static void add_wall_span(struct text *hint, const struct selection *selection)
+{
+	AUTO_FREE char *sql = xasprintf(
+		"SELECT strftime('%%Y-%%m-%%d %%H:%%M:%%f', min(first_ts + wall_offset_ns) / 1e9, "
+		"'unixepoch'), strftime('%%H:%%M:%%f', max(last_ts + wall_offset_ns) / 1e9, "
+		"'unixepoch') FROM recording WHERE id IN (%s)",
+		selection->recording_ids.chars);
+	struct error ignored;
+	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(selection->db, sql, &ignored);
+
+	if (row && db_next_row(row))
+		text_printf(hint, "; it was recorded from %s to %s UTC", db_column_text(row, 0),
+			    db_column_text(row, 1));
 }
 
 void say_why_nothing_is_selected(const struct selection *selection, const char *source)
@@ -110,6 +128,15 @@ void say_why_nothing_is_selected(const struct selection *selection, const char *
 
 		near_names_add(&hint, selection->db, names, filters->comms.items[0]);
 	}
+	if (filters->dsos.count) {
+		AUTO_FREE char *names =
+			db_format("SELECT DISTINCT dso FROM function WHERE dso <> %Q",
+				  filters->dsos.items[0]);
+
+		near_names_add(&hint, selection->db, names, filters->dsos.items[0]);
+	}
+	if (filters->from.wall_time || filters->to.wall_time)
+		add_wall_span(&hint, selection);
 	if (selection_is_filtered(selection))
 		say_note("%s: nothing passes the filters%s", source, text_chars(&hint));
 }

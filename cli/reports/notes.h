@@ -5,7 +5,7 @@
 
 /* Notes which event was taken when the user named none of several, and what was added up. */
 void say_what_is_selected(const struct selection *selection, const char *source);
-/* Warns of each error of `pconv check` that spoils the selection's figures. */
+/* Repeats the findings that touch the selection's figures. Call it after the queries. */
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err);
 /* For an empty result. */
 void say_why_nothing_is_selected(const struct selection *selection, const char *source);

@@ -23,6 +23,9 @@ FILTERS = {
     "--cpu 1 --cpu 3-9": lambda s: s.cpu in (1, 3),
     "--recording 1 --cpu 0,2": lambda s: s.is_group and s.cpu in (0, 2),
     "--recording 2 --from 50us": lambda s: not s.is_group and s.time >= START + 50_000,
+    "--focus ^[ab]$ --ignore mod_f": lambda s: {"a", "b"} & {*s.stack} and "mod_f" not in s.stack,
+    "--ignore ^c --in-dso [mod]": lambda s: "c" not in s.stack and "mod_" in s.stack[0],
+    "--mode kernel --focus _e --focus _f": lambda s: {"mod_e", "mod_f"} & {*s.stack},
     "--from 20us --to @0.00515 --comm one":
         lambda s: START + 20_000 <= s.time < 5_150_000 and s.tid == 10,
 }

@@ -228,8 +228,8 @@ def test_a_filter_says_what_it_cannot_judge(tmp_path):
     ("hw-multiplexed-arm64-6.1", "multiplexed"), ("throttled-inherit-6.1", "throttled"),
 ])
 def test_reports_note_that_weight_is_missing(name, check):
-    assert f"not everything was counted ({check}" in pconv("top", sample(name)).stderr
-    assert "not everything" not in pconv("top", sample("plain-6.1")).stderr
+    assert f": {check}: " in pconv("top", sample(name)).stderr
+    assert "pconv check" not in pconv("top", sample("plain-6.1"), "--no-symbols").stderr
 
 
 def test_ratio_does_not_call_its_figures_spoiled_by_what_it_left_out():

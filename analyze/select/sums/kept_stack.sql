@@ -1,0 +1,14 @@
+-- The stacks that pass --focus and --ignore, found from the roots down.
+WITH RECURSIVE allowed AS MATERIALIZED (
+  SELECT id, :focus IS NULL OR name REGEXP :focus AS is_focus
+  FROM function
+  WHERE recording_id IN (SELECT id FROM selected_recording)
+    AND (:ignore IS NULL OR NOT name REGEXP :ignore)
+), nodes AS MATERIALIZED (
+  SELECT k.id, k.parent_id, a.is_focus FROM stack k CROSS JOIN allowed a ON a.id = k.function_id
+), reached (stack_id, has_focus) AS (
+  SELECT id, is_focus FROM nodes WHERE parent_id IS NULL
+  UNION ALL
+  SELECT n.id, r.has_focus OR n.is_focus FROM reached r CROSS JOIN nodes n ON n.parent_id = r.stack_id
+)
+SELECT stack_id FROM reached WHERE has_focus
