@@ -74,7 +74,7 @@ def record(pconv: str, recorder: list[str], flags: list[str], command: list[str]
 def compare(pconv: str, flags: list[str], command: list[str], count: int) -> list[list[Run]]:
     """The runs without a recorder, with perf, and with pconv."""
     # perf is spared its build-id cache and its BPF thread, since pconv has neither.
-    recorders = [["perf", "record", "-N", "--no-bpf-event"], [pconv, "record"]]
+    recorders = [["perf", "record", "-N", "--no-bpf-event"], [pconv, "record", "-N"]]
     rounds = [
         [measure(command), *(record(pconv, recorder, flags, command) for recorder in recorders)]
         for _ in range(count)
