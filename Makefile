@@ -8,7 +8,7 @@ BPF_CC ?= clang
 # `record --off-cpu-thresh` is built where clang and libbpf are, unless BPF= is given.
 BPF := $(shell command -v $(BPF_CC) > /dev/null && $(PKG_CONFIG) 'libbpf >= 1' 2> /dev/null && echo yes)
 
-LIBRARIES := sqlite3 libzstd zlib libdeflate libdw libelf liblzma libtraceevent $(if $(BPF),libbpf)
+LIBRARIES := sqlite3 libzstd zlib libdeflate libdw libelf liblzma libtraceevent libseccomp $(if $(BPF),libbpf)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 # Deferred, so that `make deps` works before pkg-config is there.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \

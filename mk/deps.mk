@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES := gcc make pkg-config libc6-dev libsqlite3-dev libzstd-dev zlib1g-dev \
 	libdeflate-dev liblzma-dev libdw-dev libelf-dev libiberty-dev libtraceevent-dev \
-	libpfm4-dev libxxhash-dev libbpf-dev clang scdoc
+	libpfm4-dev libseccomp-dev libxxhash-dev libbpf-dev clang scdoc
 TEST_PACKAGES := libcmocka-dev python3-pytest python3-pytest-xdist sqlite3 zstd g++ binutils
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy eslint node-typescript
 # Tests that need one of these skip without it. The names are Debian's.

@@ -194,3 +194,18 @@ struct timed_wait {
 	bool has_duration;
 	uint64_t duration;
 };
+
+/* A tracepoint or probe, named as perf names it and without modifiers. NULL for other events. */
+struct traced_event {
+	const char *name;
+	bool is_thinned; /* only some of its hits were recorded */
+};
+
+/*
+ * Gives a tracepoint's field, or element `index` of an array. Text comes as its first eight bytes,
+ * the first of them lowest. False if there is none.
+ */
+struct field_reader {
+	bool (*read)(const void *context, const char *field, uint32_t index, int64_t *value);
+	const void *context;
+};

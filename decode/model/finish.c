@@ -23,6 +23,7 @@ static void append_closing_rows(struct model *model)
 	counts_end_round(&model->counts, 0, false);
 	throttles_finish(&model->throttles);
 	waits_finish(&model->waits);
+	spans_finish(&model->spans);
 	dsos_settle(&model->dsos);
 	chain_repair_free(&model->chain_repair);
 	stacks_free_indexes(&model->stacks);
@@ -51,6 +52,7 @@ static void store_small_tables(struct model *model)
 	counts_store(&model->counts);
 	throttles_store(&model->throttles);
 	losses_store(&model->losses);
+	span_names_store(&model->spans.names, model->loader);
 }
 
 static void store_recording(const struct model *model, const struct recording *recording)

@@ -23,6 +23,7 @@ struct model *model_open(struct db_loader *loader, const struct decode_options *
 	};
 	m->counts = (struct counts){ .streams = streams, .loader = loader, .diags = diags };
 	m->waits = (struct waits){ .tasks = &m->tasks, .loader = loader };
+	m->spans = (struct spans){ .tasks = &m->tasks, .losses = &m->losses, .loader = loader };
 	return m;
 }
 
@@ -32,6 +33,7 @@ void model_free(struct model *m)
 	frames_free(&m->frames);
 	profile_free(&m->profile);
 	vec_free(&m->batch.shares);
+	spans_free(&m->spans);
 	waits_free(&m->waits);
 	counts_free(&m->counts);
 	readings_free(&m->readings);
@@ -121,6 +123,14 @@ uint32_t model_thread(struct model *model, int32_t pid, int32_t tid)
 uint32_t model_find_thread(const struct model *model, int32_t pid, int32_t tid)
 {
 	return tasks_find_thread(&model->tasks, pid, tid);
+}
+
+bool model_knows_process(const struct model *model, int32_t pid)
+{
+	const uint32_t id = table_get(&model->tasks.process_of_pid, KEY(pid, 0));
+	const struct process *process = id ? process_at(&model->tasks, id) : NULL;
+
+	return process && !process->end_ts && (process->name || process->space.root);
 }
 
 void model_name_thread(struct model *model, int32_t pid, int32_t tid, const char *name,

@@ -57,6 +57,8 @@ int64_t model_stream_cpu(const struct model *model, uint32_t stream);
 /* The thread that has these ids now. The first adds one if there is none. */
 uint32_t model_thread(struct model *model, int32_t pid, int32_t tid);
 uint32_t model_find_thread(const struct model *model, int32_t pid, int32_t tid);
+/* Whether it has a name or maps, and has not ended. */
+bool model_knows_process(const struct model *model, int32_t pid);
 /* Repeating a thread's name changes nothing. An exec also drops the process's maps. */
 void model_name_thread(struct model *model, int32_t pid, int32_t tid, const char *name,
 		       bool is_exec);
@@ -108,3 +110,12 @@ void model_add_switch_sample(struct model *model, struct moment moment,
 			     const struct switch_sample *sample);
 /* A sleep that the recorder timed, and that ended at `moment`. Without a time, a sum of several. */
 void model_add_timed_wait(struct model *model, struct moment moment, struct timed_wait wait);
+
+/* Spans: system calls, lock waits, block requests and probed functions. */
+
+/* Finds the events that form pairs. It takes one entry for each event, and may be called again. */
+void model_pair_events(struct model *model, const struct traced_event *events, const char *arch);
+bool model_is_paired(const struct model *model, uint32_t event);
+/* For the sample just added, if its event is paired. */
+void model_add_span_half(struct model *model, const struct sample *sample,
+			 struct field_reader fields);

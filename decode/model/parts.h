@@ -7,6 +7,7 @@
 #include "decode/model/counters/throttles.h"
 #include "decode/model/events.h"
 #include "decode/model/model.h"
+#include "decode/model/spans/spans.h"
 #include "decode/model/waits.h"
 
 /* A sample's row, less its stack. */
@@ -45,6 +46,7 @@ struct model {
 	struct throttles throttles;
 	struct losses losses;
 	struct waits waits;
+	struct spans spans;
 	struct profile profile;
 	struct frames frames;
 	struct call_tree call_tree;

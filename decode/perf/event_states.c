@@ -27,8 +27,11 @@ void event_states_examine(struct event_states *events, uint32_t index)
 	const struct perf_event *header = &events->info->events.items[index];
 	const struct perf_attr *attr = &header->attr;
 	struct event_state *event = &events->list.items[index];
+	const char *pmu = perf_event_pmu(events->info, attr) ?: "";
 
 	event->is_examined = true;
+	event->is_uprobe = strcmp(pmu, "uprobe") == 0;
+	event->is_trace = event->is_uprobe || attr->type == TYPE_TRACEPOINT;
 	if (attr->type == TYPE_TRACEPOINT) {
 		event->tracepoint = tracepoint_formats_find(
 			&events->tracing, events->info, attr->config, model_diags(events->model));

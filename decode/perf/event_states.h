@@ -15,6 +15,7 @@ struct event_state {
 	/* Set by its first sample, since a pipe describes an event piece by piece. */
 	bool is_examined;
 	enum event_role role;
+	bool is_trace, is_uprobe; /* a tracepoint or probe; and one of the uprobe PMU */
 	const struct tracepoint *tracepoint;
 	uint32_t stream; /* of its samples that carry no id */
 
@@ -29,6 +30,7 @@ struct event_states {
 	VEC(struct event_state) list;
 	struct table occupants; /* KEY(leader, position) to 1 + the event placed there */
 	struct tracepoint_formats tracing;
+	size_t paired_count; /* how many events the model has tried to pair */
 	bool has_switch_records, has_deferred_chains;
 };
 

@@ -1,6 +1,7 @@
 /* One SAMPLE record. */
 #include "decode/perf/counter_values.h"
 #include "decode/perf/scheduling.h"
+#include "decode/perf/span_samples.h"
 #include "decode/perf/time_order.h"
 
 static uint64_t period_of(const struct perf_sample *sample, const struct perf_attr *attr)
@@ -36,6 +37,8 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 	if (UNLIKELY(event->role == EVENT_BPF_OFF_CPU) && fields.raw_size &&
 	    !unpack_bpf_off_cpu(decoder, &fields))
 		return false;
+	if (UNLIKELY(event->is_uprobe) && is_stray_probe(decoder, record, origin))
+		return true;
 
 	/* Member by member, since clearing the whole first shows in the time of a conversion. */
 	sample.event = record->event;
@@ -69,6 +72,8 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 	if (fields.fields & DETAIL_FIELDS)
 		details_add(&decoder->details, &(const struct detailed_sample){
 						       id, record->offset, &fields, attr, event });
+	if (UNLIKELY(event->is_trace))
+		decode_span_sample(decoder, event, &fields, &sample);
 	if (UNLIKELY(event->role != EVENT_PLAIN))
 		decode_scheduling_sample(decoder, event, &fields, &sample);
 	return true;

@@ -111,20 +111,42 @@ enum tracepoint_fit tracepoint_add_json(const struct tracepoint *tracepoint, con
 	return size > explained + MOST_PADDING ? FIT_BYTES_LEFT_OVER : FIT_EXACT;
 }
 
-bool tracepoint_number(const struct tracepoint *tracepoint, const char *name, const uint8_t *raw,
-		       size_t size, int64_t *value)
+static const struct tracepoint_field *find_field(const struct tracepoint *tracepoint,
+						 const char *name)
 {
-	for (size_t i = 0; i < tracepoint->field_count; i++) {
-		const struct tracepoint_field *field = &tracepoint->fields[i];
-		struct extent extent;
+	for (size_t i = 0; i < tracepoint->field_count; i++)
+		if (*tracepoint->fields[i].name == *name &&
+		    strcmp(tracepoint->fields[i].name, name) == 0)
+			return &tracepoint->fields[i];
+	return NULL;
+}
 
-		if (strcmp(field->name, name) != 0)
-			continue;
-		if (!locate(tracepoint, field, raw, size, &extent) || !is_word_size(extent.size))
-			return false;
-		*value = load_number(raw + extent.offset, extent.size, field->is_signed,
-				     tracepoint->swap);
+static int64_t pack_text(const uint8_t *bytes, size_t size)
+{
+	uint64_t packed = 0;
+
+	for (size_t i = 0; i < MIN(size, sizeof(packed)) && bytes[i]; i++)
+		packed |= (uint64_t)bytes[i] << 8 * i;
+	return (int64_t)packed;
+}
+
+bool tracepoint_element(const struct tracepoint *tracepoint, const char *name, uint32_t index,
+			const uint8_t *raw, size_t size, int64_t *value)
+{
+	const struct tracepoint_field *field = find_field(tracepoint, name);
+	struct extent extent;
+
+	if (!field || !locate(tracepoint, field, raw, size, &extent))
+		return false;
+	if (field->shape == FIELD_STRING) {
+		*value = pack_text(raw + extent.offset, extent.size);
 		return true;
 	}
-	return false;
+	const size_t step = field->shape == FIELD_ARRAY ? field->element_size : extent.size;
+
+	if (!is_word_size(step) || (index + 1) * step > extent.size)
+		return false;
+	*value = load_number(raw + extent.offset + index * step, step, field->is_signed,
+			     tracepoint->swap);
+	return true;
 }

@@ -42,5 +42,12 @@ enum tracepoint_fit {
 
 enum tracepoint_fit tracepoint_add_json(const struct tracepoint *tracepoint, const uint8_t *raw,
 					size_t size, struct text *json);
-bool tracepoint_number(const struct tracepoint *tracepoint, const char *field, const uint8_t *raw,
-		       size_t size, int64_t *value);
+/* A number, an element of an array, or the first eight bytes of text with the first lowest. */
+bool tracepoint_element(const struct tracepoint *tracepoint, const char *field, uint32_t index,
+			const uint8_t *raw, size_t size, int64_t *value);
+
+static inline bool tracepoint_number(const struct tracepoint *tracepoint, const char *field,
+				     const uint8_t *raw, size_t size, int64_t *value)
+{
+	return tracepoint_element(tracepoint, field, 0, raw, size, value);
+}

@@ -106,7 +106,7 @@ def test_tables_hold_the_rows_of_the_views_with_the_declared_types(appended, exp
     assert {"recording", "metadata", "event", "sample", "stack", "function_profile", "reading",
             "throttle", "loss", "finding"} <= set(names)
     for name, rows in expected_tables(appended, names).items():
-        assert rows or name == "absent_fact", name
+        assert rows or name in ("absent_fact", "span", "span_name"), name
         assert sorted(map(repr, read_table(exported, name))) == sorted(map(repr, rows)), name
 
 

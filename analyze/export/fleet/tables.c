@@ -34,6 +34,8 @@ static const struct fleet_view views[] = {
 	{ .name = "event_count", .order = "event_id, run" },
 	{ .name = "metric", .order = "event_id, run" },
 	{ .name = "function_profile", .order = "event_id, function_id" },
+	{ .name = "span_name", .order = "id" },
+	{ .name = "span", .order = "id" },
 	{ .name = "throttle", .order = "id" },
 	{ .name = "loss", .order = "id" },
 	{ .name = "loss_summary", .order = "recording_id, ring, cpu" },
