@@ -13,7 +13,7 @@
 
 /* The handler must not return. Without one, exhaustion aborts. */
 void alloc_on_exhaustion(void (*handler)(void));
-_Noreturn void alloc_exhausted(void);
+void alloc_exhausted(void) __attribute__((noreturn));
 /* For a library call that fails alike on bad data and for want of memory. Ends that way on the
  * latter. */
 #define FAILS_ON_DATA(call_has_failed) (errno = 0, alloc_check_failure(call_has_failed))

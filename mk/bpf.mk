@@ -11,4 +11,4 @@ $(BUILD)/%.bpf.o: %.bpf.c
 	@$(BPF_CC) $(BPF_FLAGS) -Wall -Wextra $(WERROR) -O2 -g -fdebug-compilation-dir=. -MMD -MP -c -o $@ $<
 
 $(BUILD)/tidy/%.bpf.ok: SOURCE_FLAGS = $(BPF_FLAGS)
-$(BUILD)/tidy/%.bpf.ok: CC = $(BPF_CC)
+$(BUILD)/tidy/%.bpf.ok: override CC = $(BPF_CC)
