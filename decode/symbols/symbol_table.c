@@ -10,6 +10,9 @@ enum {
 	MOST_NESTED_SYMBOLS = 16,
 	/* Bounds the work where thousands of symbols share a name. */
 	MOST_RELATIVES = 1024,
+	/* Few symbols are looked up, so it pays more to keep the heads of the chains in the cache.
+	 */
+	SYMBOLS_IN_CHAIN = 16,
 };
 
 static uint32_t *chain_of(const struct symbol_table *table, const char *name, size_t stem_length)
@@ -21,7 +24,7 @@ static void index_stems(struct symbol_table *table)
 {
 	size_t chains = 1;
 
-	while (chains < table->symbols.count)
+	while (chains * SYMBOLS_IN_CHAIN < table->symbols.count)
 		chains *= 2;
 	free(table->first_by_hash);
 	table->first_by_hash =

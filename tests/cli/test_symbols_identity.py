@@ -60,9 +60,10 @@ def test_a_function_has_the_name_that_programs_call(tmp_path):
     binary = assembled(tmp_path, [
         "__GI___libc_write=__libc_write=weak:__write=weak:write", "__GI___libc_write.cold",
         "globl:__mmap=weak:mmap64=weak:mmap", "weak:index=globl:strchr", "__GI___lock=__lock",
-        "globl:__exported=inner"])
+        "globl:__exported=inner", "globl:__vdso_time=weak:time"])
     assert symbols_by_function(profile(binary, ".")) == [
-        ("__exported", "__exported"), ("__lock", "__GI___lock"), ("mmap", "__mmap"),
+        ("__exported", "__exported"), ("__lock", "__GI___lock"),
+        ("__vdso_time", "__vdso_time"), ("mmap", "__mmap"),
         ("strchr", "strchr"), ("write", "__GI___libc_write", "__GI___libc_write.cold")]
 
 
@@ -106,7 +107,8 @@ def test_a_static_function_in_a_header_is_one_function(tmp_path, compiler):
 
 def test_kernel_symbols_follow_the_same_rules(tmp_path):
     base = 0xFFFFFFFF81000000
-    names = ["_text", "show", "show.cold", "walk.isra.0", "walk.part.0", "other", "show", "_etext"]
+    names = ["_text", "show", "show.cold", "walk.isra.0", "walk.part.0", "__pfx_other", "show",
+             "_etext"]
     (tmp_path / "kallsyms").write_text(
         "".join(f"{base + 256 * i:x} t {name}\n" for i, name in enumerate(names)))
     tool("synth", tmp_path / "data", input="\n".join([
@@ -116,7 +118,7 @@ def test_kernel_symbols_follow_the_same_rules(tmp_path):
         *(f"sample pid=1 time={i} mode=kernel ip={base + 256 * i}" for i in range(1, 7)), ""]))
     database = convert(tmp_path / "data", tmp_path / "db", "--kallsyms", tmp_path / "kallsyms")
     assert symbols_by_function(database) == [
-        ("other", "other"), ("show", "show"), ("show", "show", "show.cold"),
+        ("other", "__pfx_other"), ("show", "show"), ("show", "show", "show.cold"),
         ("walk", "walk.isra.0", "walk.part.0")]
 
 

@@ -97,6 +97,12 @@ static const char *place_among_namesakes(const struct symbol_table *table,
 	return *file && !alike ? file : arena_strdup(arena, numbered);
 }
 
+/* The vdso's functions keep their prefix, which tells them from the C library's that call them. */
+static size_t reserved_underscores(const char *name)
+{
+	return is_mangled(name) || strstr(name, "__vdso_") == name ? 0 : strspn(name, "_");
+}
+
 /* Lower is more likely to be the name that programs call. */
 static uint64_t obscurity(const struct symbol *symbol)
 {
@@ -107,8 +113,7 @@ static uint64_t obscurity(const struct symbol *symbol)
 
 	for (size_t i = 0; i < COUNT_OF(traits); i++)
 		rank = rank << 1 | traits[i];
-	return rank << 32 | (is_mangled(name) ? 0 : strspn(name, "_")) << 1 |
-	       (symbol->binding == SYMBOL_WEAK);
+	return rank << 32 | reserved_underscores(name) << 1 | (symbol->binding == SYMBOL_WEAK);
 }
 
 /* Among equals, the symbol that was found stays; failing that, the shortest name wins. */

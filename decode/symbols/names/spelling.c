@@ -78,9 +78,12 @@ struct spelling spelling_of(const char *symbol)
 
 const char *without_internal_prefix(const char *name)
 {
-	static const char prefix[] = "__GI_";
+	static const char *const prefixes[] = { "__GI_", "__pfx_", "__cfi_" };
 
-	return starts_with(name, prefix) && name[strlen(prefix)] ? name + strlen(prefix) : name;
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (starts_with(name, prefixes[i]) && name[strlen(prefixes[i])])
+			return name + strlen(prefixes[i]);
+	return name;
 }
 
 bool is_old_version(const char *symbol)

@@ -13,7 +13,10 @@ struct spelling {
 
 struct spelling spelling_of(const char *symbol);
 
-/* Less the prefix that glibc gives a function for calls from inside the library. */
+/*
+ * Less the prefix that glibc gives a function for calls from inside the library, or the kernel
+ * gives the padding before it. An interrupt at a function's first byte seems to return there.
+ */
 const char *without_internal_prefix(const char *name);
 
 /* Whether only programs that were linked against an older library can call it. */
