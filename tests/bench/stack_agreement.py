@@ -113,14 +113,16 @@ def pconvs_stacks(database: Path) -> dict[Key, tuple[Stack, str | None]]:
         frames: Stack = []
         names: tuple[str, ...] = ()
         linkage_names: tuple[str, ...] = ()
-        for name, is_inlined, offset, path, linkage_name in db.execute(
+        for name, is_inlined, offset, path, linkage_name, symbol, is_inferred in db.execute(
                 "SELECT k.function, k.is_inlined, k.dso_offset, coalesce(d.path, d.name), "
-                "f.linkage_name FROM stack_frame k JOIN function f ON f.id = k.function_id "
+                "f.linkage_name, k.symbol, k.is_inferred "
+                "FROM stack_frame k JOIN function f ON f.id = k.function_id "
                 "JOIN dso d ON d.id = f.dso_id WHERE stack_id = ? ORDER BY level", (stack_id,)):
             names += (name.replace("\\\\", "\\"),)  # undo the database's escape
             linkage_names += (linkage_name or name,)
             if not is_inlined:
-                frames.append(Frame(path, offset % 2**64, names, linkage_names=linkage_names))
+                frames.append(Frame(path, offset % 2**64, names, symbol or "", linkage_names,
+                                    bool(is_inferred)))
                 names = linkage_names = ()
         return frames
 

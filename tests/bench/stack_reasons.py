@@ -3,12 +3,15 @@
 A reason counts only when a second source bears pconv out: perf without --inline, or binutils.
 
 symbol_name       pconv names a real frame by its symbol, and --inline by DWARF
+source_function   pconv names a part, copy or alias after the function in the source
+inferred          pconv puts back a caller that a frame-pointer chain skips
 not_expanded      perf 6.1 shows no inlined calls in frame-pointer chains
 jit_builtin       V8's built-ins keep their names from the node binary, unless injected
 perf_stops_early  perf's unwinder gives up, mostly in generated code
 no_symbol         in a stripped file, perf takes the name of a neighbour
 inline_spelling   an inlined function has the name of its out-of-line copy
 call_site         pconv names a caller at its call, and perf at the next instruction
+unmapped_root     perf ends a frame-pointer chain with a word that is no address
 stub_name         perf misnames a PLT stub
 prologue          in code without rules, perf skips the caller of a function with no frame yet
 """
@@ -33,6 +36,7 @@ class Frame:
     names: tuple[str, ...]  # innermost first; all but the last are inlined
     symbol: str = ""  # perf's name for it without --inline
     linkage_names: tuple[str, ...] = ()  # pconv's
+    is_inferred: bool = False
 
 
 Stack = list[Frame]
@@ -105,6 +109,74 @@ def is_outside_its_frame(path: str, offset: int) -> bool:
     return bool(re.search(rf"{address:x}:\s+(push +%rbp|mov +%rsp,%rbp|ret)", listing))
 
 
+@cache
+def named_ranges(path: str) -> list[tuple[int, int, str]]:
+    """Of the file, and of its installed debug file."""
+    ids = re.findall(r"Build ID: (\w\w)(\w+)", output("readelf", "-n", path))
+    debug_files = [f"/usr/lib/debug/.build-id/{start}/{rest}.debug" for start, rest in ids]
+    text = output("nm", "-S", path, *debug_files) + output("nm", "-DS", path)
+    return [(int(start, 16), int(size, 16), name)
+            for start, size, name in re.findall(r"^(\w+) (\w+) \w (\S+)$", text, flags=re.M)]
+
+
+@cache
+def aliases_at(path: str, offset: int) -> set[str]:
+    address = address_of(path, offset)
+    return {stem(name) for start, size, name in named_ranges(path) if 0 <= address - start < size}
+
+
+@cache
+def are_aliases(path: str, one: str, other: str) -> bool:
+    starts = ({start for start, _, name in named_ranges(path) if stem(name) == wanted}
+              for wanted in (one, other))
+    return bool(set.intersection(*starts))
+
+
+def stem(linkage_name: str) -> str:
+    """Less its suffixes, an internal prefix and the variant of a constructor or destructor."""
+    name = re.sub(r"(@.*|\.(cold|part|isra|constprop|llvm|lto_priv)\b.*)$", "", linkage_name)
+    return re.sub(r"([CD])[0-5](?=[EIB])", r"\g<1>1", re.sub("^__(GI|pfx|cfi)_", "", name))
+
+
+@cache
+def pointers(path: str) -> dict[int, int]:
+    rows = re.findall(r"^(\w+) +\w+ \w+_RELATIVE +(\w+)", output("readelf", "-rW", path), re.M)
+    return {int(slot, 16): int(target, 16) for slot, target in rows}
+
+
+def jumps_from(path: str, function: int | None) -> set[int]:
+    ranges = [(start, size) for start, size, _ in named_ranges(path) if start == function]
+    listing = "".join(output("objdump", "-d", f"--start-address={start}",
+                             f"--stop-address={start + size}", path) for start, size in ranges[:1])
+    return {int(target, 16) for target in re.findall(r"\sj\w+ +(\w+) <", listing)}
+
+
+@cache
+def called_before(path: str, offset: int) -> set[str]:
+    """The names of what the call that returns to `offset` leads to, also by a tail call."""
+    address = address_of(path, offset)
+    for length in 5, 6:
+        listing = output("objdump", "-d", f"--start-address={address - length}",
+                         f"--stop-address={address}", path)
+        if call := re.search(r"call +(\*\S+\(%rip\) +# )?(\w+) <(.*)>", listing):
+            target = pointers(path).get(int(call[2], 16)) if call[1] else int(call[2], 16)
+            targets = {target, *jumps_from(path, target)}
+            return {stem(call[3]), *(stem(name) for start, _, name in named_ranges(path)
+                                     if start in targets)}
+    return set()
+
+
+def without_inferred(ours: Stack) -> tuple[Stack, set[str | None]]:
+    """Each inferred frame must be what the frame above it calls."""
+    found: set[str | None] = set()
+    for frame, caller in zip(ours, ours[1:]):
+        if frame.is_inferred:
+            names = {stem(frame.symbol), stem(frame.linkage_names[-1])}
+            found.add("inferred" if names & called_before(caller.path, caller.offset)
+                      else UNEXPLAINED)
+    return [frame for frame in ours if not frame.is_inferred], found
+
+
 def builtin_symbol(jitdump_name: str) -> str | None:
     """The symbol in the node binary for what V8's jitdump calls a built-in."""
     kind, _, name = jitdump_name.partition(":")
@@ -119,6 +191,9 @@ def explain_function(ours: Frame, theirs: Frame, site: int) -> str | None:
         return None
     if name == theirs.symbol:
         return "symbol_name"
+    if {stem(ours.symbol), stem(ours.linkage_names[-1])} <= aliases_at(ours.path, site) or (
+            name == stem(theirs.symbol)):
+        return "source_function"
     if Path(theirs.path).name.startswith("jitted-"):
         return "jit_builtin" if name == builtin_symbol(theirs.symbol) else UNEXPLAINED
     if site != ours.offset and addr2line(ours.path, site)[-1:] == (name,) != addr2line(
@@ -134,9 +209,10 @@ def explain_function(ours: Frame, theirs: Frame, site: int) -> str | None:
 
 def is_inlining_confirmed(ours: Frame, site: int) -> bool:
     """A function inlined into itself has its symbol's name, where binutils gives DWARF's."""
-    mine, reference = ours.linkage_names, addr2line(ours.path, site)
+    mine = tuple(map(stem, ours.linkage_names))
+    reference = tuple(map(stem, addr2line(ours.path, site)))
     return len(mine) == max(len(reference), 1) and all(
-        pair[0] == pair[1] or pair == (mine[-1], reference[-1])
+        pair[0] == pair[1] or pair == (mine[-1], reference[-1]) or are_aliases(ours.path, *pair)
         for pair in zip(mine[:-1], reference))
 
 
@@ -160,7 +236,10 @@ def is_same_place(ours: Frame, theirs: Frame) -> bool:
 
 def reasons(ours: Stack, theirs: Stack, end: str | None, is_unwound: bool) -> set[str]:
     """Empty when the stacks are equal, name for name."""
-    found: set[str | None] = set()
+    ours, found = without_inferred(ours)
+    if len(theirs) == len(ours) + 1 and theirs[-1].path == UNKNOWN:
+        found.add("unmapped_root")
+        theirs = theirs[:-1]
     if (is_unwound and len(ours) > 2 and len(theirs) > 1 and not is_same_place(ours[1], theirs[1])
             and is_outside_its_frame(ours[0].path, ours[0].offset)):
         found.add("prologue")
