@@ -18,10 +18,11 @@ struct symbol {
 	uint64_t start;
 	const char *name;
 	uint32_t size;	      /* if `is_unsized`, only a limit: it ends where the next one starts */
-	uint32_t module : 28; /* for kallsyms: 0 is the kernel proper; else an index into `files` */
+	uint32_t module : 27; /* for kallsyms: 0 is the kernel proper; else an index into `files` */
 	uint32_t binding : 2; /* enum symbol_binding */
 	uint32_t is_unsized : 1;
 	uint32_t is_label : 1; /* of no type */
+	uint32_t is_ifunc : 1; /* the code at `start` only chooses the function */
 };
 
 /* A zeroed one is empty. */

@@ -103,6 +103,48 @@ def unwind_seed(is_aarch64: bool, instructions: str) -> bytes:
     return setting + program + bytes(byte for word in registers + frames for byte in word)
 
 
+def x86_64_elf(sections: dict[str, bytes]) -> bytes:
+    """Each section lies at 0x100 times its number, in the file and in memory."""
+    names = "".join(f"\0{name}" for name in [*sections, ".shstrtab"]).encode() + b"\0"
+    sections = {**sections, ".shstrtab": names}
+    end = 0x100 * (len(sections) + 1)
+    image = b"\x7fELF\2\1\1" + struct.pack(
+        "<9xHHI3QI6H", 3, 62, 1, 0x100, 64, end, 0, 64, 56, 1, 64, len(sections) + 1, len(sections))
+    image += struct.pack("<II6Q", 1, 5, 0, 0, 0, end, end, 0x1000)
+    headers = bytes(64)
+    for number, (name, content) in enumerate(sections.items(), 1):
+        image = image.ljust(0x100 * number, b"\0") + content
+        kind = {".shstrtab": 3, ".rela.plt": 4}.get(name, 1)
+        headers += struct.pack("<II4QII2Q", names.index(name.encode() + b"\0"), kind,
+                               6 if name in (".text", ".plt") else 2, 0x100 * number,
+                               0x100 * number, len(content), 0, 0, 8, 0)
+    return image.ljust(end, b"\0") + headers
+
+
+def binaries() -> Seeds:
+    def entry(at: int, start: int, rules: str) -> bytes:
+        return struct.pack("<IIiI", 28, at + 4, start - (0x200 + at + 8), 32) + bytes.fromhex(
+            "00" + rules).ljust(16, b"\0")
+
+    # Two functions with frames, a leaf and a stub: each calls the next.
+    text = b"".join(bytes.fromhex(code).ljust(32, b"\x90") for code in (
+        "55 4889e5 e817000000 ffd0 5d c3", "55 4889e5 e817000000 e8d2010000 5d eb0f", ""))
+    framed = "41 0e10 8602 43 0d06 4b 0c0708"
+    frames = bytes.fromhex("14000000 00000000 01 7a5200 01 78 10 01 1b 0c0708 9001 0000")
+    frames += entry(24, 0x100, framed) + entry(56, 0x120, framed) + entry(88, 0x140, "")
+    go = struct.pack("<I2x2B8Q", 0xFFFFFFF1, 1, 8, 1, 0, 0x100, 72, 80, 80, 80, 80) + b"main.f\0\0"
+    return {
+        "shapes": (HERE.parent / "fixtures/aarch64/opt/demo/shapes").read_bytes(),
+        "calls": x86_64_elf({".text": text, ".eh_frame": frames,
+                             ".plt": bytes.fromhex("ff25fa000000").ljust(16, b"\x90"),
+                             ".got": bytes(8), ".rela.plt": struct.pack("<3Q", 0x400, 37, 0x140)}),
+        "go": x86_64_elf({".text": text, ".gopclntab": go + struct.pack("<5I", 0, 12, 64, 0, 0)}),
+        "package": x86_64_elf({
+            ".debug_cu_index": struct.pack("<4I2Q2I6I", 5, 2, 1, 2, 1, 0, 1, 0, 1, 3, 0, 0, 8, 4),
+            ".debug_info.dwo": bytes(8), ".debug_abbrev.dwo": bytes(4)}),
+    }
+
+
 def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
     files = recordings(synth, scratch)
     return {
@@ -117,7 +159,7 @@ def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
             "xz": lzma.compress(KALLSYMS),
         },
         "jit": {"map": JIT_MAP, "big-endian": jitdump(">", 0), "v8": jitdump("<", 0xDEADBEEF)},
-        "binary": {"shapes": (HERE.parent / "fixtures/aarch64/opt/demo/shapes").read_bytes()},
+        "binary": binaries(),
         "tracepoints": tracepoints(),
         "unwind": {
             "x86-slots": unwind_seed(False, "0c0710 9001 8602 48 0d06"),

@@ -83,8 +83,7 @@ static void read_unlisted_units(struct dwarf_file *file, const struct symbol_tab
 			continue;
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
 			add_range(file, start, end, dwarf_dieoffset(&die));
-		if (!file->ranges.count && !dwarf_hasattr(&die, DW_AT_name) &&
-		    !dwarf_haschildren(&die))
+		if (!file->ranges.count && !dwarf_hasattr(&die, DW_AT_name))
 			add_bare_unit(file, &die, symbols);
 	}
 	table_free(&listed);

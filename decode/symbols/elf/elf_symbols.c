@@ -114,6 +114,7 @@ static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const
 					.binding = binding_of(entry),
 					.is_unsized = !entry->st_size,
 					.is_label = type == STT_NOTYPE,
+					.is_ifunc = type == STT_GNU_IFUNC,
 				});
 }
 

@@ -34,6 +34,20 @@ struct stub {
 	uint64_t address, slot;
 };
 
+/* An ifunc shares its address with its resolver, which is not what the stub calls. */
+static const struct symbol *ifunc_among_aliases(const struct symbol_table *table,
+						const struct symbol *best)
+{
+	const struct symbol *alias = best, *end = table->symbols.items + table->symbols.count;
+
+	while (alias > table->symbols.items && alias[-1].start == best->start)
+		alias--;
+	for (; !best->is_ifunc && alias < end && alias->start == best->start; alias++)
+		if (alias->is_ifunc)
+			return alias;
+	return best;
+}
+
 static const char *target_name(const struct plt *plt, uint64_t slot)
 {
 	const struct got_entry *entry = got_find(&plt->got, slot);
@@ -42,7 +56,7 @@ static const char *target_name(const struct plt *plt, uint64_t slot)
 		return entry ? entry->name : NULL;
 	const struct symbol *function = symbol_table_at(plt->functions, entry->address);
 
-	return function ? function->name : NULL;
+	return function ? ifunc_among_aliases(plt->functions, function)->name : NULL;
 }
 
 static void add_stub(struct plt *plt, struct stub stub, uint64_t size)
@@ -110,16 +124,31 @@ static void read_ordered_stubs(struct plt *plt, struct plt_layout layout)
 			 layout.stub_size);
 }
 
+/* What i386 code keeps in ebx. mold, which is known by its PLT's first bytes, points it elsewhere.
+ */
+static uint64_t got_base(const struct elf_file *file)
+{
+	static const char molds_start[] = X86_ENDBR32 "\x51"; /* push %ecx */
+	const Elf_Data *plt =
+		file->header.e_machine == EM_386 ? elf_file_bytes(file, ".plt") : NULL;
+	const bool is_molds = plt && plt->d_size >= strlen(molds_start) &&
+			      memcmp(plt->d_buf, molds_start, strlen(molds_start)) == 0;
+	GElf_Shdr header;
+
+	if ((!is_molds && elf_file_section(file, ".got.plt", &header)) ||
+	    elf_file_section(file, ".got", &header))
+		return header.sh_addr;
+	return 0;
+}
+
 void elf_symbols_read_plt(const struct elf_file *file, const struct symbol_table *functions,
 			  struct symbol_table *stubs)
 {
 	static const char *const sections[] = { ".plt", ".plt.got", ".plt.sec", ".iplt" };
 	struct plt plt = { .file = file, .functions = functions, .stubs = stubs };
-	GElf_Shdr header;
 
 	got_read(&plt.got, file);
-	if (elf_file_section(file, ".got.plt", &header) || elf_file_section(file, ".got", &header))
-		plt.got_base = header.sh_addr;
+	plt.got_base = got_base(file);
 	for (size_t i = 0; i < COUNT_OF(sections); i++)
 		read_stubs(&plt, sections[i]);
 	for (size_t i = 0; i < COUNT_OF(layouts); i++)

@@ -5,7 +5,6 @@
 #include <elf.h>
 
 #define X86_ENDBR64 "\xf3\x0f\x1e\xfa"
-#define X86_ENDBR32 "\xf3\x0f\x1e\xfb"
 #define X86_BND "\xf2"
 #define X86_PUSH "\x68"
 #define X86_SET_R11D "\x41\xbb"

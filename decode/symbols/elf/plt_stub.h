@@ -7,6 +7,8 @@
 /* Code is little-endian on the architectures whose instructions pconv reads. */
 #define CODE_IS_SWAPPED (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
+#define X86_ENDBR32 "\xf3\x0f\x1e\xfb"
+
 struct code_bytes {
 	const uint8_t *bytes;
 	size_t size;

@@ -1,13 +1,47 @@
-/* An ELF file that a recording names: its symbols, stubs, inlined frames and lines. */
+/* An ELF file that a recording names: its names, lines and calls. It is also tried as a package. */
 #include "tests/fuzz/fuzz.h"
 
+#include "decode/symbols/dwarf/dwarf_package.h"
 #include "decode/symbols/symbols.h"
+#include "decode/unwind/frame_use.h"
 #include "formats/perf/info.h"
 
 enum {
 	QUERY_COUNT = 256,
 	QUERY_STRIDE = 20,
+	CODE_SIZE = 1024,
+	LEAF_COUNT = 6,
 };
+
+static void follow_calls(struct object *object)
+{
+	struct code_files *files = frame_use_new();
+	struct code_place leaves[LEAF_COUNT];
+	size_t count = 0;
+
+	for (uint64_t offset = 0; offset < CODE_SIZE && count < LEAF_COUNT; offset += 16) {
+		leaves[count] = (struct code_place){ object, .offset = offset };
+		count += frame_use_at(files, leaves[count]) == FRAME_OMITTED;
+	}
+	for (uint64_t offset = 1; offset < CODE_SIZE; offset++) {
+		const struct code_place next = { object, offset, true };
+
+		if (frame_use_at(files, next) != FRAME_UNKNOWN)
+			for (size_t i = 0; i < count; i++)
+				frame_use_hidden_caller(files, leaves[i], next);
+	}
+	frame_use_free(files);
+}
+
+static void open_as_package(void)
+{
+	AUTO_FREE char *path = xasprintf("%s/binary", fuzz_directory());
+	struct dwarf_package *package = dwarf_package_open(path);
+
+	for (uint64_t id = 0; package && id < 4; id++)
+		fuzz_touch(dwarf_package_unit(package, id));
+	dwarf_package_close(package);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
@@ -35,6 +69,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		}
 	}
 	fuzz_touch(object_report(object).reason);
+	follow_calls(object);
+	open_as_package();
 	symbolizer_free(symbolizer);
 	workers_free(workers);
 	return 0;
