@@ -51,9 +51,10 @@ static void load_library(void)
 	library.set_progress = dlsym(handle, "debuginfod_set_progressfn");
 	library.find_executable = dlsym(handle, "debuginfod_find_executable");
 	library.find_debuginfo = dlsym(handle, "debuginfod_find_debuginfo");
-	if (library.begin && library.set_progress && library.find_executable &&
-	    library.find_debuginfo)
-		client.handle = library.begin();
+	if (!library.begin || !library.set_progress || !library.find_executable ||
+	    !library.find_debuginfo)
+		return;
+	client.handle = library.begin();
 	if (client.handle && client.listener)
 		library.set_progress(client.handle, pass_progress_on);
 }
