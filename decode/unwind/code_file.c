@@ -49,6 +49,7 @@ void code_files_free(struct code_files *files)
 		close_at_scope_end(&file->fd);
 		cfi_file_close(file->cfi);
 		vec_free(&file->functions);
+		go_frames_free(&file->go);
 		got_free(&file->got);
 		vec_free(&file->exports);
 		table_free(&file->export_of_name);
@@ -71,6 +72,21 @@ static bool saves_frame_record(Dwarf_Frame *frame, int fp, int return_register)
 	       ops[1][1].number - ops[0][1].number == sizeof(uint64_t);
 }
 
+/* Go gives a frame pointer to every function that uses the stack. */
+static struct frame_row go_row(struct code_file *file, uint64_t address)
+{
+	const struct code_function *function = code_file_function(file, address);
+	const int64_t size = function && function->go_stack_sizes
+				     ? go_stack_size(&file->go, function->go_stack_sizes,
+						     address - function->start)
+				     : -1;
+
+	if (size < 0)
+		return (struct frame_row){ 0 };
+	return (struct frame_row){ address, function->end, size, .keeps_frame = size,
+				   .is_go = true };
+}
+
 struct frame_row code_file_row(struct code_file *file, uint64_t address)
 {
 	const struct unwind_arch *arch =
@@ -82,6 +98,8 @@ struct frame_row code_file_row(struct code_file *file, uint64_t address)
 	const int return_register =
 		frame ? dwarf_frame_info(frame, &row.start, &row.end, &row.is_signal) : -1;
 
+	if (!frame)
+		return go_row(file, address);
 	if (return_register < 0 ||
 	    dwarf_frame_register(frame, return_register, scratch, &ops, &count) != 0)
 		return (struct frame_row){ 0 };
@@ -156,7 +174,6 @@ static void list_functions(struct code_file *file, const struct elf_file *elf)
 		if (size && cfi_file_offset(file->cfi, start, &offset))
 			vec_push(&file->functions, { start, start + size, .file = file });
 	}
-	vec_sort_by_key(&file->functions);
 }
 
 static void list_exports(struct code_file *file, const struct elf_file *elf)
@@ -215,6 +232,11 @@ static void list_contents(struct code_file *file)
 	if (!file->is_listed &&
 	    elf_file_adopt(&elf, object_open_file(file->object, OBJECT_FILE_CODE))) {
 		list_functions(file, &elf);
+		go_frames_read(&elf, &file->go);
+		vec_each(function, &file->go.functions)
+			vec_push(&file->functions, { function->start, function->end, file,
+						     .go_stack_sizes = function->stack_sizes });
+		vec_sort_by_key(&file->functions);
 		list_exports(file, &elf);
 		got_read(&file->got, &elf);
 		if (file->machine == EM_X86_64 && imports(file, "__libc_start_main"))

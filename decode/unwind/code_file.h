@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "decode/symbols/elf/go_symbols.h"
 #include "decode/symbols/elf/got.h"
 #include "decode/unwind/branch.h"
 #include "decode/unwind/cfi_file.h"
@@ -12,7 +13,7 @@
 struct frame_row {
 	uint64_t start, end; /* 0 without a rule */
 	int64_t stack_size;  /* pushed since the call, if the rule counts from the stack pointer */
-	bool keeps_frame, is_outermost, is_signal;
+	bool keeps_frame, is_outermost, is_signal, is_go;
 };
 
 /* A call, or a jump to another function that leaves this one's frame behind. */
@@ -26,6 +27,7 @@ struct code_exit {
 struct code_function {
 	uint64_t start, end;
 	struct code_file *file;
+	uint32_t go_stack_sizes; /* 0 unless it is Go's */
 	/* The rest is set by code_function_read(). */
 	const struct code_exit *exits;
 	uint32_t exit_count;
@@ -64,6 +66,7 @@ struct code_file {
 	bool is_listed; /* the rest is read when it is first needed */
 	VEC(struct code_function) functions;
 	uint64_t main; /* 0: unknown, or a library */
+	struct go_frames go;
 	struct got got;
 	VEC(struct code_export) exports;
 	struct table export_of_name;

@@ -66,7 +66,8 @@ enum frame_use frame_use_at(struct code_files *files, struct code_place place)
 		return FRAME_OMITTED;
 	const struct frame_row row = code_file_row(file, inside);
 
-	if (row.is_signal)
+	/* Go's runtime makes up return addresses, and switches stacks in mid-chain. */
+	if (row.is_signal || (row.is_go && place.is_return_address))
 		return FRAME_UNKNOWN;
 	if (place.is_return_address && row.end <= inside + 1 &&
 	    cfi_file_starts_fiber(file->cfi, place.offset))

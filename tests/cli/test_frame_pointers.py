@@ -96,6 +96,21 @@ def test_calls_through_stubs_in_a_stripped_library(tmp_path):
 
 
 @on_x86_64
+def test_go(tmp_path):
+    require("go")
+    (tmp_path / "app.go").write_text("""package main
+var fresh [1 << 24]byte
+//go:noinline
+func leaf() { fresh[1<<23] = 1 }
+//go:noinline
+func middle() { leaf(); fresh[1<<23]++ }
+func main() { middle() }""")
+    run("go", "build", "-ldflags=-s -w", "-o", "app", "app.go", cwd=tmp_path)
+    assert_callers(chains(record_faults(tmp_path / "app", "-g")),
+                   "main.leaf main.middle* main.main runtime.main", None)
+
+
+@on_x86_64
 def test_code_without_frame_pointers_is_found_out(tmp_path):
     program = build("frameless.c", tmp_path / "app", "-fomit-frame-pointer", "-pthread")
     database = record_faults(program, "-g")

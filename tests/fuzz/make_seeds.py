@@ -132,13 +132,14 @@ def binaries() -> Seeds:
     framed = "41 0e10 8602 43 0d06 4b 0c0708"
     frames = bytes.fromhex("14000000 00000000 01 7a5200 01 78 10 01 1b 0c0708 9001 0000")
     frames += entry(24, 0x100, framed) + entry(56, 0x120, framed) + entry(88, 0x140, "")
-    go = struct.pack("<I2x2B8Q", 0xFFFFFFF1, 1, 8, 1, 0, 0x100, 72, 80, 80, 80, 80) + b"main.f\0\0"
+    go = struct.pack("<I2x2B8Q", 0xFFFFFFF1, 1, 8, 1, 0, 0x100, 72, 80, 80, 80, 88) + b"main.f\0\0"
+    go += bytes.fromhex("00 0204 1008 0f34 00") + struct.pack("<8I", 0, 12, 64, 0, 0, 0, 0, 1)
     return {
         "shapes": (HERE.parent / "fixtures/aarch64/opt/demo/shapes").read_bytes(),
         "calls": x86_64_elf({".text": text, ".eh_frame": frames,
                              ".plt": bytes.fromhex("ff25fa000000").ljust(16, b"\x90"),
                              ".got": bytes(8), ".rela.plt": struct.pack("<3Q", 0x400, 37, 0x140)}),
-        "go": x86_64_elf({".text": text, ".gopclntab": go + struct.pack("<5I", 0, 12, 64, 0, 0)}),
+        "go": x86_64_elf({".text": text, ".gopclntab": go}),
         "package": x86_64_elf({
             ".debug_cu_index": struct.pack("<4I2Q2I6I", 5, 2, 1, 2, 1, 0, 1, 0, 1, 3, 0, 0, 8, 4),
             ".debug_info.dwo": bytes(8), ".debug_abbrev.dwo": bytes(4)}),

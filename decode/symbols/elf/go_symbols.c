@@ -21,7 +21,8 @@ struct go_table {
 	uint64_t address;
 	size_t word_size, entry_size;
 	uint64_t count, text;
-	uint64_t names_at, names_end, index_at, functions_at; /* from the table's start */
+	uint64_t names_at, names_end, tables_at, index_at,
+		functions_at; /* from the table's start */
 };
 
 static struct cursor cursor_at(const struct go_table *go, uint64_t offset)
@@ -84,7 +85,7 @@ static bool parse_header(struct go_table *go)
 		return false;
 	go->entry_size = has_offsets ? sizeof(uint32_t) : go->word_size;
 	go->count = take_number(&c, go->word_size);
-	go->names_at = go->functions_at = go->text = 0;
+	go->names_at = go->tables_at = go->functions_at = go->text = 0;
 	go->names_end = go->size;
 	go->index_at = PREFIX_SIZE + go->word_size;
 	if (magic != GO_1_2) {
@@ -93,7 +94,8 @@ static bool parse_header(struct go_table *go)
 			go->text = take_number(&c, go->word_size);
 		go->names_at = take_number(&c, go->word_size);
 		go->names_end = take_number(&c, go->word_size);
-		cursor_items(&c, 2, go->word_size); /* where files and lines are */
+		take_number(&c, go->word_size); /* where the files' names are */
+		go->tables_at = take_number(&c, go->word_size);
 		go->index_at = go->functions_at = take_number(&c, go->word_size);
 	}
 	const struct cursor index = cursor_at(go, go->index_at);
@@ -130,41 +132,101 @@ static bool find_table(struct go_table *go, const char *section_name)
 	return false;
 }
 
-static void add_functions(const struct go_table *go, struct symbol_table *table)
+static bool open_table(struct go_table *go, const struct elf_file *file)
 {
-	const size_t names_size = go->names_end - go->names_at;
-	char *names = arena_alloc(&table->names, names_size + 1);
-	struct cursor index = cursor_at(go, go->index_at);
-	uint64_t start = take_number(&index, go->entry_size);
+	GElf_Shdr header;
+	const bool is_go = elf_file_section(file, ".go.buildinfo", &header) ||
+			   elf_file_section(file, ".note.go.buildid", &header);
 
-	memcpy(names, go->bytes + go->names_at, names_size);
-	for (uint64_t i = 0; i < go->count; i++) {
-		struct cursor function =
-			cursor_at(go, go->functions_at + take_number(&index, go->entry_size));
-		const uint64_t end = take_number(&index, go->entry_size);
-		const bool is_listed_rightly = take_number(&function, go->entry_size) == start;
-		const uint32_t name = cursor_u32(&function);
+	*go = (struct go_table){ .file = file };
+	return find_table(go, ".gopclntab") || find_table(go, ".data.rel.ro.gopclntab") ||
+	       (is_go && find_table(go, ".data.rel.ro"));
+}
 
-		if (is_listed_rightly && !function.overrun && name < names_size && names[name] &&
-		    start < end && end - start <= UINT32_MAX)
-			symbol_table_add(table, (struct symbol){ .start = go->text + start,
-								 .size = (uint32_t)(end - start),
-								 .name = names + name,
-								 .binding = SYMBOL_GLOBAL });
-		start = end;
-	}
+/* `name` is an offset among the names. */
+static bool read_function(const struct go_table *go, uint64_t number, struct go_function *function,
+			  uint32_t *name)
+{
+	struct cursor index = cursor_at(go, go->index_at + number * 2 * go->entry_size);
+	const uint64_t start = take_number(&index, go->entry_size);
+	struct cursor c = cursor_at(go, go->functions_at + take_number(&index, go->entry_size));
+	const uint64_t end = take_number(&index, go->entry_size);
+	const bool is_listed_rightly = take_number(&c, go->entry_size) == start;
+
+	*name = cursor_u32(&c);
+	cursor_u64(&c); /* the size of its arguments, and where it runs deferred calls */
+	*function = (struct go_function){ go->text + start, go->text + end, cursor_u32(&c) };
+	return is_listed_rightly && !c.overrun && start < end && end - start <= UINT32_MAX;
 }
 
 bool go_symbols_read(const struct elf_file *file, struct symbol_table *table)
 {
 	const size_t known = table->symbols.count;
-	struct go_table go = { .file = file };
-	GElf_Shdr header;
-	const bool is_go = elf_file_section(file, ".go.buildinfo", &header) ||
-			   elf_file_section(file, ".note.go.buildid", &header);
+	struct go_function function;
+	struct go_table go;
+	uint32_t name;
 
-	if (find_table(&go, ".gopclntab") || find_table(&go, ".data.rel.ro.gopclntab") ||
-	    (is_go && find_table(&go, ".data.rel.ro")))
-		add_functions(&go, table);
+	if (!open_table(&go, file))
+		return false;
+	const size_t names_size = go.names_end - go.names_at;
+	char *names = arena_alloc(&table->names, names_size + 1);
+
+	memcpy(names, go.bytes + go.names_at, names_size);
+	for (uint64_t i = 0; i < go.count; i++)
+		if (read_function(&go, i, &function, &name) && name < names_size && names[name])
+			symbol_table_add(table, (struct symbol){ .start = function.start,
+								 .size = (uint32_t)(function.end -
+										    function.start),
+								 .name = names + name,
+								 .binding = SYMBOL_GLOBAL });
 	return table->symbols.count > known;
+}
+
+void go_frames_read(const struct elf_file *file, struct go_frames *frames)
+{
+	struct go_function function;
+	struct go_table go;
+	uint32_t name;
+
+	if (file->header.e_machine != EM_X86_64 || !open_table(&go, file) || !go.tables_at ||
+	    go.tables_at > go.index_at)
+		return;
+	frames->tables_size = go.index_at - go.tables_at;
+	frames->tables = xmemdup(go.bytes + go.tables_at, frames->tables_size);
+	for (uint64_t i = 0; i < go.count; i++)
+		if (read_function(&go, i, &function, &name) && function.stack_sizes)
+			vec_push(&frames->functions, function);
+}
+
+static uint32_t take_varint(struct cursor *c)
+{
+	uint32_t value = 0;
+	uint8_t byte = 0x80;
+
+	for (unsigned shift = 0; byte & 0x80 && shift < 32; shift += 7) {
+		byte = cursor_u8(c);
+		value |= (uint32_t)(byte & 0x7f) << shift;
+	}
+	return value;
+}
+
+/* Each step is a change of size, with its sign in the low bit, and for how many bytes it holds. */
+int64_t go_stack_size(const struct go_frames *frames, uint32_t stack_sizes, uint64_t offset)
+{
+	struct cursor c = cursor_over(frames->tables, frames->tables_size, false);
+	int64_t size = -1;
+	uint64_t end = 0;
+
+	cursor_bytes(&c, stack_sizes);
+	for (uint32_t change; end <= offset && (change = take_varint(&c));) {
+		size += change & 1 ? ~(int64_t)(change >> 1) : change >> 1;
+		end += take_varint(&c);
+	}
+	return end > offset ? size : -1;
+}
+
+void go_frames_free(struct go_frames *frames)
+{
+	vec_free(&frames->functions);
+	free(frames->tables);
 }
