@@ -75,11 +75,11 @@ static bool fill(const char *input, struct settings *settings, struct archive *a
 		 struct error *err)
 {
 	const char *directory = archive->directory;
-	struct stat status;
+	struct stat status = { .st_mode = S_IFIFO };
 
 	if (strcmp(input, "-") != 0 && stat(input, &status) != 0)
 		return fail_errno(err, "%s", input);
-	if (strcmp(input, "-") == 0 || S_ISFIFO(status.st_mode)) /* it can be read only once */
+	if (S_ISFIFO(status.st_mode)) /* it can be read only once */
 		return copy_in(input, directory, "data", err) &&
 		       gather_files(directory, settings, archive, err);
 	if (!gather_files(input, settings, archive, err) || !copy_recording(input, directory, err))

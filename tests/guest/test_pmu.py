@@ -121,7 +121,7 @@ def test_an_ordinary_user_gets_off_cpu_time_without_stacks(pmu):
     "name, cause, cure",
     [
         ("too-large", "too large for the PMU", "split it"),
-        ("unsupported", "PMU has no such event", "/events lists"),
+        ("unsupported", "PMU has no such event", "pconv list"),
         ("too-fast", "maximum of 1000 Hz", "perf_event_max_sample_rate=2000"),
         ("forbidden", "perf_event_paranoid is 3", "perf_event_paranoid=2"),
         ("user-all", "perf_event_paranoid is 2", "perf_event_paranoid=0"),
