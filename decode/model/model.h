@@ -88,6 +88,8 @@ void model_add_fields(struct model *model, uint64_t sample, const char *json, si
 uint32_t model_last_stack(struct model *model);
 /* The frame of one end of a branch of the sample just added. */
 uint32_t model_branch_frame(struct model *model, uint64_t address);
+/* The dso that is mapped at the data address of the sample just added. */
+uint32_t model_data_dso(struct model *model, uint64_t address);
 /* Something other than a sample happened. Such times bound a recording that has no samples. */
 void model_note_time(struct model *model, uint64_t time);
 

@@ -151,8 +151,8 @@ uint32_t model_last_stack(struct model *model)
 	return model->batch.last_stack;
 }
 
-/* A branch can cross into the kernel, and only the address says on which side each end is. */
-uint32_t model_branch_frame(struct model *model, uint64_t address)
+/* A branch or a load can cross into the kernel or out, and only the address says where it is. */
+static struct stack_owner owner_of_address(struct model *model, uint64_t address)
 {
 	struct stack_owner owner = model->batch.last_owner;
 
@@ -164,5 +164,20 @@ uint32_t model_branch_frame(struct model *model, uint64_t address)
 
 		owner.mode = is_kernel ? MODE_KERNEL : MODE_USER;
 	}
+	return owner;
+}
+
+uint32_t model_branch_frame(struct model *model, uint64_t address)
+{
+	const struct stack_owner owner = owner_of_address(model, address);
+
 	return stacks_location(&model->stacks, &owner, address);
+}
+
+uint32_t model_data_dso(struct model *model, uint64_t address)
+{
+	const struct stack_owner owner = owner_of_address(model, address);
+	const struct range *range = maps_find(&model->maps, owner.process, owner.mode, address);
+
+	return range ? range->dso : 0;
 }

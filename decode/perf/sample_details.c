@@ -83,6 +83,9 @@ static void append_fields(struct details *details, uint64_t id, const struct per
 		.kernel_stream_id = FIELD(s, SAMPLE_STREAM_ID, s->origin.stream_id),
 		.user_stack_bytes = FIELD(s, SAMPLE_STACK_USER, s->stack_size),
 		.aux_bytes = FIELD(s, SAMPLE_AUX, s->aux_size),
+		.data_dso_id = DB_ID(s->fields & SAMPLE_ADDR && s->addr
+					     ? model_data_dso(details->model, s->addr)
+					     : 0),
 	};
 
 	append_to_detail(details->loader, &row);

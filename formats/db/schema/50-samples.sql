@@ -99,7 +99,8 @@ CREATE TABLE _detail (
   cgroup_id INTEGER REFERENCES _cgroup,
   phys_addr INTEGER, data_page_size INTEGER, code_page_size INTEGER,
   transaction_flags INTEGER, branch_hw_index INTEGER, kernel_stream_id INTEGER,
-  user_stack_bytes INTEGER, aux_bytes INTEGER
+  user_stack_bytes INTEGER, aux_bytes INTEGER,
+  data_dso_id INTEGER REFERENCES _dso -- what was mapped at addr
 );
 CREATE VIEW sample_detail AS
 SELECT d.sample_id, d.addr, d.phys_addr, d.weight, d.weight2, d.weight3,
@@ -108,8 +109,25 @@ SELECT d.sample_id, d.addr, d.phys_addr, d.weight, d.weight2, d.weight3,
        m.blocked AS mem_blocked, d.data_page_size, d.code_page_size, d.cgroup_id,
        (SELECT path FROM _cgroup WHERE id = d.cgroup_id) AS cgroup,
        d.transaction_flags, d.branch_hw_index, d.kernel_stream_id,
-       d.user_stack_bytes, d.aux_bytes
+       d.user_stack_bytes, d.aux_bytes,
+       (SELECT name FROM _dso WHERE id = d.data_dso_id) AS mapping
 FROM _detail d LEFT JOIN _data_source m ON m.id = d.data_source_id;
+
+-- The samples that loaded or stored. Hardware gives 0 for an address or latency that it lacks.
+CREATE VIEW memory_access AS
+SELECT d.sample_id, s.recording_id, s.event_id, s.ts,
+       CAST(coalesce(s.cpu, (SELECT cpu FROM _stream WHERE id = s.stream_id)) AS INTEGER) AS cpu,
+       s.thread_id, s.pid, s.tid, s.comm, s.stack_id,
+       (SELECT period FROM _sample WHERE id = d.sample_id) AS period,
+       CAST(iif(d.mem_operation GLOB 'load*', 'load', 'store') AS TEXT) AS operation,
+       d.mem_level AS level, CAST(nullif(d.addr, 0) AS INTEGER) AS addr, d.phys_addr, d.mapping,
+       CAST(nullif(d.weight, 0) AS INTEGER) AS latency,
+       CAST(d.mem_operation GLOB 'load*' AND coalesce(d.mem_snoop GLOB '*hitm*', 0) AS INTEGER)
+         AS is_hitm,
+       CAST(d.mem_operation GLOB 'load*' AND coalesce(d.mem_snoop GLOB '*peer*', 0) AS INTEGER)
+         AS is_peer
+FROM sample_detail d CROSS JOIN sample s ON s.id = d.sample_id
+WHERE d.mem_operation GLOB 'load*' OR d.mem_operation GLOB 'store*';
 
 CREATE TABLE _register_name (
   id INTEGER PRIMARY KEY,
@@ -165,6 +183,7 @@ SELECT b.sample_id, b.position, b.from_ip, b.to_ip, b.is_mispredicted, b.cycles,
          WHEN 3 THEN 'correct_path' END AS speculation,
        CASE b.privilege WHEN 1 THEN 'user' WHEN 2 THEN 'kernel'
          WHEN 3 THEN 'hypervisor' END AS privilege,
-       b.counters
+       b.counters, f.function_id AS from_function_id, f.dso_offset AS from_offset,
+       t.function_id AS to_function_id, t.dso_offset AS to_offset
 FROM _branch b CROSS JOIN _frame f ON f.id = b.from_frame_id
 CROSS JOIN _frame t ON t.id = b.to_frame_id;
