@@ -1,5 +1,6 @@
 /* Makes the selected_NAME views that a query names. docs/architecture.md has the rules. */
 #include "analyze/select/selection.h"
+#include "analyze/select/span_sums.h"
 #include "analyze/select/stack_sums.h"
 #include "base/embed.h"
 #include "formats/db/statement.h"
@@ -123,7 +124,7 @@ static bool create_view(struct selection *selection, const char *name, sqlite3_s
 {
 	/* A script's sums are for the shell to work out. Here they need only have columns. */
 	const bool is_table = kind == VIEW_SUMMED && !selection->script;
-	const bool is_walked = is_table && stack_sums_can_fill(name);
+	const bool is_walked = is_table && (stack_sums_can_fill(name) || span_sums_can_fill(name));
 	AUTO(text_free) struct text select = { 0 };
 
 	if (kind != VIEW_FILTERED)
@@ -139,7 +140,8 @@ static bool create_view(struct selection *selection, const char *name, sqlite3_s
 	if (selection->script)
 		text_printf(selection->script, "CREATE TEMP %s %s%s AS\n%s;\n\n",
 			    kind == VIEW_SUMMED ? "TABLE" : "VIEW", prefix, name, select.chars);
-	return !is_walked || stack_sums_fill(selection, name, err);
+	return !is_walked ||
+	       (span_sums_can_fill(name) ? span_sums_fill : stack_sums_fill)(selection, name, err);
 }
 
 static sqlite3_stmt *prepare_with_views(struct selection *selection, const char *sql,

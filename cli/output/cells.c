@@ -34,6 +34,18 @@ static int ms_decimals(double ns)
 	return ns != 0 && fabs(ns) < HUNDREDTH_MS ? DECIMALS_OF_NS : 2;
 }
 
+static void format_latency(char *number, size_t size, double ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	size_t unit = 0;
+
+	while (fabs(ns) >= 1000 && unit + 1 < COUNT_OF(units)) {
+		ns /= 1000;
+		unit++;
+	}
+	snprintf(number, size, "%.*f %s", unit ? 2 : 0, ns, units[unit]);
+}
+
 static void add_worded_number(struct text *out, sqlite3_value *value,
 			      const struct column_style *style)
 {
@@ -42,6 +54,8 @@ static void add_worded_number(struct text *out, sqlite3_value *value,
 
 	if (style->wording == WORD_DURATION)
 		snprintf(number, sizeof(number), "%.*f ms", ms_decimals(real), real / ns_per_ms);
+	else if (style->wording == WORD_LATENCY)
+		format_latency(number, sizeof(number), real);
 	else if (style->wording == WORD_PERCENT)
 		snprintf(number, sizeof(number), "%.1f%%", real);
 	else if (style->wording == WORD_RATIO && real != 0 && fabs(real) < 0.1)

@@ -46,6 +46,7 @@ enum wording {
 	WORD_NAME,     /* shortened if long; "function" gets the row's `local_to`, if any */
 	WORD_COUNT,    /* 1,234,567 */
 	WORD_DURATION, /* nanoseconds, as 1,234.57 ms */
+	WORD_LATENCY,  /* nanoseconds, in the unit that suits each: 3.21 us */
 	WORD_PERCENT,  /* 12.345 as 12.3% */
 	WORD_RATIO,    /* 0.500 */
 	WORD_FLAG,     /* "yes", or nothing for 0 */
