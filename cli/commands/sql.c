@@ -1,4 +1,6 @@
 #include "analyze/query_hints.h"
+#include "analyze/sql/percentile.h"
+#include "analyze/sql/regexp.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -75,6 +77,8 @@ static int run(const struct args *args)
 
 	if (!db)
 		return say_failure(&err);
+	db_define_percentiles(db);
+	db_define_regexp(db);
 	const bool has_succeeded = run_statements(db, text_chars(&query), &printer, &err);
 
 	row_printer_end(&printer, has_succeeded);
@@ -88,7 +92,8 @@ const struct command sql_command = {
 	.operands = "SOURCE [QUERY]",
 	.description =
 		"Runs SQLite statements on a database or a recording, and prints their rows.\n"
-		"Without QUERY they are read from standard input. SOURCE is never changed.\n",
+		"Without QUERY they are read from standard input. SOURCE is never changed.\n"
+		"Queries may use median(Y), percentile(Y, P) and REGEXP.\n",
 	.examples = "pconv sql perf.db 'SELECT comm, count(*) FROM sample GROUP BY comm'\n"
 		    "pconv sql perf.data --format json 'SELECT * FROM health'\n"
 		    "pconv sql perf.db --format csv < query.sql\n",
