@@ -29,6 +29,11 @@ WITH t_95 (freedom, t) AS (
 ), margins AS (
   -- Degrees of freedom are rounded down, which widens the interval.
   SELECT *, base * :tolerance / 100.0 AS tolerance,
+         -- Where too few runs show the spread, a count of n is taken to vary by the root of n.
+         -- One more or less is never a difference.
+         CASE WHEN unit = 'ns' THEN 0 WHEN max(base_runs, new_runs) >= 3 THEN 1
+              ELSE 1 + 2 * sqrt(base / base_runs + new / new_runs)
+         END AS chance,
          sqrt(u + v) * (SELECT min(t) FROM t_95 WHERE freedom <= 1e-9 + coalesce(
            (u + v) * (u + v) / (u * u / (base_runs - 1) + v * v / (new_runs - 1)),
            max(base_runs, new_runs) - 1)) AS margin
@@ -36,7 +41,7 @@ WITH t_95 (freedom, t) AS (
 )
 SELECT label AS event,
        CASE WHEN change IS NULL THEN 'not counted'
-            WHEN abs(change) > max(tolerance, coalesce(margin, 0)) THEN 'differ'
+            WHEN abs(change) > max(tolerance, coalesce(margin, 0), chance) THEN 'differ'
             WHEN abs(change) + coalesce(margin, 0) <= tolerance THEN 'agree'
             ELSE 'too noisy' END AS verdict,
        base, new, unit, 100 * change / base AS change_percent,

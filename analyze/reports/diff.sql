@@ -53,14 +53,16 @@ WITH scales AS (
            CASE WHEN is_ambiguous THEN linkage_name ELSE loose_linkage END
 ), pooled AS (
   -- The weight on both sides if nothing changed. The side with the finer steps knows it better.
-  SELECT *, ("before" * after_step + "after" * before_step) / (before_step + after_step) AS level
+  SELECT *, ("before" * after_step + "after" * before_step) / (before_step + after_step) AS level,
+         -- Some of many functions pass two standard deviations by chance, so a gate asks for more.
+         CASE WHEN :is_gate THEN max(2 * 2, 3 + 2 * ln(count(*) OVER ())) ELSE 2 * 2 END AS variances
   FROM pairs
 )
 -- Noise is within two standard deviations. n samples vary by about the root of n, unless every
 -- event was sampled. A share varies less the nearer it is to the whole. 1e-18 allows for rounding.
 SELECT function, dso, "before", "after", change, self_change,
        100.0 * change / "before" AS change_percent,
-       1.0 * change * change <= 2 * 2 * max(0, level * (1 - :as_shares * level / 100)
+       1.0 * change * change <= variances * max(0, level * (1 - :as_shares * level / 100)
          * (before_step + after_step - (SELECT sum(scale) FROM scales))) + 1e-18 AS is_noise,
        CASE WHEN :as_shares THEN 'percent' ELSE :unit END AS unit, linkage_name, local_to
 FROM pooled

@@ -197,3 +197,12 @@ bool stack_set_find(struct stack_set *set, int64_t stack_id, uint32_t *node, str
 	}
 	return true;
 }
+
+struct key stack_set_identity(const struct stack_set *set, const struct set_function *function)
+{
+	struct key key = key_of_text(set->binaries.items[function->binary].name, 0);
+
+	key = key_of_text(function->linkage_name, key.a);
+	key = key_of_text(function->local_to, key.a);
+	return key_of_text(function->name, key.a);
+}

@@ -65,6 +65,9 @@ void stack_set_free(struct stack_set *set);
  */
 bool stack_set_find(struct stack_set *set, int64_t stack_id, uint32_t *node, struct error *err);
 
+/* Equal for the functions that share a row in a report, across recordings too. */
+struct key stack_set_identity(const struct stack_set *set, const struct set_function *function);
+
 static inline const struct set_function *stack_set_function(const struct stack_set *set,
 							    uint32_t node)
 {

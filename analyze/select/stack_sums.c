@@ -1,5 +1,6 @@
 #include "analyze/select/stack_sums.h"
 
+#include "analyze/select/call_tree.h"
 #include "analyze/select/stack_set.h"
 #include "formats/db/statement.h"
 
@@ -7,6 +8,7 @@ enum grouping {
 	BY_FUNCTION,
 	BY_BINARY,
 	BY_CALL,
+	BY_PATH,
 	GROUPING_COUNT,
 };
 
@@ -37,7 +39,7 @@ static void stack_sums_free(struct stack_sums *state)
 
 static enum grouping grouping_of(const char *name)
 {
-	static const char *const names[] = { "function", "binary", "call" };
+	static const char *const names[] = { "function", "binary", "call", "call_tree" };
 	enum grouping grouping = BY_FUNCTION;
 
 	while (grouping < GROUPING_COUNT && strcmp(names[grouping], name) != 0)
@@ -77,13 +79,11 @@ static uint32_t find_sum(struct stack_sums *state, uint32_t node)
 	uint32_t *known = vec_slot(&state->sum_of_function, function - set->functions.items);
 
 	if (!*known) {
-		struct key key = key_of_text(set->binaries.items[function->binary].name, 0);
+		const struct key key =
+			state->grouping == BY_FUNCTION
+				? stack_set_identity(set, function)
+				: key_of_text(set->binaries.items[function->binary].name, 0);
 
-		if (state->grouping == BY_FUNCTION) {
-			key = key_of_text(function->linkage_name, key.a);
-			key = key_of_text(function->local_to, key.a);
-			key = key_of_text(function->name, key.a);
-		}
 		*known = intern_sum(state, key, function->id, 0);
 	}
 	return *known;
@@ -133,6 +133,8 @@ bool stack_sums_fill(struct selection *selection, const char *name, struct error
 		xasprintf("INSERT INTO selected_%s VALUES (%s)", name,
 			  state.grouping == BY_CALL ? "?2, ?1, ?4, ?6" : "?1, ?3, ?4, ?5, ?6");
 
+	if (state.grouping == BY_PATH)
+		return call_tree_fill(selection, err);
 	if (!stack_set_open(&state.set, selection, FRAMES_BY_FUNCTION, err) ||
 	    !walk_all(&state, selection, err) || !db_run(selection->db, "SAVEPOINT sums", err))
 		return false;

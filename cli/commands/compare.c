@@ -1,9 +1,10 @@
 #include "cli/reports/gather.h"
 #include "formats/db/statement.h"
 
-#include <math.h>
+#include <strings.h>
 
 EMBED(compare_side_sql, "analyze/reports/compare_side.sql");
+EMBED(compare_elapsed_sql, "analyze/reports/compare_elapsed.sql");
 EMBED(compare_sql, "analyze/reports/compare.sql");
 
 enum {
@@ -13,7 +14,9 @@ enum {
 static const struct option_spec compare_options[] = {
 	{ "vs", 0, NULL, "the sources after this are the new runs" },
 	{ "tolerance", 0, "PERCENT", "the change that still counts as agreeing (default: 10)" },
-	{ "event", 'e', "EVENT", "judge only this event" },
+	{ "event", 'e', "EVENT", "judge only this event; 'elapsed' is the time that a run took" },
+	{ "fail-on", 0, "change|increase|decrease",
+	  "which differences give exit status 1 (default: change)" },
 	{ 0 },
 };
 
@@ -30,18 +33,9 @@ static const struct column_style styles[] = {
 	{ 0 },
 };
 
-static bool parse_tolerance(const struct args *args, double *percent, struct error *err)
+static bool is_elapsed_time(const char *word)
 {
-	const char *text = args_text(args, "tolerance");
-	char *end;
-
-	*percent = USUAL_TOLERANCE_PERCENT;
-	if (!text)
-		return true;
-	*percent = strtod(text, &end);
-	if (end == text || (*end && strcmp(end, "%") != 0) || !isfinite(*percent) || *percent < 0)
-		return fail(err, "--tolerance takes a percentage such as 5 or 2.5, not '%s'", text);
-	return true;
+	return word && (strcasecmp(word, "duration_time") == 0 || strcasecmp(word, "elapsed") == 0);
 }
 
 static bool add_runs(struct gatherer *gatherer, const struct args *args, const char *source,
@@ -58,24 +52,33 @@ static bool add_runs(struct gatherer *gatherer, const struct args *args, const c
 			    "%s: there are no counted runs; 'pconv stat -o FILE' and 'perf stat "
 			    "record' make them, and 'pconv diff' compares samples",
 			    source);
-	if (report.filters.event &&
-	    !selection_match_event(selection, report.filters.event, &match, err))
+	const char *word = report.filters.event;
+	const bool is_elapsed = is_elapsed_time(word);
+
+	/* A recording may have counted duration_time itself. */
+	if (word &&
+	    !selection_match_event(selection, is_elapsed ? "duration_time" : word, &match, err) &&
+	    !is_elapsed)
 		return fail_in(err, "%s", source);
+	selection->code_shown = SHOWS_NO_CODE;
 	parameters_set_integer(&selection->parameters, ":is_new", is_new);
 	parameters_set_text(&selection->parameters, ":event", match.name);
 	parameters_set_integer(&selection->parameters, ":twin", match.twin);
-	return gatherer_add(gatherer, &report, compare_side_sql, err) &&
+	return gatherer_add(gatherer, &report,
+			    is_elapsed && !match.name ? compare_elapsed_sql : compare_side_sql,
+			    err) &&
 	       say_what_spoils(selection, source, err);
 }
 
 /* From every row, whatever --limit showed. */
-static int conclude(const struct gatherer *gatherer)
+static int conclude(const struct gatherer *gatherer, int fail_on)
 {
+	static const char *const failures[] = { "true", "new > base", "new < base" };
 	AUTO_FREE char *tally = xasprintf(
-		"SELECT sum(verdict = 'differ'), sum(verdict <> 'not counted'), "
+		"SELECT sum(verdict = 'differ' AND %s), sum(verdict <> 'not counted'), "
 		"sum(base_runs = 1 AND new_runs = 1), "
 		"group_concat(event, ', ') FILTER (WHERE verdict = 'not counted') FROM (%s)",
-		compare_sql);
+		failures[fail_on], compare_sql);
 	struct error err;
 	AUTO_FINALIZE sqlite3_stmt *row =
 		parameters_prepare(&gatherer->parameters, gatherer->db, tally, &err);
@@ -87,8 +90,8 @@ static int conclude(const struct gatherer *gatherer)
 	if (*db_column_text(row, 3))
 		say_warning("not counted on both sides, so not judged: %s", db_column_text(row, 3));
 	if (sqlite3_column_int(row, 2))
-		say_note(
-			"with one run a side the noise is unknown, so the tolerance alone decides");
+		say_note("with one run a side the noise is unknown, so but for small counts the "
+			 "tolerance alone decides");
 	return sqlite3_column_int(row, 0) ? EXIT_FAULT_FOUND : EXIT_DONE;
 }
 
@@ -99,11 +102,13 @@ static int run(const struct args *args)
 	AUTO(gatherer_close) struct gatherer gatherer = { 0 };
 	AUTO(report_close) struct report report = { 0 };
 	struct error err;
-	double tolerance;
+	double tolerance = USUAL_TOLERANCE_PERCENT;
+	int fail_on = 0;
 
 	if (!base_count || base_count == args->operands.count || args_next(args, "vs", versus))
 		return say_error("compare needs BASE... --vs NEW..., with runs on both sides");
-	if (!parse_tolerance(args, &tolerance, &err) || !report_parse(&report, args, &err) ||
+	if (!args_percent(args, "tolerance", &tolerance, &err) ||
+	    !args_choice(args, "fail-on", &fail_on, &err) || !report_parse(&report, args, &err) ||
 	    !gatherer_open(&gatherer, "runs", &err))
 		return say_failure(&err);
 	for (size_t i = 0; i < args->operands.count; i++)
@@ -112,7 +117,7 @@ static int run(const struct args *args)
 	parameters_set_real(&gatherer.parameters, ":tolerance", tolerance);
 	if (!gatherer_print(&gatherer, &report, compare_sql, styles, &err))
 		return say_failure(&err);
-	return report.shows_sql ? EXIT_DONE : conclude(&gatherer);
+	return report.shows_sql ? EXIT_DONE : conclude(&gatherer, fail_on);
 }
 
 const struct command compare_command = {
@@ -123,9 +128,10 @@ const struct command compare_command = {
 	.description =
 		"Compares runs of 'pconv stat -o' or 'perf stat record', event by event: agree,\n"
 		"differ or too noisy. Exits with 1 if a change exceeds both the tolerance and\n"
-		"the noise. With one run a side, the tolerance alone decides.\n",
+		"the noise. With one run a side, only the noise of small counts is known.\n",
 	.examples = "pconv compare old-*.data --vs new-*.data\n"
-		    "pconv compare main.db --vs branch.db --event instructions --tolerance 2\n",
+		    "pconv compare main.db --vs branch.db --event instructions --tolerance 2\n"
+		    "pconv compare main.db --vs branch.db --event elapsed --fail-on increase\n",
 	.options = OPTION_LISTS(compare_options, PRINTING_OPTIONS),
 	.least_operands = 2,
 	.most_operands = ANY_NUMBER,

@@ -1,4 +1,5 @@
 #include "cli/reports/gather.h"
+#include "formats/db/statement.h"
 
 EMBED(diff_side_sql, "analyze/reports/diff_side.sql");
 EMBED(diff_sql, "analyze/reports/diff.sql");
@@ -7,8 +8,56 @@ static const struct option_spec diff_options[] = {
 	{ "normalize", 0, NULL, "compare shares of each profile, not absolute weights" },
 	{ "before-recording", 0, "WHICH", "as --recording, for BEFORE alone" },
 	{ "after-recording", 0, "WHICH", "as --recording, for AFTER alone" },
+	{ "before-from", 0, "TIME", "as --from, for BEFORE alone" },
+	{ "before-to", 0, "TIME", "as --to, for BEFORE alone" },
+	{ "after-from", 0, "TIME", "as --from, for AFTER alone" },
+	{ "after-to", 0, "TIME", "as --to, for AFTER alone" },
+	{ "fail-above", 0, "PERCENT",
+	  "exit with 1 if a function grew by more than this, beyond noise" },
 	{ 0 },
 };
+
+/* Modifiers that say how an event was sampled, and not what it counts. */
+static const char manner_modifiers[] = "pPSDWHebR";
+static const char all_modifiers[] = "pPSDWHebRukhIG";
+
+static char *without_modifiers(const char *name, const char *dropped)
+{
+	size_t end = strlen(name);
+	struct text plain = { 0 };
+
+	while (end && strchr(all_modifiers, name[end - 1]))
+		end--;
+	if (!end || !strchr(":/", name[end - 1]))
+		return xstrdup(name);
+	text_add_bytes(&plain, name, end - (name[end - 1] == ':'));
+	text_add_char(&plain, ':');
+	for (const char *letter = name + end; *letter; letter++)
+		if (!strchr(dropped, *letter))
+			text_add_char(&plain, *letter);
+	plain.chars[plain.length - (plain.chars[plain.length - 1] == ':')] = '\0';
+	return plain.chars;
+}
+
+static bool are_alike(const char *a, const char *b, const char *dropped)
+{
+	AUTO_FREE char *plain_a = without_modifiers(a, dropped);
+	AUTO_FREE char *plain_b = without_modifiers(b, dropped);
+
+	return strcmp(plain_a, plain_b) == 0;
+}
+
+/* The label of the side's event that is most like `word`: cpu-clock for cpu-clock:ppp. */
+static const char *find_counterpart(const struct selection *side, const char *word)
+{
+	static const char *const ever_looser[] = { "", manner_modifiers, all_modifiers };
+
+	for (size_t i = 0; word && i < COUNT_OF(ever_looser); i++)
+		vec_each(event, &side->events)
+			if (event_has_weight(event) && are_alike(event->name, word, ever_looser[i]))
+				return event->name;
+	return word;
+}
 
 /* Without --event, AFTER follows the event that BEFORE took. */
 static bool add_side(struct gatherer *gatherer, const struct args *args, struct report *side,
@@ -17,14 +66,19 @@ static bool add_side(struct gatherer *gatherer, const struct args *args, struct 
 	const bool is_after = side != before;
 	const char *recording = args_text(args, is_after ? "after-recording" : "before-recording");
 
-	if (!report_parse(side, args, err))
+	if (!report_parse(side, args, err) ||
+	    !filters_parse_window(args, is_after ? "after-from" : "before-from",
+				  is_after ? "after-to" : "before-to", &side->filters, err))
 		return false;
 	if (recording)
 		side->filters.recording = recording;
 	if (is_after && !side->filters.event)
 		side->filters.event = before->selection.event->label;
-	if (!report_open(side, args, args->operands.items[is_after], err))
+	if (!report_open(side, args, args->operands.items[is_after && args->operands.count > 1],
+			 err))
 		return false;
+	if (is_after || (side->filters.event && strpbrk(side->filters.event, ":/")))
+		side->filters.event = find_counterpart(&side->selection, side->filters.event);
 	if (!selection_choose_event(&side->selection, side->filters.event, err))
 		return fail_in(err, "%s", side->source);
 	if (!event_has_weight(side->selection.event))
@@ -67,40 +121,83 @@ static bool print_changes(struct gatherer *gatherer, struct report *before, bool
 	return gatherer_print(gatherer, before, diff_sql, styles, err);
 }
 
+/* From every row, whatever --limit showed. */
+static int judge_growth(struct gatherer *gatherer, double most_percent)
+{
+	AUTO_FREE char *sql =
+		xasprintf("SELECT count(*), function, max(change) FROM (%s) WHERE NOT is_noise "
+			  "AND 100.0 * change > :most_percent * \"before\"",
+			  diff_sql);
+	struct error err;
+
+	parameters_set_integer(&gatherer->parameters, ":is_gate", true);
+	parameters_set_real(&gatherer->parameters, ":most_percent", most_percent);
+	AUTO_FINALIZE sqlite3_stmt *row =
+		parameters_prepare(&gatherer->parameters, gatherer->db, sql, &err);
+
+	if (!row || (!db_next_row(row) && !db_ended_well(row, &err)))
+		return say_failure(&err);
+	const int grown = sqlite3_column_int(row, 0);
+
+	if (!grown)
+		return EXIT_DONE;
+	say_warning("%s%s grew by more than %g%%", db_column_text(row, 1),
+		    grown > 1 ? " and others" : "", most_percent);
+	return EXIT_FAULT_FOUND;
+}
+
+static bool has_option_for_one_side(const struct args *args)
+{
+	vec_each(option, &args->options)
+		if (strncmp(option->spec->name, "before-", strlen("before-")) == 0 ||
+		    strncmp(option->spec->name, "after-", strlen("after-")) == 0)
+			return true;
+	return false;
+}
+
 static int run(const struct args *args)
 {
 	AUTO(gatherer_close) struct gatherer gatherer = { 0 };
 	AUTO(report_close) struct report before = { 0 };
 	AUTO(report_close) struct report after = { 0 };
+	double most_percent = 0;
 	struct error err;
 
-	if (!gatherer_open(&gatherer, "sides", &err) ||
+	if (args->operands.count == 1 && !has_option_for_one_side(args))
+		return say_error("diff needs BEFORE AFTER, or one source with two windows, as in "
+				 "--before-to 5s --after-from 5s");
+	if (!args_percent(args, "fail-above", &most_percent, &err) ||
+	    !gatherer_open(&gatherer, "sides", &err) ||
 	    !add_side(&gatherer, args, &before, &before, &err) ||
 	    !add_side(&gatherer, args, &after, &before, &err) ||
 	    !print_changes(&gatherer, &before, args_has(args, "normalize"), &err) ||
 	    !say_what_spoils(&before.selection, before.source, &err) ||
 	    !say_what_spoils(&after.selection, after.source, &err))
 		return say_failure(&err);
-	if (strcmp(before.selection.event->name, after.selection.event->name) != 0)
+	if (!are_alike(before.selection.event->name, after.selection.event->name, manner_modifiers))
 		say_warning("comparing %s with %s, which may count different things",
 			    before.selection.event->name, after.selection.event->name);
-	return EXIT_DONE;
+	return args_has(args, "fail-above") && !before.shows_sql
+		       ? judge_growth(&gatherer, most_percent)
+		       : EXIT_DONE;
 }
 
 const struct command diff_command = {
 	.name = "diff",
 	.topic = TOPIC_CHANGE,
 	.summary = "show which functions changed between two profiles",
-	.operands = "BEFORE AFTER",
+	.operands = "BEFORE [AFTER]",
 	.description =
 		"Ranks functions by the change in their total weight, so that a caller whose\n"
 		"work grew is named too. Changes that sampling alone could give are marked as\n"
-		"noise. The filters apply to both sides.\n",
+		"noise. The filters apply to both sides. Without AFTER, it compares two parts of\n"
+		"one source.\n",
 	.examples =
-		"pconv diff before.data after.data\n"
+		"pconv diff before.data after.data --fail-above 20\n"
+		"pconv diff perf.db --before-to 30s --after-from 30s --normalize\n"
 		"pconv diff week.db week.db --before-recording 1 --after-recording 7 --normalize\n",
 	.options = OPTION_LISTS(diff_options, event_options, REPORT_OPTIONS),
-	.least_operands = 2,
+	.least_operands = 1,
 	.most_operands = 2,
 	.run = run,
 };

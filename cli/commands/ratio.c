@@ -30,6 +30,7 @@ static int run(const struct args *args)
 		side_style("denominator", ratio.denominator),
 		COUNT_STYLE("samples"),
 		HIDDEN_STYLE("linkage_name"),
+		{ "is_mixed", WORD_FLAG, .heading = "mixed" },
 		{ 0 },
 	};
 
@@ -55,7 +56,8 @@ const struct command ratio_command = {
 	.description =
 		"Divides the counts of two events that were read together, as with\n"
 		"-e '{cycles,instructions}:S'. Intervals that span a throttle or a loss are\n"
-		"left out. Trust a row only as far as its number of samples.\n",
+		"left out. Trust a row only as far as its number of samples. A mixed row ran\n"
+		"for less than a period at a time, so it holds other functions' counts too.\n",
 	.examples = "pconv ratio perf.db instructions/cycles\n"
 		    "pconv ratio perf.db cpu_core/branch-misses//cpu_core/branches/\n",
 	.options = OPTION_LISTS(REPORT_OPTIONS),

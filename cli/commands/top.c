@@ -5,21 +5,40 @@ EMBED(top_dsos_sql, "analyze/reports/top_dsos.sql");
 EMBED(top_comms_sql, "analyze/reports/top_comms.sql");
 EMBED(top_threads_sql, "analyze/reports/top_threads.sql");
 EMBED(top_cpus_sql, "analyze/reports/top_cpus.sql");
+EMBED(top_processes_sql, "analyze/reports/top_processes.sql");
+EMBED(top_cgroups_sql, "analyze/reports/top_cgroups.sql");
+EMBED(top_error_sql, "analyze/reports/top_error.sql");
 
 /* In the order of the words of --by. */
 static const struct {
 	const char *sql;
 	bool has_totals;
+	const char *detail,
+		*flag; /* the column of sample_detail that it needs, and how to get it */
 } groupings[] = {
-	{ top_sql, true },	    { top_dsos_sql, true },  { top_comms_sql, false },
-	{ top_threads_sql, false }, { top_cpus_sql, false },
+	{ top_sql, .has_totals = true },
+	{ top_dsos_sql, .has_totals = true },
+	{ .sql = top_comms_sql },
+	{ .sql = top_threads_sql },
+	{ .sql = top_cpus_sql },
+	{ .sql = top_processes_sql },
+	{ top_cgroups_sql, .detail = "cgroup_id", .flag = "--all-cgroups" },
 };
 
 static const struct option_spec top_options[] = {
-	{ "by", 0, "function|dso|comm|thread|cpu", "what a row stands for (default: function)" },
+	{ "by", 0, "function|dso|comm|thread|cpu|process|cgroup",
+	  "what a row stands for (default: function)" },
 	{ "sort", 0, "self|total", "which weight orders the rows (default: self)" },
 	{ 0 },
 };
+
+static bool has_detail(const struct selection *selection, const char *column)
+{
+	return selection_has_row(selection,
+				 "(SELECT s.recording_id, d.* FROM sample_detail d "
+				 "CROSS JOIN sample s ON s.id = d.sample_id)",
+				 column);
+}
 
 static int run(const struct args *args)
 {
@@ -30,6 +49,10 @@ static int run(const struct args *args)
 	if (!args_choice(args, "by", &grouping, &err) ||
 	    !args_choice(args, "sort", &by_total, &err) || !report_start(&report, args, &err))
 		return say_failure(&err);
+	if (groupings[grouping].detail &&
+	    !has_detail(&report.selection, groupings[grouping].detail))
+		return say_error("%s: the samples do not say their %s; record with %s",
+				 report.source, args_text(args, "by"), groupings[grouping].flag);
 	parameters_set_integer(&report.selection.parameters, ":by_total", by_total);
 	const bool has_totals = groupings[grouping].has_totals;
 
@@ -47,10 +70,20 @@ static int run(const struct args *args)
 		COUNT_STYLE("samples"),
 		HIDDEN_STYLE("unit"),
 		HIDDEN_STYLE("linkage_name"),
+		PERCENT_STYLE("error_percent", "±"),
 		{ 0 },
 	};
+	AUTO_FREE char *sql =
+		xasprintf("WITH ranked AS (\n%s)\n%s", groupings[grouping].sql, top_error_sql);
 
-	return report_finish(&report, groupings[grouping].sql, styles);
+	const int status = report_finish(&report, sql, styles);
+
+	if (status == EXIT_DONE && report.selection.code_shown == SHOWS_FUNCTIONS &&
+	    selection_has_row(&report.selection, "finding",
+			      "\"check\" = 'stacks' AND severity <> 'info'"))
+		say_note("self is right, but total is too low for outer callers, since many call "
+			 "chains are cut short");
+	return status;
 }
 
 const struct command top_command = {
@@ -61,7 +94,7 @@ const struct command top_command = {
 	.description =
 		"Ranks functions by weight: the sum of their samples' periods, or of a group\n"
 		"member's counts. self is the function's own weight; total adds all that it\n"
-		"calls, and counts recursion once.\n",
+		"calls, and counts recursion once. ± is half the 95% interval of self%.\n",
 	.examples = "pconv top perf.db\n"
 		    "pconv top perf.data --by thread --from 1s --to 2.5s\n"
 		    "pconv top perf.db --event instructions --comm nginx --sort total\n",

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <strings.h>
 
 enum {
@@ -191,6 +192,19 @@ bool args_integer(const struct args *args, const char *name, int64_t least, int6
 			    "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
 			    name, least, most, text);
 	*value = number;
+	return true;
+}
+
+bool args_percent(const struct args *args, const char *name, double *value, struct error *err)
+{
+	const char *text = args_text(args, name);
+	char *end;
+
+	if (!text)
+		return true;
+	*value = strtod(text, &end);
+	if (end == text || (*end && strcmp(end, "%") != 0) || !isfinite(*value) || *value < 0)
+		return fail(err, "--%s takes a percentage such as 5 or 2.5, not '%s'", name, text);
 	return true;
 }
 

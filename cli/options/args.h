@@ -45,5 +45,6 @@ const struct given_option *args_next(const struct args *args, const char *name,
 /* These leave `*value` alone when the option is absent. */
 bool args_integer(const struct args *args, const char *name, int64_t least, int64_t most,
 		  int64_t *value, struct error *err);
+bool args_percent(const struct args *args, const char *name, double *value, struct error *err);
 /* The position of the value among the "a|b|c" of the option's argument, in any letter case. */
 bool args_choice(const struct args *args, const char *name, int *value, struct error *err);

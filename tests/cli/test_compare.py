@@ -149,3 +149,32 @@ def test_no_count_falls_by_more_than_all_of_it(tmp_path):
     [row] = pconv_json("compare", counted(tmp_path / "a", [700, 1000, 1300]), "--vs",
                        counted(tmp_path / "b", [10, 11, 12]), status=1)
     assert row["low_percent"] == -100 and -100 < row["high_percent"] < 0
+
+
+@pytest.mark.parametrize("base, new, verdict", [
+    ([3], [2], "too noisy"), ([2, 2, 2], [3, 3, 3], "too noisy"), ([0], [5], "too noisy"),
+    ([2, 2, 2], [4], "differ"), ([2, 2], [4, 4], "too noisy"),
+    ([0], [6], "differ"), ([100], [130], "too noisy"), ([100], [132], "differ"),
+])
+def test_small_counts_differ_only_beyond_chance(tmp_path, base, new, verdict):
+    done = pconv("compare", counted(tmp_path / "a", base), "--vs", counted(tmp_path / "b", new),
+                 "--format", "json", status=int(verdict == "differ"))
+    assert pick(json.loads(done.stdout), "verdict") == [(verdict,)]
+
+
+@pytest.mark.parametrize("way, statuses", [
+    ("change", [1, 1]), ("increase", [1, 0]), ("decrease", [0, 1]),
+])
+def test_a_gate_fails_one_way(way, statuses):
+    fast, slow = runs("same-1"), runs("slower")
+    for (base, new), status in zip([(fast, slow), (slow, fast)], statuses):
+        assert "differ" in pconv("compare", *base, "--vs", *new, "--fail-on", way, "-e", "elapsed",
+                                 status=status).stdout
+
+
+def test_elapsed_time_is_what_perf_reports():
+    require("perf")
+    [recording] = runs("same-1")
+    text = run("perf", "stat", "report", "-i", recording).stderr
+    [row] = pconv_json("compare", recording, "--vs", recording, "-e", "duration_time")
+    assert f"{row['base'] / 1e9:.9f} seconds time elapsed" in text

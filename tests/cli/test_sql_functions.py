@@ -12,15 +12,16 @@ from workloads import require
 
 @pytest.fixture(scope="module")
 def database(tmp_path_factory):
-    return convert(SAMPLES / "plain-6.1.data", tmp_path_factory.mktemp("sql") / "db", "--no-symbols")
+    return convert(SAMPLES / "plain-6.1.data", tmp_path_factory.mktemp("sql") / "db")
 
 
 def test_percentiles_interpolate_and_skip_nulls(database):
     rng = random.Random(3)
     values = [rng.randrange(-50, 50) for _ in range(40)]
     rows = f"FROM json_each('{json.dumps(values + [None])}')"
-    [row] = pconv_json("sql", database, "SELECT median(value), percentile(value, 99), percentile("
-                       f"value, 100), percentile_cont(value, .1), percentile_disc(value, .5) {rows}")
+    [row] = pconv_json("sql", database, "SELECT median(value), percentile(value, 99), "
+                       "percentile(value, 100), percentile_cont(value, .1), "
+                       f"percentile_disc(value, .5) {rows}")
     cuts = statistics.quantiles(values, n=100, method="inclusive")
     assert [*row.values()] == pytest.approx([cuts[49], cuts[98], max(values), cuts[9],
                                              statistics.median_low(values)])
@@ -44,8 +45,8 @@ def test_bad_arguments_are_errors(database, call, cause):
 def test_regexp_agrees_with_the_sqlite3_shell(database):
     require("sqlite3")
     patterns = [r"^\d+$", r"\D\d", r"^\w+$", r"\W", r"\bb", r"a\sb", r"^\S+$", "^.$", r"\u00e9",
-                r"\x41", r"a\tb", r"a\.b", r"[\]\[]", r"^[^\\a]+$", r"\(\)", "a{2,3}|^b", "A", r"\^",
-                r"^[a-c]+\$?$", "(ab)+$", r"[\x30-\x39]", None]
+                r"\x41", r"a\tb", r"a\.b", r"[\]\[]", r"^[^\\a]+$", r"\(\)", "a{2,3}|^b", "A",
+                r"\^", r"^[a-c]+\$?$", "(ab)+$", r"[\x30-\x39]", None]
     texts = ["12", "a1", "é", "a b", "a\tb", "a.b", "v[1]", "f()", "\\", "aab", "A", "ab$", "^", "",
              None]
     sql = (f"SELECT p.value AS p, t.value AS t, t.value REGEXP p.value AS r "
