@@ -171,6 +171,7 @@ enum leaving {
 	LEAVING_UNKNOWN,
 	LEAVING_SLEEPS,
 	LEAVING_PREEMPTED,
+	LEAVING_BLOCKS, /* an uninterruptible sleep */
 };
 
 struct context_switch {
@@ -189,10 +190,47 @@ struct switch_sample {
 	int64_t prev_tid, next_tid; /* outside any pid namespace */
 };
 
+enum waking_context {
+	WAKING_IN_THREAD,
+	WAKING_IN_SOFTIRQ,
+	WAKING_IN_IRQ,
+};
+
+struct wakeup {
+	uint32_t stack;
+	enum waking_context context;
+	int64_t current_tid, woken_tid; /* outside any pid namespace */
+};
+
 struct timed_wait {
 	uint32_t stack;
+	enum leaving leaving;
 	bool has_duration;
-	uint64_t duration;
+	bool is_sum;			 /* of `count` waits, or with 0 of an unknown number */
+	bool is_open_start, is_open_end; /* it began before the recording, or ended after it */
+	uint64_t duration, count;
+};
+
+struct watched_event {
+	bool reports_switches;
+	bool counts_lost_switches; /* its total of losses says that switches or wakeups are missing
+				    */
+};
+
+struct pause {
+	uint64_t from, to;
+};
+
+/* When and where the scheduler was watched. */
+struct watch {
+	uint64_t start, end;   /* 0: as the records show */
+	bool starts_at_exec;   /* of the command, which is the first record */
+	bool samples_cpu_time; /* so a thread without samples did not run for long */
+	uint32_t online_cpus;
+	const struct watched_event *events;
+	size_t event_count;
+	const struct pause *pauses;
+	size_t pause_count;
 };
 
 /* A tracepoint or probe, named as perf names it and without modifiers. NULL for other events. */

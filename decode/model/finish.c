@@ -22,7 +22,8 @@ static void append_closing_rows(struct model *model)
 	model_end_batch(model);
 	counts_end_round(&model->counts, 0, false);
 	throttles_finish(&model->throttles);
-	waits_finish(&model->waits);
+	if (!model->has_coverage)
+		model_end_scheduling(model, &(const struct watch){ 0 });
 	spans_finish(&model->spans);
 	dsos_settle(&model->dsos);
 	chain_repair_free(&model->chain_repair);
@@ -101,7 +102,8 @@ bool model_finish(struct model *model, const struct recording *recording, struct
 	struct db_loader *loader = model->loader;
 
 	append_closing_rows(model);
-	if (!db_loader_end_bulk(loader, err))
+	if (!states_append(&model->waits, &model->coverage, &model->stacks, &model->frames, err) ||
+	    !db_loader_end_bulk(loader, err))
 		return false;
 	store_small_tables(model);
 	store_recording(model, recording);

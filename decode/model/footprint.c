@@ -48,7 +48,9 @@ static struct footprint measure(const struct model *model, struct footprint own)
 	ADD_VEC(&sum, model->counts.summaries);
 	ADD_VEC(&sum, model->throttles.latest);
 	ADD_VEC(&sum, model->throttles.summaries);
-	add_items(&sum, model->waits.thread_of_global_tid.count, 0);
+	ADD_VEC(&sum, model->waits.tids.list);
+	ADD_VEC(&sum, model->waits.cpus);
+	ADD_VEC(&sum, model->waits.gaps);
 	ADD_VEC(&sum, model->spans.open);
 	ADD_VEC(&sum, model->spans.names.list);
 	ADD_VEC(&sum, model->spans.names.syscalls);

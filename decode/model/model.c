@@ -22,7 +22,7 @@ struct model *model_open(struct db_loader *loader, const struct decode_options *
 		.streams = streams, .losses = &m->losses, .loader = loader, .diags = diags
 	};
 	m->counts = (struct counts){ .streams = streams, .loader = loader, .diags = diags };
-	m->waits = (struct waits){ .tasks = &m->tasks, .loader = loader };
+	m->waits = (struct waits){ .tasks = &m->tasks, .loader = loader, .tids.tasks = &m->tasks };
 	m->spans = (struct spans){ .tasks = &m->tasks, .losses = &m->losses, .loader = loader };
 	return m;
 }
@@ -33,6 +33,7 @@ void model_free(struct model *m)
 	frames_free(&m->frames);
 	profile_free(&m->profile);
 	vec_free(&m->batch.shares);
+	coverage_free(&m->coverage);
 	spans_free(&m->spans);
 	waits_free(&m->waits);
 	counts_free(&m->counts);
@@ -214,6 +215,7 @@ void model_end_round(struct model *model, uint64_t elapsed_ns, bool is_final)
 void model_add_loss(struct model *model, const struct loss *loss)
 {
 	losses_add(&model->losses, loss);
+	waits_add_loss(&model->waits, loss);
 }
 
 void model_add_throttle(struct model *model, const struct throttle_change *change)
@@ -232,7 +234,19 @@ void model_add_switch_sample(struct model *model, struct moment moment,
 	waits_add_switch_sample(&model->waits, moment, sample);
 }
 
-void model_add_timed_wait(struct model *model, struct moment moment, struct timed_wait wait)
+void model_add_wakeup(struct model *model, struct moment moment, const struct wakeup *wakeup)
+{
+	waits_add_wakeup(&model->waits, moment, wakeup);
+}
+
+void model_end_scheduling(struct model *model, const struct watch *watch)
+{
+	model->has_coverage = true;
+	model->coverage = coverage_find(&model->waits, &model->streams, watch, model->sample_span,
+					model->other_span, &model->diags);
+}
+
+void model_add_timed_wait(struct model *model, struct moment moment, const struct timed_wait *wait)
 {
 	waits_add_timed(&model->waits, moment, wait);
 }

@@ -110,8 +110,11 @@ void model_add_throttle(struct model *model, const struct throttle_change *chang
 void model_add_switch(struct model *model, struct moment moment, struct context_switch change);
 void model_add_switch_sample(struct model *model, struct moment moment,
 			     const struct switch_sample *sample);
-/* A sleep that the recorder timed, and that ended at `moment`. Without a time, a sum of several. */
-void model_add_timed_wait(struct model *model, struct moment moment, struct timed_wait wait);
+void model_add_wakeup(struct model *model, struct moment moment, const struct wakeup *wakeup);
+/* A wait that the recorder timed, and that ended at `moment`. Without a time, a sum of several. */
+void model_add_timed_wait(struct model *model, struct moment moment, const struct timed_wait *wait);
+/* Optional, after the last record. Without it, a silent thread's state is unknown. */
+void model_end_scheduling(struct model *model, const struct watch *watch);
 
 /* Spans: system calls, lock waits, block requests and probed functions. */
 

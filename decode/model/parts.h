@@ -8,7 +8,7 @@
 #include "decode/model/events.h"
 #include "decode/model/model.h"
 #include "decode/model/spans/spans.h"
-#include "decode/model/waits.h"
+#include "decode/model/waits/states.h"
 
 /* A sample's row, less its stack. */
 struct waiting_sample {
@@ -46,6 +46,8 @@ struct model {
 	struct throttles throttles;
 	struct losses losses;
 	struct waits waits;
+	struct coverage coverage;
+	bool has_coverage;
 	struct spans spans;
 	struct profile profile;
 	struct frames frames;

@@ -4,6 +4,7 @@
 #include "decode/perf/decoder.h"
 #include "decode/perf/read_ahead.h"
 #include "decode/perf/runs.h"
+#include "decode/perf/watch.h"
 #include "formats/perf/names.h"
 
 enum {
@@ -182,6 +183,7 @@ static bool finish_model(struct decoder *d, const struct perf_reader *reader, st
 	for (uint32_t i = 0; i < info->ids.count; i++)
 		stream_ids_set_target(&d->streams, i);
 	event_states_describe(&d->events);
+	watch_describe(&d->events);
 	return model_finish(d->model, &recording, diags, err);
 }
 

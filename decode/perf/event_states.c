@@ -1,5 +1,6 @@
 #include "decode/perf/event_states.h"
 
+#include "formats/perf/bpf_wait.h"
 #include "formats/perf/names.h"
 
 void event_states_catch_up(struct event_states *events)
@@ -22,6 +23,24 @@ static bool is_named(const char *name, const char *wanted)
 	return name && strncmp(name, wanted, length) == 0 && strchr(":/", name[length]);
 }
 
+static enum event_role role_of_tracepoint(const char *name, const struct perf_attr *attr)
+{
+	if (is_named(name, "sched:sched_switch"))
+		return skips_occurrences(attr) ? EVENT_CONTEXT_SWITCH : EVENT_SCHED_SWITCH;
+	if (is_named(name, "sched:sched_waking") || is_named(name, "sched:sched_wakeup"))
+		return skips_occurrences(attr) ? EVENT_PLAIN : EVENT_WAKEUP;
+	return EVENT_PLAIN;
+}
+
+static enum event_role role_of_bpf_output(const char *name)
+{
+	if (is_named(name, "offcpu-time"))
+		return EVENT_BPF_OFF_CPU;
+	if (is_named(name, BPF_LONG_WAITS_EVENT))
+		return EVENT_BPF_LONG_WAITS;
+	return is_named(name, BPF_SHORT_WAITS_EVENT) ? EVENT_BPF_SHORT_WAITS : EVENT_PLAIN;
+}
+
 void event_states_examine(struct event_states *events, uint32_t index)
 {
 	const struct perf_event *header = &events->info->events.items[index];
@@ -35,14 +54,12 @@ void event_states_examine(struct event_states *events, uint32_t index)
 	if (attr->type == TYPE_TRACEPOINT) {
 		event->tracepoint = tracepoint_formats_find(
 			&events->tracing, events->info, attr->config, model_diags(events->model));
-		if (is_named(event->tracepoint ? event->tracepoint->name : header->name,
-			     "sched:sched_switch"))
-			event->role = EVENT_SCHED_SWITCH;
+		event->role = role_of_tracepoint(
+			event->tracepoint ? event->tracepoint->name : header->name, attr);
 	} else if (attr->type == TYPE_SOFTWARE && attr->config == SOFTWARE_CONTEXT_SWITCHES) {
 		event->role = EVENT_CONTEXT_SWITCH;
-	} else if (attr->type == TYPE_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT &&
-		   is_named(header->name, "offcpu-time")) {
-		event->role = EVENT_BPF_OFF_CPU;
+	} else if (attr->type == TYPE_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT) {
+		event->role = role_of_bpf_output(header->name);
 	}
 }
 

@@ -7,8 +7,12 @@
 enum event_role {
 	EVENT_PLAIN,
 	EVENT_SCHED_SWITCH,   /* the tracepoint */
-	EVENT_CONTEXT_SWITCH, /* the software event */
-	EVENT_BPF_OFF_CPU,
+	EVENT_CONTEXT_SWITCH, /* the software event, or a sched_switch that lacks some samples */
+	EVENT_WAKEUP,
+	/* The rest are BPF's, and have their fields in RAW. */
+	EVENT_BPF_OFF_CPU, /* perf's */
+	EVENT_BPF_LONG_WAITS,
+	EVENT_BPF_SHORT_WAITS,
 };
 
 struct event_state {
@@ -33,6 +37,13 @@ struct event_states {
 	size_t paired_count; /* how many events the model has tried to pair */
 	bool has_switch_records, has_deferred_chains;
 };
+
+/* Of a tracepoint. With a period in each sample, the kernel ignores a fixed one. */
+static inline bool skips_occurrences(const struct perf_attr *attr)
+{
+	return attr->flags & ATTR_FREQ ||
+	       (attr->sample_period > 1 && !(attr->sample_type & SAMPLE_PERIOD));
+}
 
 /* Takes in the events that the info has gained. */
 void event_states_catch_up(struct event_states *events);

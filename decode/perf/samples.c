@@ -34,8 +34,8 @@ bool decode_sample(struct decoder *decoder, const struct perf_record *record)
 		return false;
 	if (UNLIKELY(!event->is_examined))
 		event_states_examine(&decoder->events, record->event);
-	if (UNLIKELY(event->role == EVENT_BPF_OFF_CPU) && fields.raw_size &&
-	    !unpack_bpf_off_cpu(decoder, &fields))
+	if (UNLIKELY(event->role >= EVENT_BPF_OFF_CPU) &&
+	    !unpack_bpf_sample(decoder, event, &fields))
 		return false;
 	if (UNLIKELY(event->is_uprobe) && is_stray_probe(decoder, record, origin))
 		return true;

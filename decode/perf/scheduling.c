@@ -1,11 +1,20 @@
 #include "decode/perf/scheduling.h"
 
 #include "decode/perf/release.h"
+#include "formats/perf/bpf_wait.h"
 
+/* In sched_switch's prev_state. A higher bit marks preemption, and moves between kernels. */
 enum {
-	/* In sched_switch's prev_state; a higher bit marks preemption, and moves between kernels.
-	 */
 	NOT_RUNNABLE_STATES = 0xff,
+	STATE_UNINTERRUPTIBLE = 0x2,
+	STATE_NO_LOAD = 0x400, /* with the last, an idle kernel thread before Linux 4.14 */
+};
+
+/* In a tracepoint's common_flags. */
+enum {
+	IN_HARD_IRQ = 0x08,
+	IN_SOFT_IRQ = 0x10,
+	IN_NMI = 0x40,
 };
 
 static const struct diag_kind ids_exchanged = { "offcpu_ids_exchanged", SEVERITY_INFO };
@@ -37,6 +46,85 @@ static bool field_of(const struct event_state *event, const struct perf_sample *
 	       tracepoint_number(event->tracepoint, name, sample->raw, sample->raw_size, value);
 }
 
+static enum leaving leaving_of_state(int64_t state)
+{
+	if (!(state & NOT_RUNNABLE_STATES))
+		return LEAVING_PREEMPTED;
+	return state & STATE_UNINTERRUPTIBLE && !(state & STATE_NO_LOAD) ? LEAVING_BLOCKS
+									 : LEAVING_SLEEPS;
+}
+
+static void add_switch_sample(struct decoder *decoder, const struct event_state *event,
+			      const struct perf_sample *fields, struct moment moment,
+			      uint32_t stack)
+{
+	struct switch_sample change = { .stack = stack,
+					.is_sched_switch = event->role == EVENT_SCHED_SWITCH };
+	int64_t state;
+
+	if (field_of(event, fields, "prev_state", &state))
+		change.leaving = leaving_of_state(state);
+	change.has_prev = field_of(event, fields, "prev_pid", &change.prev_tid);
+	change.has_next = field_of(event, fields, "next_pid", &change.next_tid);
+	model_add_switch_sample(decoder->model, moment, &change);
+}
+
+static void add_wakeup(struct decoder *decoder, const struct event_state *event,
+		       const struct perf_sample *fields, struct moment moment, uint32_t stack)
+{
+	struct cursor common = cursor_over(fields->raw, fields->raw_size, decoder->info->swap);
+	struct wakeup wakeup = { .stack = stack };
+
+	cursor_u16(&common); /* type */
+	const uint8_t flags = cursor_u8(&common);
+
+	cursor_u8(&common); /* preempt count */
+	wakeup.current_tid = (int32_t)cursor_u32(&common);
+	if (flags & (IN_HARD_IRQ | IN_NMI))
+		wakeup.context = WAKING_IN_IRQ;
+	else if (flags & IN_SOFT_IRQ)
+		wakeup.context = WAKING_IN_SOFTIRQ;
+	if (!common.overrun && field_of(event, fields, "pid", &wakeup.woken_tid))
+		model_add_wakeup(decoder->model, moment, &wakeup);
+}
+
+static bool parse_bpf_wait(const struct decoder *decoder, const struct event_state *event,
+			   const struct perf_sample *sample, struct timed_wait *wait)
+{
+	static const enum leaving leavings[BPF_WAIT_STATES] = {
+		[BPF_WAIT_PREEMPTED] = LEAVING_PREEMPTED,
+		[BPF_WAIT_SLEEPING] = LEAVING_SLEEPS,
+		[BPF_WAIT_BLOCKED] = LEAVING_BLOCKS,
+	};
+	struct cursor c = cursor_over(sample->raw, sample->raw_size, decoder->info->swap);
+
+	wait->duration = cursor_u64(&c);
+	wait->count = cursor_u64(&c);
+	const uint16_t state = cursor_u16(&c);
+	const uint16_t flags = cursor_u16(&c);
+
+	wait->leaving = state < BPF_WAIT_STATES ? leavings[state] : LEAVING_UNKNOWN;
+	wait->has_duration = true;
+	wait->is_sum = event->role == EVENT_BPF_SHORT_WAITS;
+	wait->is_open_start = flags & BPF_WAIT_BEGAN_EARLIER;
+	wait->is_open_end = flags & BPF_WAIT_ENDED_LATER;
+	return !c.overrun;
+}
+
+static void add_timed_wait(struct decoder *decoder, const struct event_state *event,
+			   const struct perf_sample *fields, struct moment moment, uint32_t stack)
+{
+	struct timed_wait wait = { .stack = stack, .leaving = LEAVING_SLEEPS };
+
+	if (event->role != EVENT_BPF_OFF_CPU) {
+		parse_bpf_wait(decoder, event, fields, &wait);
+	} else if (fields->fields & SAMPLE_PERIOD) {
+		wait.has_duration = true;
+		wait.duration = fields->period;
+	}
+	model_add_timed_wait(decoder->model, moment, &wait);
+}
+
 void decode_scheduling_sample(struct decoder *decoder, const struct event_state *event,
 			      const struct perf_sample *fields, const struct sample *sample)
 {
@@ -46,26 +134,16 @@ void decode_scheduling_sample(struct decoder *decoder, const struct event_state 
 	};
 	const uint32_t stack = model_last_stack(decoder->model);
 
-	if (event->role == EVENT_BPF_OFF_CPU) {
-		const bool is_timed = fields->fields & SAMPLE_PERIOD;
-
-		model_add_timed_wait(
-			decoder->model, moment,
-			(struct timed_wait){ stack, is_timed, is_timed ? fields->period : 0 });
-		return;
-	}
-	struct switch_sample change = { .stack = stack,
-					.is_sched_switch = event->role == EVENT_SCHED_SWITCH };
-	int64_t state;
-
-	if (field_of(event, fields, "prev_state", &state))
-		change.leaving = state & NOT_RUNNABLE_STATES ? LEAVING_SLEEPS : LEAVING_PREEMPTED;
-	change.has_prev = field_of(event, fields, "prev_pid", &change.prev_tid);
-	change.has_next = field_of(event, fields, "next_pid", &change.next_tid);
-	model_add_switch_sample(decoder->model, moment, &change);
+	if (event->role >= EVENT_BPF_OFF_CPU)
+		add_timed_wait(decoder, event, fields, moment, stack);
+	else if (event->role == EVENT_WAKEUP)
+		add_wakeup(decoder, event, fields, moment, stack);
+	else
+		add_switch_sample(decoder, event, fields, moment, stack);
 }
 
-bool unpack_bpf_off_cpu(struct decoder *decoder, struct perf_sample *sample)
+/* perf has written its samples so since 6.16. */
+static bool unpack_perfs_sample(struct decoder *decoder, struct perf_sample *sample)
 {
 	const bool swap = decoder->info->swap;
 	struct cursor c = cursor_over(sample->raw, sample->raw_size, swap);
@@ -99,5 +177,21 @@ bool unpack_bpf_off_cpu(struct decoder *decoder, struct perf_sample *sample)
 	sample->fields &= ~(uint64_t)(SAMPLE_IP | SAMPLE_CGROUP | SAMPLE_RAW);
 	sample->fields |=
 		SAMPLE_PERIOD | (depth > 1 ? SAMPLE_IP : 0) | (cgroup ? SAMPLE_CGROUP : 0);
+	return true;
+}
+
+bool unpack_bpf_sample(struct decoder *decoder, const struct event_state *event,
+		       struct perf_sample *sample)
+{
+	struct timed_wait wait;
+
+	if (event->role == EVENT_BPF_OFF_CPU)
+		return !sample->raw_size || unpack_perfs_sample(decoder, sample);
+	if (!parse_bpf_wait(decoder, event, sample, &wait))
+		return false;
+	sample->period = wait.duration;
+	sample->fields |= SAMPLE_PERIOD;
+	if (wait.is_sum || wait.is_open_end)
+		sample->fields &= ~(uint64_t)(SAMPLE_IP | STACK_FIELDS);
 	return true;
 }

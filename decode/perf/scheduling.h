@@ -8,5 +8,6 @@ void decode_switch(struct decoder *decoder, struct moment moment, uint16_t misc,
 /* The sample just added, of an event whose role is not EVENT_PLAIN. */
 void decode_scheduling_sample(struct decoder *decoder, const struct event_state *event,
 			      const struct perf_sample *fields, const struct sample *sample);
-/* perf's BPF off-CPU samples of 6.16 keep their real fields in RAW. False if it is malformed. */
-bool unpack_bpf_off_cpu(struct decoder *decoder, struct perf_sample *sample);
+/* Moves the real fields of a BPF event's sample out of its RAW. False if that is malformed. */
+bool unpack_bpf_sample(struct decoder *decoder, const struct event_state *event,
+		       struct perf_sample *sample);

@@ -13,13 +13,6 @@ bool is_stray_probe(struct decoder *decoder, const struct perf_record *record,
 	return true;
 }
 
-/* With a period in its samples, the kernel writes every hit unless it aims at a frequency. */
-static bool is_thinned(const struct perf_attr *attr)
-{
-	return attr->flags & ATTR_FREQ ||
-	       (attr->sample_period != 1 && !(attr->sample_type & SAMPLE_PERIOD));
-}
-
 static void pair_events(struct event_states *events)
 {
 	AUTO_FREE struct traced_event *traced = xcalloc(events->list.count, sizeof(*traced));
@@ -34,7 +27,7 @@ static void pair_events(struct event_states *events)
 			traced[i] =
 				(struct traced_event){ event->tracepoint ? event->tracepoint->name
 									 : header->name,
-						       is_thinned(&header->attr) };
+						       skips_occurrences(&header->attr) };
 	}
 	model_pair_events(events->model, traced, events->info->arch);
 	events->paired_count = events->list.count;

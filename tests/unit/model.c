@@ -188,7 +188,8 @@ static void test_losses_throttles_and_switches_need_no_records(void **state)
 	const uint32_t stream = model_stream(model, add_event(model, "cycles"), 0, 0);
 	const uint32_t thread = model_thread(model, 5, 5);
 
-	model_add_loss(model, &(const struct loss){ LOSS_RING, .cpu = NO_CPU, .count = 9 });
+	model_add_loss(model,
+		       &(const struct loss){ LOSS_RING, .cpu = NO_CPU, .time = 5, .count = 9 });
 	model_add_throttle(model, &(const struct throttle_change){ .begins = true,
 								   .stream = stream,
 								   .moment = { thread, 0, 10 } });

@@ -34,6 +34,8 @@ static const struct fleet_view views[] = {
 	{ .name = "event_count", .order = "event_id, run" },
 	{ .name = "metric", .order = "event_id, run" },
 	{ .name = "function_profile", .order = "event_id, function_id" },
+	{ .name = "thread_state", .order = "id" },
+	{ .name = "state_profile", .order = "thread_id, state, duration_ns" },
 	{ .name = "span_name", .order = "id" },
 	{ .name = "span", .order = "id" },
 	{ .name = "throttle", .order = "id" },

@@ -26,7 +26,7 @@ UPDATE _event SET (kind, generic_name) = (
 UPDATE _event SET
   weight_unit = coalesce(weight_unit, iif(
     generic_name IN ('cpu-clock', 'task-clock')
-      OR generic_name = 'bpf-output' AND name GLOB 'offcpu-time*', 'ns', 'events')),
+      OR generic_name = 'bpf-output' AND name GLOB 'offcpu-*', 'ns', 'events')),
   is_inherited = coalesce(is_inherited, flags >> 1 & 1),
   is_pinned = coalesce(is_pinned, flags >> 2 & 1),
   reads_counters = coalesce(reads_counters, sample_type >> 4 & 1, 0), -- PERF_SAMPLE_READ
