@@ -16,6 +16,14 @@ EMBED(check_throttled_sql, "analyze/checks/throttled.sql");
 EMBED(check_low_coverage_sql, "analyze/checks/low-coverage.sql");
 EMBED(check_cpu_coverage_sql, "analyze/checks/cpu-coverage.sql");
 EMBED(check_children_missed_sql, "analyze/checks/children-missed.sql");
+EMBED(check_workload_failed_sql, "analyze/checks/workload-failed.sql");
+EMBED(check_unaccounted_sql, "analyze/checks/unaccounted.sql");
+EMBED(check_overwritten_sql, "analyze/checks/overwritten.sql");
+EMBED(check_short_tasks_sql, "analyze/checks/short-tasks.sql");
+EMBED(check_stalled_sql, "analyze/checks/stalled.sql");
+EMBED(check_overhead_sql, "analyze/checks/overhead.sql");
+EMBED(check_user_only_sql, "analyze/checks/user-only.sql");
+EMBED(check_sampled_tracepoint_sql, "analyze/checks/sampled-tracepoint.sql");
 EMBED(check_symbols_sql, "analyze/checks/symbols.sql");
 EMBED(check_stacks_sql, "analyze/checks/stacks.sql");
 EMBED(check_few_samples_sql, "analyze/checks/few-samples.sql");
@@ -33,6 +41,14 @@ const struct check all_checks[] = {
 	{ "low-coverage", check_low_coverage_sql },
 	{ "cpu-coverage", check_cpu_coverage_sql },
 	{ "children-missed", check_children_missed_sql },
+	{ "workload-failed", check_workload_failed_sql },
+	{ "unaccounted", check_unaccounted_sql },
+	{ "overwritten", check_overwritten_sql },
+	{ "short-tasks", check_short_tasks_sql },
+	{ "stalled", check_stalled_sql },
+	{ "overhead", check_overhead_sql },
+	{ "user-only", check_user_only_sql },
+	{ "sampled-tracepoint", check_sampled_tracepoint_sql },
 	{ "symbols", check_symbols_sql },
 	{ "stacks", check_stacks_sql },
 	{ "few-samples", check_few_samples_sql },

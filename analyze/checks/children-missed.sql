@@ -1,7 +1,7 @@
 -- Forks and threads that an event without inherit did not follow.
 --
 -- The kernel reports each child of a recorded task, whether or not the event
--- follows it. Events on whole CPUs see every task anyway.
+-- follows it. Events on whole CPUs, and BPF programs, see every task anyway.
 WITH target AS MATERIALIZED (
   SELECT DISTINCT s.recording_id, s.target_tid AS tid
   FROM stream s CROSS JOIN event e ON e.id = s.event_id
@@ -9,7 +9,7 @@ WITH target AS MATERIALIZED (
 unfollowing AS (
   SELECT recording_id, min(id) AS event_id, name
   FROM event
-  WHERE NOT is_inherited AND is_counter
+  WHERE NOT is_inherited AND is_counter AND generic_name IS NOT 'bpf-output'
     AND (id IN (SELECT event_id FROM stream WHERE target_tid > 0)
          OR json_extract(attr, '$.enable_on_exec')
             AND id NOT IN (SELECT event_id FROM stream WHERE target_tid = -1 AND cpu >= 0))

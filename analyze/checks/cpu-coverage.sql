@@ -4,17 +4,13 @@
 -- clock on a whole CPU samples even while that CPU is idle, so its silence is
 -- evidence; that of another event is not, unless its readings show that it counts
 -- like a clock. In counts, the CPU's enabled time falls short. A sample from
--- another CPU than its stream's shows a mixed-up CPU map.
+-- another CPU than its stream's shows a mixed-up CPU map. A CPU that comes online
+-- gets no events.
 WITH threshold AS (
   SELECT 0.2 AS gap_share, 1e9 AS long_gap_ns, -- a gap counts when it passes either
          50e6 AS least_gap_ns, -- CPUs are started and stopped in turn, by a recorder that can stall
          10 AS least_periods,
          1.02 AS steady_factor, 0.1 AS idle_share), -- for an event to count like a clock
--- An event that is limited to a cgroup is silent whenever the cgroup is.
-judged AS (
-  SELECT id, first_ts, last_ts FROM recording
-  WHERE is_complete AND coalesce(command, '') NOT GLOB '* -G*'
-    AND coalesce(command, '') NOT GLOB '* --*cgroup[ =]*'),
 -- Without an id index, samples of the idle task show that whole CPUs were recorded.
 part AS (
   SELECT recording_id, event_id, cpu, 0 AS samples, NULL AS last_ts, 0 AS lost
@@ -47,22 +43,31 @@ steady AS (
      AND max(1.0 * value / running_ns) < steady_factor * min(1.0 * value / running_ns)
      AND recording_id IN (SELECT recording_id FROM thread, threshold GROUP BY recording_id
                           HAVING total(samples * (tid = 0)) >= idle_share * total(samples))),
+sees_idle AS (
+  SELECT DISTINCT event_id FROM profile
+  WHERE event_id IN (SELECT event_id FROM audit WHERE has_all_modes AND event_id IN
+                       (SELECT event_id FROM seen WHERE samples)) AND tid = 0),
 gap AS MATERIALIZED (
   SELECT n.*, e.name AS event, coalesce(n.last_ts, r.first_ts) AS start_ts, r.last_ts AS end_ts,
          1.0 * r.last_ts - r.first_ts AS span_ns,
          1.0 * r.last_ts - CASE WHEN n.samples THEN n.last_ts ELSE r.first_ts END AS gap_ns,
-         CASE WHEN e.is_clock AND json_extract(e.attr, '$.exclude_user', '$.exclude_kernel',
-                                               '$.exclude_idle') = '[0,0,0]'
-           THEN coalesce(e.sample_period, 1e9 / e.sample_freq)
-           WHEN NOT e.is_clock THEN steady.period_ns END AS period_ns
-  FROM seen n CROSS JOIN event e ON e.id = n.event_id CROSS JOIN judged r ON r.id = n.recording_id
+         -- An event that is limited to a cgroup never samples the idle task.
+         CASE WHEN NOT e.is_clock THEN steady.period_ns WHEN e.id IN sees_idle THEN a.period_ns END
+           AS period_ns
+  FROM seen n CROSS JOIN event e ON e.id = n.event_id
+  CROSS JOIN recording r ON r.id = n.recording_id AND r.is_complete
+  JOIN audit a ON a.recording_id = n.recording_id AND a.event_id = e.id
   LEFT JOIN steady ON steady.event_id = e.id
   WHERE samples_of_event AND (e.is_clock OR e.kind = 'hardware')),
+-- A cgroup's event is enabled only while its tasks run, which is seldom the whole
+-- run on most CPUs.
 counted AS (
-  SELECT recording_id, event_id, event, cpu, enabled_ns,
-         max(enabled_ns) OVER (PARTITION BY event_id, run) AS longest_ns
-  FROM counter_summary
-  WHERE source = 'stat' AND is_cpu_wide AND is_counter AND recording_id IN (SELECT id FROM judged)),
+  SELECT *, avg(longest_ns - enabled_ns <= least_gap_ns) OVER (PARTITION BY event_id, run) AS whole
+  FROM (SELECT recording_id, event_id, event, run, cpu, enabled_ns, last_ts,
+               max(enabled_ns) OVER (PARTITION BY event_id, run) AS longest_ns
+        FROM counter_summary
+        WHERE source = 'stat' AND is_cpu_wide AND is_counter), threshold
+  WHERE enabled_ns > 0 AND longest_ns >= coalesce(last_ts, 0) - least_gap_ns),
 short AS (
   SELECT recording_id, min(event_id) AS event_id, cpu, start_ts, end_ts,
          CASE WHEN samples
@@ -78,8 +83,9 @@ short AS (
   SELECT recording_id, min(event_id), cpu, NULL, NULL,
          printf('%s was enabled on CPU %d for %.3f s of %.3f s.', event, cpu, enabled_ns / 1e9,
                 longest_ns / 1e9)
-  FROM counted, threshold
+  FROM counted
   WHERE longest_ns - enabled_ns > max(min(gap_share * longest_ns, long_gap_ns), least_gap_ns)
+    AND 2 * whole >= 1
   GROUP BY recording_id, cpu)
 SELECT recording_id, 'warning' AS severity, event_id, cpu, start_ts, end_ts, message,
        'totals for the machine, and whatever ran on that CPU meanwhile' AS spoils,
@@ -87,6 +93,30 @@ SELECT recording_id, 'warning' AS severity, event_id, cpu, start_ts, end_ts, mes
        || 'CPU than it meant to; or this machine takes no samples on an idle CPU' AS cause,
        'keep CPUs online while recording, and name the online ones with -C' AS advice
 FROM short
+WHERE recording_id NOT IN (SELECT recording_id FROM run WHERE target = 'cgroup')
+  AND (recording_id, cpu) NOT IN (SELECT recording_id, cpu FROM run_change WHERE cpu IS NOT NULL)
+UNION ALL
+SELECT recording_id, 'warning', NULL, cpu, min(ts), NULL,
+       printf(iif(kind = 'cpu_online', 'CPU %d came online, and has no events from then on.',
+                  'CPU %d went offline, which ended its events.'), cpu),
+       'totals, and whatever ran on that CPU afterwards', 'the CPUs changed during the recording',
+       'keep the same CPUs online while recording'
+FROM run_change
+WHERE kind IN ('cpu_online', 'cpu_offline')
+GROUP BY recording_id, cpu
+UNION ALL
+-- perf opens a task's events on every CPU, and counts the CPUs again at the end.
+SELECT s.recording_id, 'warning', NULL, NULL, NULL, NULL,
+       printf('The workload was followed on %d of the %d CPUs that were online at the end.',
+              count(DISTINCT cpu), m.value),
+       'totals, and whatever ran on the other CPUs', 'a CPU came online during the recording',
+       'keep the same CPUs online while recording'
+FROM stream s JOIN metadata m ON m.recording_id = s.recording_id AND key = 'nrcpus_online'
+WHERE target_tid > 0 AND cpu IS NOT NULL AND s.recording_id NOT IN (SELECT recording_id FROM run)
+  AND event_id IN (SELECT id FROM event WHERE kind IN ('software', 'hardware') AND core_type IS NULL)
+  AND s.recording_id IN (SELECT recording_id FROM audit)
+GROUP BY s.recording_id
+HAVING count(DISTINCT cpu) < CAST(m.value AS INTEGER)
 UNION ALL
 SELECT m.recording_id, 'warning', min(m.event_id), s.cpu, min(m.first_ts), max(m.last_ts),
        printf('%,d samples of the stream listed for CPU %d were taken on CPU %d.',
@@ -101,9 +131,9 @@ GROUP BY m.recording_id, s.cpu
 UNION ALL
 SELECT recording_id, 'info', NULL, NULL, NULL, NULL,
        printf('Cannot judge whether CPUs without samples (%d, the first being CPU %d) were idle '
-              || 'or offline.', count(DISTINCT cpu), min(cpu)),
-       NULL, NULL, 'add -e cpu-clock, which also samples idle CPUs'
+              || 'or offline, or ran no task of a recorded cgroup.', count(DISTINCT cpu), min(cpu)),
+       NULL, NULL, 'add -e cpu-clock, without :u or a cgroup, which also samples idle CPUs'
 FROM gap
-WHERE NOT samples_on_cpu
+WHERE NOT samples_on_cpu AND recording_id NOT IN (SELECT recording_id FROM run)
 GROUP BY recording_id
 HAVING NOT count(period_ns);

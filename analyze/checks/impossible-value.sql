@@ -7,7 +7,8 @@
 WITH threshold AS (
   SELECT 1.5 AS clock_factor, 20e6 AS clock_slack_ns, -- a preempted virtual CPU adds some ms
          1.1 AS jump_factor, 2e6 AS jump_slack_ns,    -- for a task-clock that was throttled
-         10 AS least_ns_per_event, 1000 AS least_events),
+         10 AS least_ns_per_event, 1000 AS least_events,
+         1e12 AS most_per_second),  -- no hardware counts so fast; real periods imply up to 3e10
 timed AS (
   SELECT event_id, stream_id, cpu, 1.0 * value AS value, running_ns AS limit_ns,
          'of running time' AS limit_name, source, first_ts, last_ts
@@ -66,6 +67,19 @@ SELECT recording_id, 'error', event_id, CASE WHEN min(cpu) = max(cpu) THEN min(c
        'use the raw counts, and record again on a newer kernel'
 FROM counter_summary
 WHERE running_above_enabled
+GROUP BY event_id
+UNION ALL
+-- A period is unsigned, so a negative one is huge.
+SELECT m.recording_id, 'warning', event_id, cpu, largest_period_ts, NULL,
+       printf('One sample of %s has a period of %.3g, more than it can have counted.', event,
+              max(largest_period + (largest_period < 0) * 18446744073709551616.0)),
+       'the event''s total, and the share of that sample''s function; counts of samples stay right',
+       'the kernel''s search for a period that gives the frequency overshot, or the file is damaged',
+       'rank by samples, or record with a fixed period (-c)'
+FROM sample_summary m CROSS JOIN event e ON e.id = m.event_id, threshold
+WHERE largest_period < 0
+   OR largest_period > 1.0 * most_per_second / e.sample_freq AND e.weight_unit = 'events'
+      AND e.kind <> 'tracepoint' -- which can count bytes or nanoseconds
 GROUP BY event_id
 UNION ALL
 SELECT recording_id, 'info', min(id), NULL, NULL, NULL,

@@ -21,6 +21,20 @@ UNION ALL
 SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
        'The recording holds a hardware trace, which pconv does not decode.',
        'everything that only the trace holds', NULL,
-       'turn the trace into samples with `perf inject --itrace`, and convert that'
+       iif(recording_id IN (SELECT recording_id FROM metadata
+                            WHERE key = 'dialect' AND value = 'simpleperf'),
+           'decode the trace with `simpleperf inject`; perf does not read this file',
+           'turn the trace into samples with `perf inject --itrace`, and convert that')
 FROM diagnostic
-WHERE code = 'aux_trace_skipped';
+WHERE code = 'aux_trace_skipped'
+UNION ALL
+SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
+       printf('%,d AUX records announce a hardware trace, and the file holds none of it.',
+              total(count * (type = 'AUX'))),
+       'everything that only the trace holds', 'the recorder dropped the trace as it came',
+       'record again with larger buffers, or trace less'
+FROM record_count
+WHERE type IN ('AUX', 'AUXTRACE_INFO', 'AUXTRACE')
+  AND recording_id NOT IN (SELECT recording_id FROM diagnostic WHERE code = 'aux_sample_skipped')
+GROUP BY recording_id
+HAVING count(*) = 2 AND NOT max(type = 'AUXTRACE');

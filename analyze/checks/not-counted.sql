@@ -3,6 +3,7 @@
 -- A core type that the task never visited does not count, if the event ran on
 -- another. A sampling event that never ran leaves no trace, so there the file
 -- cannot tell it from one that never fired, unless the same event fired elsewhere.
+-- An event that the machine lacks, or a cgroup without tasks, spoils no other count.
 WITH threshold AS (SELECT 20 AS twin_samples), -- fewer, and silence could be chance
 run AS (
   SELECT recording_id, min(event_id) AS event_id, total(enabled_ns) AS enabled_ns,
@@ -15,6 +16,25 @@ stat AS (
          total(enabled_ns > 0 AND running_ns = 0) AS idle_runs, count(*) AS runs
   FROM run
   GROUP BY event_id),
+absent AS (
+  SELECT id, recording_id, label,
+         recording_id IN (SELECT recording_id FROM run WHERE enabled_ns > 0) AS has_others,
+         CASE WHEN attr IS NOT NULL AND NOT read_format THEN 'bpf' -- perf never opened it itself
+              WHEN id IN (SELECT event_id FROM counter_summary WHERE is_cpu_wide) AND NOT is_pinned
+                THEN 'cgroup'
+              WHEN recording_id IN (SELECT recording_id FROM metadata WHERE key = 'pmu_mappings'
+                                    AND value NOT GLOB '*cpu*' AND value NOT GLOB '*arm*')
+                THEN 'unsupported' -- the machine has no PMU
+              WHEN leader_id IN (SELECT id FROM event WHERE is_pinned) THEN 'pinned'
+              WHEN leader_id IN (SELECT leader_id FROM event WHERE position > 0) THEN 'group'
+              ELSE 'unsupported' END AS why
+  FROM (SELECT *, json_extract(attr, '$.enable_on_exec') IS 1 AS on_exec FROM event)
+  WHERE is_counter
+    AND id NOT IN (SELECT event_id FROM counter_summary WHERE enabled_ns > 0 OR value)
+    -- A task that slept throughout enables nothing, and its counts are truly 0.
+    AND (recording_id IN (SELECT recording_id FROM run WHERE enabled_ns > 0)
+         OR (on_exec OR id NOT IN (SELECT event_id FROM counter_summary WHERE NOT is_cpu_wide))
+            AND recording_id IN (SELECT recording_id FROM record_count WHERE type = 'STAT_ROUND'))),
 sampled AS (
   SELECT e.recording_id, e.type, e.config, max(s.samples) AS samples
   FROM (SELECT event_id, total(samples) AS samples FROM sample_summary GROUP BY event_id) s
@@ -32,23 +52,24 @@ SELECT e.recording_id, 'error' AS severity, e.id AS event_id, NULL AS cpu, NULL 
 FROM stat s CROSS JOIN event e ON e.id = s.event_id
 WHERE idle_runs
 UNION ALL
-SELECT recording_id, 'error', id, NULL, NULL, NULL,
-       printf('%s was never enabled, though the workload ran.', label),
+SELECT recording_id,
+       CASE WHEN why IN ('cgroup', 'unsupported') AND has_others THEN 'info'
+            WHEN why = 'cgroup' THEN 'warning' ELSE 'error' END,
+       id, NULL, NULL, NULL,
+       printf(iif(why = 'bpf', 'The file holds no count of %s.', '%s was never enabled.'), label),
        'the event''s count, which is unknown',
-       CASE WHEN leader_id IN (SELECT id FROM event WHERE is_pinned)
-         THEN 'it is pinned and found no free counter, or this CPU does not support it'
-       WHEN leader_id IN (SELECT leader_id FROM event WHERE position > 0)
-         THEN 'its group is too large for the PMU, or this CPU does not support one of the members'
-       ELSE 'the kernel refused the event: this CPU or virtual machine does not support it' END,
-       'leave out events that `perf list` does not show on that machine, split large groups, and '
-       || 'drop :D'
-FROM event
-WHERE (recording_id IN (SELECT recording_id FROM run WHERE enabled_ns > 0)
-       OR json_extract(attr, '$.enable_on_exec')
-          AND recording_id IN (SELECT recording_id FROM record_count WHERE type = 'STAT_ROUND'))
-  AND id NOT IN (SELECT event_id FROM counter_summary
-                 WHERE enabled_ns > 0 OR value OR NOT is_counter)
-  AND is_counter
+       CASE why
+         WHEN 'bpf' THEN 'perf stat record stores no count that BPF made (--bpf-counters or /b)'
+         WHEN 'cgroup' THEN 'it is limited to a cgroup in which no task ran'
+         WHEN 'pinned' THEN 'it is pinned and found no free counter, or this CPU does not support it'
+         WHEN 'group'
+           THEN 'its group is too large for the PMU, or this CPU does not support one of the members'
+         ELSE 'the kernel refused the event: this CPU or virtual machine does not support it' END,
+       CASE why WHEN 'bpf' THEN 'count without BPF, or keep what `perf stat -x,` prints'
+                WHEN 'cgroup' THEN NULL
+                WHEN 'unsupported' THEN 'leave out events that `pconv list` does not show there'
+                ELSE 'split large groups, and drop :D' END
+FROM absent
 UNION ALL
 SELECT e.recording_id, CASE WHEN twin.samples >= twin_samples AND e.recording_id IN
                               (SELECT recording_id FROM event WHERE is_pinned)

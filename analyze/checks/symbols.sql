@@ -1,4 +1,4 @@
--- Much of an event's weight is in code without a name.
+-- Code without a name, or with one that may be wrong.
 --
 -- The event with the most samples speaks for its recording. Objects that
 -- --no-symbols left unopened do not count.
@@ -30,7 +30,36 @@ SELECT e.recording_id, CASE WHEN share >= warning_share THEN 'warning' ELSE 'inf
        printf('%.1f%% of the weight of %s has no function name; the largest part, '
               || '%.1f%%, is in %s.', 100 * share, e.name, 100 * largest, w.name) AS message,
        'rankings by function and line; totals by object, thread and CPU stay right' AS spoils,
-       coalesce(reason, 'no symbol covers those addresses') AS cause,
-       coalesce(advice, 'install the debug symbols, or give their directory with --symfs') AS advice
+       coalesce(reason, iif(w.name = '[unknown]', 'the recording has no map for those addresses',
+                            'no symbol covers those addresses')) AS cause,
+       CASE WHEN w.name = '[unknown]' AND json_extract(e.attr, '$.write_backward')
+              THEN 'the maps were overwritten: add --tail-synthesize, or record without --overwrite'
+            WHEN advice IS NOT NULL THEN advice
+            WHEN w.name = '[unknown]' THEN 'record again, and see that no records are lost'
+            ELSE 'install the debug symbols, or give their directory with --symfs' END AS advice
 FROM whole w CROSS JOIN event e ON e.id = w.event_id, threshold
-WHERE share >= info_share;
+WHERE share >= info_share
+UNION ALL
+-- A map that is older than its process was left by another with the same pid.
+SELECT recording_id,
+       iif(EXISTS (SELECT 1 FROM mapping m CROSS JOIN dso o ON o.id = m.dso_id
+                   CROSS JOIN process p ON p.id = m.process_id
+                   WHERE m.recording_id = d.recording_id AND instr(d.message, o.source) = 1
+                     AND (p.start_ts OR m.ts)), 'warning', 'info'),
+       NULL, NULL, NULL, NULL, message || '.', 'the names of generated code',
+       'the map is of an earlier process with the same pid, or lacks what was compiled since',
+       'have the runtime write its map again, after the recording'
+FROM diagnostic d
+WHERE code = 'jit_map_old'
+UNION ALL
+SELECT recording_id, iif(count >= info_share * addresses, 'warning', 'info'), NULL, NULL, NULL, NULL,
+       printf('%,d of the %,d sampled addresses of generated code have several names in their map, '
+              || 'and got the last.', count, addresses),
+       'the names of generated code', 'the runtime put new code where old code had been',
+       'have the runtime write a jitdump, which has times, and record with -k mono'
+FROM (SELECT recording_id, count,
+             (SELECT count(DISTINCT o.id || ' ' || s.dso_offset)
+              FROM stack s CROSS JOIN function f ON f.id = s.function_id
+              CROSS JOIN dso o ON o.id = f.dso_id
+              WHERE o.recording_id = d.recording_id AND o.symbols = 'jit') AS addresses
+      FROM diagnostic d WHERE code = 'jit_map_reused'), threshold;

@@ -347,18 +347,10 @@ def test_closing_total_of_zero_is_no_loss(tmp_path):
     assert query(database, "SELECT * FROM loss") == check(database) == []
 
 
-@pytest.mark.parametrize("release, severity", [("7.3.0", "info"), ("6.1.0", "warning")])
-def test_periods_that_a_late_timer_skipped(judge, release, severity):
-    lines = [f"machine release={release}", f"event {CPU_CLOCK} period={MS}", *samples(200)]
-    [row] = judge([*lines, "lost_samples count=1"])
-    assert (row["check"], row["severity"]) == ("lost", severity)
-    assert ("timer fired late" in row["cause"]) == (severity == "info")
-
-
-def whole_cpus(event, last_ms, listed_cpu=5):
+def whole_cpus(event, last_ms, listed_cpu=5, pid=0):
     yield f"event {event} period={4 * MS} ids=1@0@-1,2@{listed_cpu}@-1"
     for ms in range(0, 1000, 4):
-        yield f"sample id=1 cpu=0 pid=7 time={START + ms * MS}"
+        yield f"sample id=1 cpu=0 pid={pid} time={START + ms * MS}"
         if ms < last_ms:
             yield f"sample id=2 cpu=5 pid=8 time={START + ms * MS}"
 
@@ -370,8 +362,9 @@ def whole_cpus(event, last_ms, listed_cpu=5):
         (list(whole_cpus(CPU_CLOCK, 500)), "warning", "CPU 5 after 0.496 s"),
         (list(whole_cpus(CPU_CLOCK, 1000, listed_cpu=1)), "warning", "CPU 1 were taken on CPU 5"),
         (list(whole_cpus(CYCLES, 0)), "info", "idle or offline"),
+        (list(whole_cpus(CPU_CLOCK, 0, pid=7)), "info", "cgroup"),
     ],
-    ids=["never starts", "stops", "mixed up", "may be idle"],
+    ids=["never starts", "stops", "mixed up", "may be idle", "may be a cgroup"],
 )
 def test_cpu_coverage(judge, lines, severity, words):
     [row] = judge(lines)

@@ -43,6 +43,7 @@ static const struct fleet_view views[] = {
 	{ .name = "loss_summary", .order = "recording_id, ring, cpu" },
 	{ .name = "run", .order = "recording_id, run" },
 	{ .name = "event_total", .order = "event_id" },
+	{ .name = "audit", .order = "event_id" },
 	{ .name = "finding", .order = "id" },
 	{ .name = "absent_fact", .order = "recording_id, fact" },
 	{ .name = "recording",

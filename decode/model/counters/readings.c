@@ -93,6 +93,7 @@ static void summarize(struct readings *readings, const struct sample *sample, ui
 	if (!member->delta.is_known)
 		return;
 	summary->delta += member->delta.value;
+	peak_include(&summary->largest_delta, member->delta.value, time);
 	summary->first_delta += first->delta.value;
 	summary->enabled += interval->enabled.value;
 	summary->running += interval->running.value;
@@ -216,7 +217,9 @@ void readings_store(const struct readings *readings)
 			  .backwards = DB_INT(summary->falls.count),
 			  .first_backwards_ts = DB_TIME(summary->falls.time),
 			  .running_above_enabled = DB_INT_IF(has_enabled && has_running,
-							     summary->running_above_enabled));
+							     summary->running_above_enabled),
+			  .largest_delta = DB_INT(summary->largest_delta.value),
+			  .largest_delta_ts = DB_TIME(summary->largest_delta.time));
 	}
 }
 

@@ -11,6 +11,7 @@ struct reading_summary {
 	bool has_enabled, has_running;
 	uint64_t readings, delta, first_delta, enabled, running, period;
 	struct time_span span;
+	struct peak largest_delta;
 	struct falls falls;
 	uint64_t running_above_enabled;
 };

@@ -66,6 +66,9 @@ void streams_count_sample(struct streams *streams, uint32_t id, int64_t cpu, uin
 
 	summary->samples++;
 	summary->period += period;
+	peak_include(&summary->largest_period, period, time);
+	if (summary->span.last && time > summary->span.last)
+		peak_include(&summary->longest_gap, time - summary->span.last, time);
 	span_include(&summary->span, time);
 }
 
@@ -88,7 +91,11 @@ void streams_store(const struct streams *streams, struct db_loader *loader)
 			  .cpu = DB_CPU(summary->cpu), .samples = DB_INT(summary->samples),
 			  .period = DB_INT(summary->period),
 			  .first_ts = DB_TIME(summary->span.first),
-			  .last_ts = DB_TIME(summary->span.last));
+			  .last_ts = DB_TIME(summary->span.last),
+			  .largest_period = DB_INT(summary->largest_period.value),
+			  .largest_period_ts = DB_TIME(summary->largest_period.time),
+			  .longest_gap = DB_TIME(summary->longest_gap.value),
+			  .longest_gap_end_ts = DB_TIME(summary->longest_gap.time));
 }
 
 void streams_free(struct streams *streams)

@@ -44,11 +44,23 @@ struct stream {
 	uint64_t lost_total;
 };
 
+/* The largest of some values, and when it was seen. */
+struct peak {
+	uint64_t value, time;
+};
+
+static inline void peak_include(struct peak *peak, uint64_t value, uint64_t time)
+{
+	if (UNLIKELY(value > peak->value))
+		*peak = (struct peak){ value, time };
+}
+
 struct sample_summary {
 	uint32_t stream;
 	int64_t cpu;
 	uint64_t samples, period;
 	struct time_span span;
+	struct peak largest_period, longest_gap;
 };
 
 struct streams {

@@ -19,6 +19,8 @@
 static const struct diag_kind damaged_file = { "jit_file_damaged", SEVERITY_WARNING };
 static const struct diag_kind other_clock = { "jit_clock_mismatch", SEVERITY_WARNING };
 static const struct diag_kind other_host = { "jit_map_other_host", SEVERITY_WARNING };
+static const struct diag_kind old_map = { "jit_map_old", SEVERITY_INFO };
+static const struct diag_kind reused_address = { "jit_map_reused", SEVERITY_INFO };
 
 enum jit_format {
 	FORMAT_JITDUMP,
@@ -27,13 +29,15 @@ enum jit_format {
 
 struct jit {
 	struct jit_code code;
-	bool is_timed, has_lines;
+	bool is_timed, is_map, has_lines;
+	struct diags *diags;
 	struct object_report report;
 };
 
 struct outcome {
 	struct jit_damage damage;
 	bool counts_cycles;
+	time_t written_at;
 };
 
 struct search {
@@ -43,6 +47,7 @@ struct search {
 	struct diags *diags;
 	int32_t pid;
 	bool is_other_host, may_be_running;
+	int64_t began_at_ns; /* the recording, in Unix time; 0 if unknown */
 };
 
 /* Takes over both texts. */
@@ -150,6 +155,8 @@ static struct outcome read_file(const char *path, enum jit_format format, struct
 	if (fd < 0 || fstat(fd, &status) != 0 || !status.st_size)
 		return outcome;
 
+	outcome.written_at = status.st_mtime;
+
 	/* Mapped, because most of a jitdump is machine code, which is never touched. */
 	const size_t size = (size_t)status.st_size;
 	void *bytes =
@@ -162,6 +169,17 @@ static struct outcome read_file(const char *path, enum jit_format format, struct
 		munmap(bytes, size);
 	}
 	return outcome;
+}
+
+static void accept_map(const struct search *search, const char *path, time_t written_at)
+{
+	const double age_s = (double)search->began_at_ns / 1e9 - (double)written_at;
+
+	search->jit->is_map = true;
+	search->jit->diags = search->diags;
+	if (search->began_at_ns && age_s > 2) /* its time is coarse, and was rounded down */
+		diag_note(search->diags, &old_map, DIAG_NO_OFFSET,
+			  "%s was last written %.0f s before the recording began", path, age_s);
 }
 
 /* Takes over the path. True if the file named any code. */
@@ -179,6 +197,8 @@ static bool try_file(const struct search *search, enum jit_format format, char *
 		note_damage(search, path, format, &outcome.damage);
 	if (jit->code.pieces.count && format == FORMAT_JITDUMP)
 		align_clocks(search, path, outcome.counts_cycles);
+	else if (jit->code.pieces.count)
+		accept_map(search, path, outcome.written_at);
 	return jit->code.pieces.count;
 }
 
@@ -280,6 +300,7 @@ struct jit *jit_load(const struct object_spec *spec, const struct symbol_options
 	origin_init(&origin, info, options->recording_ended_by_ns, &jit->code.arena);
 	search.is_other_host = origin.host == LIKENESS_OTHER;
 	search.may_be_running = !search.is_other_host && origin_may_be_this_boot(&origin);
+	search.began_at_ns = origin_began_at_ns(&origin, info, options->recording_began_at_ns);
 	jit->report.symbols = "missing";
 	jit->has_lines = !options->skip_debug_info;
 
@@ -345,6 +366,10 @@ void jit_resolve(struct jit *jit, struct symbol_query *query)
 		explain_gap(jit);
 		return;
 	}
+	if (jit->is_map && jit_code_has_rivals(&jit->code, query->offset, piece->name))
+		diag_note(jit->diags, &reused_address, DIAG_NO_OFFSET,
+			  "%s gives a sampled address several names; the last was used",
+			  jit->report.source);
 
 	const struct jit_line *line =
 		jit->has_lines ? jit_piece_line(piece, query->offset + jit->code.line_bias) : NULL;

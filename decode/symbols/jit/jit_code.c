@@ -125,6 +125,22 @@ uint32_t jit_code_find(const struct jit_code *code, uint64_t address, uint64_t t
 	return newest;
 }
 
+bool jit_code_has_rivals(const struct jit_code *code, uint64_t address, const char *name)
+{
+	const size_t edges = edges_up_to(code, address);
+
+	for (size_t node = edges ? code->edges.count + edges - 1 : 0; node; node /= 2) {
+		const uint32_t first = code->list_starts[node], end = code->list_starts[node + 1];
+
+		/* The oldest and the newest speak for a list, which can be very long. */
+		if (first < end &&
+		    (strcmp(code->pieces.items[code->lists[first]].name, name) != 0 ||
+		     strcmp(code->pieces.items[code->lists[end - 1]].name, name) != 0))
+			return true;
+	}
+	return false;
+}
+
 const struct jit_line *jit_piece_line(const struct jit_piece *piece, uint64_t address)
 {
 	uint32_t low = 0, high = piece->line_count;

@@ -44,6 +44,8 @@ bool jit_code_add(struct jit_code *code, struct jit_piece piece);
 void jit_code_index(struct jit_code *code);
 /* 1 + the index of the newest piece at `address` by `time`; 0 for none. */
 uint32_t jit_code_find(const struct jit_code *code, uint64_t address, uint64_t time);
+/* Whether pieces with different names cover `address`. */
+bool jit_code_has_rivals(const struct jit_code *code, uint64_t address, const char *name);
 /* NULL when unknown. */
 const struct jit_line *jit_piece_line(const struct jit_piece *piece, uint64_t address);
 void jit_code_free(struct jit_code *code);

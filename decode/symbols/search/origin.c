@@ -118,6 +118,18 @@ bool origin_was_written_lately(const struct origin *origin, const struct stat *s
 					       origin->span_ns + CLOSING_NS);
 }
 
+int64_t origin_began_at_ns(const struct origin *origin, const struct perf_info *info,
+			   int64_t made_at_ns)
+{
+	const int64_t stated = (int64_t)recorded_number(info, "clock_reference_unix_ns");
+	/* A copy takes less time to write than the recording did. */
+	const bool is_original =
+		origin->span_ns && origin->ended_by_ns > made_at_ns &&
+		(uint64_t)origin->ended_by_ns - (uint64_t)made_at_ns >= origin->span_ns;
+
+	return stated ?: is_original ? made_at_ns : 0;
+}
+
 bool origin_may_be_this_boot(const struct origin *origin)
 {
 	struct timespec now, uptime;

@@ -38,6 +38,9 @@ void origin_init(struct origin *origin, const struct perf_info *info, int64_t en
 enum likeness origin_compare_kernel(const struct origin *origin, const struct build_id *id);
 /* Whether a file was last written during the recording or after it. */
 bool origin_was_written_lately(const struct origin *origin, const struct stat *status);
+/* When the recording began, in Unix time; 0 if unknown. `made_at_ns` is its file's birth. */
+int64_t origin_began_at_ns(const struct origin *origin, const struct perf_info *info,
+			   int64_t made_at_ns);
 /* False only if the recording is known to be older than this boot. */
 bool origin_may_be_this_boot(const struct origin *origin);
 

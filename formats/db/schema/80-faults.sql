@@ -62,13 +62,3 @@ SELECT id, recording_id, check_id AS "check", severity, event_id,
        (SELECT name FROM _event WHERE id = event_id) AS event,
        cpu, start_ts, end_ts, message, spoils, cause, advice
 FROM _finding;
-
--- Is this recording trustworthy? One row each. total() cannot overflow; sum() can.
-CREATE VIEW health AS
-SELECT r.id AS recording_id, r.is_complete, r.samples,
-  (SELECT CAST(total(in_ring) AS INTEGER) FROM _loss_summary WHERE recording_id = r.id) AS lost_records,
-  (SELECT CAST(total(in_hardware) AS INTEGER) FROM _loss_summary WHERE recording_id = r.id) AS lost_in_hardware,
-  (SELECT count(start_ts) FROM throttle WHERE recording_id = r.id) AS throttles,
-  (SELECT coalesce(sum(count), 0) FROM _diagnostic WHERE recording_id = r.id AND severity = 'error') AS errors,
-  (SELECT CAST(total(lost) AS INTEGER) FROM loss_summary WHERE recording_id = r.id) AS lost
-FROM recording r;

@@ -4,11 +4,14 @@
 CREATE TABLE _sample_summary (
   stream_id INTEGER NOT NULL REFERENCES _stream, cpu INTEGER,
   samples INTEGER NOT NULL, period INTEGER NOT NULL,
-  first_ts INTEGER, last_ts INTEGER
+  first_ts INTEGER, last_ts INTEGER,
+  largest_period INTEGER, largest_period_ts INTEGER,
+  longest_gap INTEGER, longest_gap_end_ts INTEGER
 );
 CREATE VIEW sample_summary AS
 SELECT t.recording_id, t.event_id, t.event, m.stream_id, m.cpu, m.samples, m.period,
-       m.first_ts, m.last_ts
+       m.first_ts, m.last_ts, m.largest_period, m.largest_period_ts,
+       m.longest_gap AS longest_gap_ns, m.longest_gap_end_ts
 FROM _sample_summary m JOIN stream t ON t.id = m.stream_id;
 
 -- Readings by counter and kind of interval. stream_id is the member's own counter.
@@ -23,7 +26,8 @@ CREATE TABLE _reading_summary (
   period INTEGER NOT NULL,    -- of the samples that the member itself took
   first_ts INTEGER, last_ts INTEGER,
   backwards INTEGER NOT NULL, first_backwards_ts INTEGER,
-  running_above_enabled INTEGER
+  running_above_enabled INTEGER,
+  largest_delta INTEGER, largest_delta_ts INTEGER
 );
 CREATE VIEW reading_summary AS
 SELECT e.recording_id, t.event_id, e.name AS event, e.leader_id, e.position, m.stream_id,
@@ -31,7 +35,8 @@ SELECT e.recording_id, t.event_id, e.name AS event, e.leader_id, e.position, m.s
        m.flags & 1 AS is_first, m.flags >> 1 & 1 AS spans_throttle,
        m.flags >> 2 & 1 AS spans_loss, m.readings, m.delta, m.first_delta AS leader_delta,
        m.d_enabled AS enabled_delta_ns, m.d_running AS running_delta_ns, m.period,
-       m.first_ts, m.last_ts, m.backwards, m.first_backwards_ts, m.running_above_enabled
+       m.first_ts, m.last_ts, m.backwards, m.first_backwards_ts, m.running_above_enabled,
+       m.largest_delta, m.largest_delta_ts
 FROM _reading_summary m JOIN _stream t ON t.id = m.stream_id
 JOIN _event e ON e.id = t.event_id;
 
