@@ -132,6 +132,7 @@ def are_aliases(path: str, one: str, other: str) -> bool:
     return bool(set.intersection(*starts))
 
 
+@cache
 def stem(linkage_name: str) -> str:
     """Less its suffixes, an internal prefix and the variant of a constructor or destructor."""
     name = re.sub(r"(@.*|\.(cold|part|isra|constprop|llvm|lto_priv)\b.*)$", "", linkage_name)
@@ -144,36 +145,50 @@ def pointers(path: str) -> dict[int, int]:
     return {int(slot, 16): int(target, 16) for slot, target in rows}
 
 
-def jumps_from(path: str, function: int | None) -> set[int]:
-    ranges = [(start, size) for start, size, _ in named_ranges(path) if start == function]
+@cache
+def tail_calls(path: str, name: str) -> set[str]:
+    """The function's name, and the names of those that it jumps to."""
+    ranges = [(start, size) for start, size, other in named_ranges(path) if stem(other) == name]
     listing = "".join(output("objdump", "-d", f"--start-address={start}",
                              f"--stop-address={start + size}", path) for start, size in ranges[:1])
-    return {int(target, 16) for target in re.findall(r"\sj\w+ +(\w+) <", listing)}
+    targets = {int(target, 16) for target in re.findall(r"\sj\w+ +(\w+) <", listing)}
+    return {name, *(stem(other) for start, _, other in named_ranges(path) if start in targets)}
 
 
 @cache
 def called_before(path: str, offset: int) -> set[str]:
-    """The names of what the call that returns to `offset` leads to, also by a tail call."""
+    """The names of what the call that returns to `offset` leads to, if the binary says."""
     address = address_of(path, offset)
     for length in 5, 6:
         listing = output("objdump", "-d", f"--start-address={address - length}",
                          f"--stop-address={address}", path)
         if call := re.search(r"call +(\*\S+\(%rip\) +# )?(\w+) <(.*)>", listing):
             target = pointers(path).get(int(call[2], 16)) if call[1] else int(call[2], 16)
-            targets = {target, *jumps_from(path, target)}
             return {stem(call[3]), *(stem(name) for start, _, name in named_ranges(path)
-                                     if start in targets)}
+                                     if start == target)}
     return set()
 
 
+def leads_to(caller: Frame, callee: Frame) -> bool:
+    """Directly, or by a few tail calls."""
+    names = {stem(callee.symbol), stem(callee.linkage_names[-1]),
+             *aliases_at(callee.path, callee.offset)}
+    reached = called_before(caller.path, caller.offset)
+    for _ in range(3):
+        if names & reached:
+            break
+        reached = {name for each in reached for name in tail_calls(callee.path, each)}
+    return bool(names & reached)
+
+
 def without_inferred(ours: Stack) -> tuple[Stack, set[str | None]]:
-    """Each inferred frame must be what the frame above it calls."""
+    """An inferred frame's caller must call it; after an indirect call, it must call its callee."""
     found: set[str | None] = set()
-    for frame, caller in zip(ours, ours[1:]):
+    for callee, frame, caller in zip(ours, ours[1:], ours[2:]):
         if frame.is_inferred:
-            names = {stem(frame.symbol), stem(frame.linkage_names[-1])}
-            found.add("inferred" if names & called_before(caller.path, caller.offset)
-                      else UNEXPLAINED)
+            is_direct = called_before(caller.path, caller.offset)
+            is_confirmed = leads_to(caller, frame) if is_direct else leads_to(frame, callee)
+            found.add("inferred" if is_confirmed else UNEXPLAINED)
     return [frame for frame in ours if not frame.is_inferred], found
 
 

@@ -112,6 +112,8 @@ def test_a_silent_server_is_named_and_waited_for_once(wanting, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as server:
         monkeypatch.setenv("DEBUGINFOD_URLS", f"http://127.0.0.1:{server.getsockname()[1]}")
         monkeypatch.setenv("DEBUGINFOD_MAXTIME", "1")
+        # On this timeout libdebuginfod logs to a closed descriptor, and a stdio buffer leaks.
+        monkeypatch.setenv("ASAN_OPTIONS", os.environ["ASAN_OPTIONS"] + ":detect_leaks=0")
         found, is_warned = reasons(wanting)
         server.setblocking(False)
         server.accept()[0].close()
