@@ -6,7 +6,7 @@ BUILD_PACKAGES := gcc make pkg-config libc6-dev libsqlite3-dev libzstd-dev zlib1
 TEST_PACKAGES := libcmocka-dev python3-pytest python3-pytest-xdist sqlite3 zstd g++ binutils
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy eslint node-typescript
 # Tests that need one of these skip without it. The names are Debian's.
-OPTIONAL_PACKAGES := linux-perf lld llvm dwz xz-utils debuginfod libc6-dbg strace nodejs rustc \
+OPTIONAL_PACKAGES := linux-perf lld llvm dwz xz-utils debuginfod openssl libc6-dbg strace nodejs rustc \
 	git zsh groff-base dpkg-dev libdevel-nytprof-perl golang-go chromium chromium-driver \
 	python3-selenium mold
 BENCH_PACKAGES := linux-perf time python3-pyside2.qtsql libqt5sql5-sqlite
