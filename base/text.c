@@ -8,17 +8,19 @@
 #include <stdio.h>
 #include <string.h>
 
-static void reserve(struct text *text, size_t more)
+enum {
+	LONGEST_INTEGER = 24, /* with its sign and NUL, rounded up */
+};
+
+void text_grow(struct text *text, size_t more)
 {
-	if (text->chars && text->length + more < text->capacity)
-		return;
 	text->capacity = MAX(text->length + more + 64, text->capacity * 2);
 	text->chars = xreallocarray(text->chars, text->capacity, 1);
 }
 
 void text_add_bytes(struct text *text, const void *bytes, size_t size)
 {
-	reserve(text, size);
+	text_reserve(text, size);
 	if (size)
 		memcpy(text->chars + text->length, bytes, size);
 	text->length += size;
@@ -30,9 +32,26 @@ void text_add(struct text *text, const char *chars)
 	text_add_bytes(text, chars, strlen(chars));
 }
 
-void text_add_char(struct text *text, char c)
+void text_add_integer(struct text *text, int64_t value)
 {
-	text_add_bytes(text, &c, 1);
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+	char digits[2 * LONGEST_INTEGER] = { 0 };
+	char *const end = digits + LONGEST_INTEGER, *at = end;
+	uint64_t left = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+	for (; left >= 100; left /= 100)
+		memcpy(at -= 2, pairs + left % 100 * 2, 2);
+	memcpy(at - 2, pairs + left * 2, 2);
+	at -= left < 10 ? 1 : 2;
+	if (value < 0)
+		*--at = '-';
+	/* A copy of a fixed size needs no call. It brings the closing NUL along. */
+	text_reserve(text, LONGEST_INTEGER);
+	memcpy(text->chars + text->length, at, LONGEST_INTEGER);
+	text->length += (size_t)(end - at);
 }
 
 void text_printf(struct text *text, const char *format, ...)
@@ -40,7 +59,7 @@ void text_printf(struct text *text, const char *format, ...)
 	for (size_t needed = 0;;) {
 		va_list args;
 
-		reserve(text, needed);
+		text_reserve(text, needed);
 		const size_t room = text->capacity - text->length;
 
 		va_start(args, format);

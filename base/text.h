@@ -4,6 +4,7 @@
 #include "base/macros.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* A zeroed one is empty. `chars` ends in a NUL once anything was added; it may hold others. */
 struct text {
@@ -11,9 +12,27 @@ struct text {
 	size_t length, capacity;
 };
 
+void text_grow(struct text *text, size_t more);
+
+static inline void text_reserve(struct text *text, size_t more)
+{
+	if (UNLIKELY(!text->chars || text->length + more >= text->capacity))
+		text_grow(text, more);
+}
+
+static inline void text_add_char(struct text *text, char c)
+{
+	text_reserve(text, 1);
+	char *end = text->chars + text->length++;
+
+	end[0] = c;
+	end[1] = '\0';
+}
+
 void text_add_bytes(struct text *text, const void *bytes, size_t size);
 void text_add(struct text *text, const char *chars);
-void text_add_char(struct text *text, char c);
+/* In decimal, at a fifth of the cost of text_printf(). */
+void text_add_integer(struct text *text, int64_t value);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Never NULL. */
 const char *text_chars(const struct text *text);

@@ -2,8 +2,6 @@
 
 #include "base/cursor.h"
 
-#include <inttypes.h>
-
 enum {
 	COMMON_FIELDS_SIZE = 8,
 	MOST_PADDING = 14, /* the struct's to 8 bytes, then the sample's */
@@ -64,8 +62,8 @@ static void add_value(const struct tracepoint *tracepoint, const struct tracepoi
 		return;
 	}
 	if (field->shape == FIELD_NUMBER && is_word_size(size)) {
-		text_printf(json, "%" PRId64,
-			    load_number(bytes, size, field->is_signed, tracepoint->swap));
+		text_add_integer(json,
+				 load_number(bytes, size, field->is_signed, tracepoint->swap));
 		return;
 	}
 	/* What has no known element type is given as its bytes. */
@@ -74,10 +72,12 @@ static void add_value(const struct tracepoint *tracepoint, const struct tracepoi
 	const size_t step = is_typed ? field->element_size : 1;
 
 	text_add_char(json, '[');
-	for (size_t at = 0; at < size; at += step)
-		text_printf(json, "%s%" PRId64, at ? "," : "",
-			    load_number(bytes + at, step, is_typed && field->is_signed,
-					tracepoint->swap));
+	for (size_t at = 0; at < size; at += step) {
+		if (at)
+			text_add_char(json, ',');
+		text_add_integer(json, load_number(bytes + at, step, is_typed && field->is_signed,
+						   tracepoint->swap));
+	}
 	text_add_char(json, ']');
 }
 
@@ -94,8 +94,7 @@ enum tracepoint_fit tracepoint_add_json(const struct tracepoint *tracepoint, con
 
 		if (i)
 			text_add_char(json, ',');
-		text_add_escaped_json(json, field->name, strlen(field->name));
-		text_add_char(json, ':');
+		text_add_bytes(json, field->key, field->key_length);
 		if (locate(tracepoint, field, raw, size, &extent) && extent.size <= allowance) {
 			allowance -= extent.size;
 			add_value(tracepoint, field, raw + extent.offset, extent.size, json);

@@ -21,6 +21,8 @@ enum field_place {
 
 struct tracepoint_field {
 	const char *name;
+	const char *key; /* the name as JSON, with its colon */
+	uint32_t key_length;
 	uint32_t offset, size, element_size;
 	enum field_shape shape;
 	enum field_place place;

@@ -42,7 +42,12 @@ static struct tracepoint_field describe_field(struct arena *arena,
 		.element_size = field->elementsize,
 		.is_signed = field->flags & TEP_FIELD_IS_SIGNED,
 	};
+	AUTO(text_free) struct text key = { 0 };
 
+	text_add_escaped_json(&key, out.name, strlen(out.name));
+	text_add_char(&key, ':');
+	out.key = arena_strdup(arena, key.chars);
+	out.key_length = (uint32_t)key.length;
 	if (field->flags & TEP_FIELD_IS_DYNAMIC && out.size == sizeof(uint32_t))
 		out.place = field->flags & TEP_FIELD_IS_RELATIVE ? PLACE_RELATIVE : PLACE_DYNAMIC;
 	else if (!out.size)

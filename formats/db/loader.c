@@ -7,7 +7,11 @@
 #include "formats/db/row_queue.h"
 #include "formats/db/tables.h"
 
-static const char *const bulk_table_names[] = { BULK_TABLE_NAMES };
+enum {
+	PAYLOAD_TABLE = BULK_TABLE_COUNT,
+};
+
+static const char *const bulk_table_names[] = { BULK_TABLE_NAMES "_payload" };
 
 struct cached_insert {
 	const char *table;
@@ -18,9 +22,8 @@ struct db_loader {
 	const struct staged_file *file;
 	sqlite3 *db;
 	struct page_file *pages;
-	struct page_tree *trees[BULK_TABLE_COUNT];
+	struct page_tree *trees[COUNT_OF(bulk_table_names)];
 	struct row_queue *queue; /* NULL without workers */
-	sqlite3_stmt *stage_payload;
 	VEC(struct cached_insert) inserts;
 	struct text escaped;
 	bool has_failed;
@@ -52,7 +55,7 @@ static bool open_trees(struct db_loader *loader, struct error *err)
 	if (!roots)
 		return false;
 	while (db_next_row(roots))
-		for (size_t i = 0; i < BULK_TABLE_COUNT; i++)
+		for (size_t i = 0; i < COUNT_OF(bulk_table_names); i++)
 			if (strcmp(db_column_text(roots, 0), bulk_table_names[i]) == 0)
 				loader->trees[i] = page_tree_open(
 					loader->pages, (uint32_t)sqlite3_column_int64(roots, 1));
@@ -84,7 +87,6 @@ void db_loader_close(struct db_loader *loader)
 	vec_each(insert, &loader->inserts)
 		sqlite3_finalize(insert->statement);
 	vec_free(&loader->inserts);
-	sqlite3_finalize(loader->stage_payload);
 	sqlite3_close_v2(loader->db);
 	row_queue_free(loader->queue);
 	page_file_close(loader->pages);
@@ -132,48 +134,35 @@ void db_append_row(struct db_loader *loader, unsigned table, uint64_t id, const 
 		page_tree_add_row(loader->trees[table], id, row);
 }
 
+static void append_bytes(struct db_loader *loader, unsigned table, uint64_t id, const void *bytes,
+			 size_t size)
+{
+	const bool is_text = table == PAYLOAD_TABLE;
+
+	if (loader->queue)
+		row_queue_add_bytes(loader->queue, loader->trees[table], id, bytes, size, is_text);
+	else
+		page_tree_add_bytes(loader->trees[table], id, bytes, size, is_text);
+}
+
 void db_append_blob(struct db_loader *loader, unsigned table, uint64_t id, const void *bytes,
 		    size_t size)
 {
-	if (loader->queue)
-		row_queue_drain(loader->queue);
-	page_tree_add_blob(loader->trees[table], id, bytes, size);
-}
-
-/* SQLite must keep off the main file during the bulk, so text waits in a scratch table. */
-static void start_staging_payloads(struct db_loader *loader)
-{
-	run(loader,
-	    "PRAGMA temp_store = FILE; PRAGMA temp.journal_mode = OFF;"
-	    "CREATE TEMP TABLE staged (sample_id INTEGER PRIMARY KEY, fields TEXT NOT NULL);"
-	    "BEGIN");
-	loader->stage_payload = prepare_insert(loader, "temp.staged", 2);
+	append_bytes(loader, table, id, bytes, size);
 }
 
 void db_append_payload(struct db_loader *loader, uint64_t sample_id, const char *json,
 		       size_t length)
 {
-	if (!loader->stage_payload)
-		start_staging_payloads(loader);
-	if (loader->has_failed)
-		return;
-	sqlite3_bind_int64(loader->stage_payload, 1, (sqlite3_int64)sample_id);
-	sqlite3_bind_text64(loader->stage_payload, 2, json, length, SQLITE_STATIC, SQLITE_UTF8);
-	step(loader, loader->stage_payload);
-	if (loader->has_failed)
-		error_add_context(&loader->failure, "scratch file (set TMPDIR to move it)");
+	append_bytes(loader, PAYLOAD_TABLE, sample_id, json, length);
 }
 
 bool db_loader_end_bulk(struct db_loader *loader, struct error *err)
 {
-	if (loader->stage_payload)
-		run(loader, "COMMIT");
 	if (loader->queue)
 		row_queue_drain(loader->queue);
 	page_file_finish(loader->pages);
 	run(loader, "BEGIN IMMEDIATE");
-	if (loader->stage_payload)
-		run(loader, "INSERT INTO main._payload SELECT * FROM temp.staged");
 	return db_loader_is_sound(loader, err);
 }
 

@@ -49,6 +49,7 @@ enum serial_type {
 	SERIAL_64_BITS,
 	SERIAL_ZERO = 8, /* and 9 is one */
 	SERIAL_EMPTY_BLOB = 12,
+	SERIAL_EMPTY_TEXT,
 };
 
 enum {
@@ -296,9 +297,11 @@ static void add_overflow_pages(struct page_file *file, const uint8_t *bytes, siz
 	}
 }
 
-void page_tree_add_blob(struct page_tree *tree, uint64_t id, const void *bytes, size_t size)
+void page_tree_add_bytes(struct page_tree *tree, uint64_t id, const void *bytes, size_t size,
+			 bool is_text)
 {
-	const uint64_t type = SERIAL_EMPTY_BLOB + 2 * (uint64_t)size;
+	const uint64_t type =
+		(is_text ? SERIAL_EMPTY_TEXT : SERIAL_EMPTY_BLOB) + 2 * (uint64_t)size;
 	const size_t header_size = 2 + varint_size(type);
 	const size_t local = local_size(header_size + size) - header_size;
 	uint8_t *end = put_varint(put_varint(tree->cells + tree->used, header_size + size), id);

@@ -25,4 +25,6 @@ void page_file_close(struct page_file *file);
 struct page_tree *page_tree_open(struct page_file *file, uint32_t root_page);
 /* Ids must rise, and be below 2^56. */
 void page_tree_add_row(struct page_tree *tree, uint64_t id, const struct db_row *row);
-void page_tree_add_blob(struct page_tree *tree, uint64_t id, const void *bytes, size_t size);
+/* A row of one BLOB, or of one TEXT. */
+void page_tree_add_bytes(struct page_tree *tree, uint64_t id, const void *bytes, size_t size,
+			 bool is_text);

@@ -1,12 +1,17 @@
 #include "formats/db/row_queue.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum {
 	BLOCKS = 16,
 	BLOCK_BYTES = KIB(64),
 	CACHE_LINE = 64,
 	PREFETCH_BYTES = 8 * CACHE_LINE,
+	MOST_QUEUED_BYTES = KIB(8),
+	/* In place of a row's count. Its bytes then follow, and `nulls` is their number. */
+	HOLDS_BLOB = DB_ROW_MOST_COLUMNS + 1,
+	HOLDS_TEXT,
 };
 
 /* In a block, each one ends after the values that it has. */
@@ -16,9 +21,11 @@ struct queued_row {
 	struct db_row row;
 };
 
+#define VALUES_AT offsetof(struct queued_row, row.values)
+
 struct block {
 	size_t used;
-	uint8_t bytes[BLOCK_BYTES + sizeof(struct queued_row) + PREFETCH_BYTES];
+	uint8_t bytes[BLOCK_BYTES + sizeof(struct queued_row) + MOST_QUEUED_BYTES + PREFETCH_BYTES];
 };
 
 struct row_queue {
@@ -34,7 +41,11 @@ struct row_queue {
 
 static size_t size_of(const struct queued_row *queued)
 {
-	return offsetof(struct queued_row, row.values) + queued->row.count * sizeof(int64_t);
+	const size_t words = queued->row.count < HOLDS_BLOB
+				     ? queued->row.count
+				     : (queued->row.nulls + sizeof(int64_t) - 1) / sizeof(int64_t);
+
+	return VALUES_AT + words * sizeof(int64_t);
 }
 
 /* With the lock held. */
@@ -48,7 +59,11 @@ static void write_next(struct row_queue *queue)
 		const struct queued_row *queued = (const struct queued_row *)(block->bytes + at);
 
 		__builtin_prefetch(block->bytes + at + PREFETCH_BYTES);
-		page_tree_add_row(queued->tree, queued->id, &queued->row);
+		if (LIKELY(queued->row.count < HOLDS_BLOB))
+			page_tree_add_row(queued->tree, queued->id, &queued->row);
+		else
+			page_tree_add_bytes(queued->tree, queued->id, block->bytes + at + VALUES_AT,
+					    queued->row.nulls, queued->row.count == HOLDS_TEXT);
 		at += size_of(queued);
 	}
 	pthread_mutex_lock(&queue->lock);
@@ -101,6 +116,27 @@ void row_queue_add(struct row_queue *queue, struct page_tree *tree, uint64_t id,
 	queued->row.nulls = row->nulls;
 	for (uint32_t i = 0; i < row->count; i++)
 		queued->row.values[i] = row->values[i];
+	block->used += VALUES_AT + row->count * sizeof(int64_t);
+	if (UNLIKELY(block->used >= BLOCK_BYTES))
+		close_block(queue, BLOCKS - 1);
+}
+
+void row_queue_add_bytes(struct row_queue *queue, struct page_tree *tree, uint64_t id,
+			 const void *bytes, size_t size, bool is_text)
+{
+	if (UNLIKELY(!size || size > MOST_QUEUED_BYTES)) {
+		row_queue_drain(queue);
+		page_tree_add_bytes(tree, id, bytes, size, is_text);
+		return;
+	}
+	struct block *block = queue->open;
+	struct queued_row *queued = (struct queued_row *)(block->bytes + block->used);
+
+	queued->tree = tree;
+	queued->id = id;
+	queued->row.count = is_text ? HOLDS_TEXT : HOLDS_BLOB;
+	queued->row.nulls = (uint32_t)size;
+	memcpy(block->bytes + block->used + VALUES_AT, bytes, size);
 	block->used += size_of(queued);
 	if (UNLIKELY(block->used >= BLOCK_BYTES))
 		close_block(queue, BLOCKS - 1);

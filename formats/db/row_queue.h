@@ -15,5 +15,7 @@ void row_queue_free(struct row_queue *queue);
 
 void row_queue_add(struct row_queue *queue, struct page_tree *tree, uint64_t id,
 		   const struct db_row *row);
+void row_queue_add_bytes(struct row_queue *queue, struct page_tree *tree, uint64_t id,
+			 const void *bytes, size_t size, bool is_text);
 /* Returns with every row written, and the trees free to use until the next add. */
 void row_queue_drain(struct row_queue *queue);
