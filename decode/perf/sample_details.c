@@ -164,6 +164,16 @@ static void append_branches(struct details *details, const struct detailed_sampl
 	}
 }
 
+static void append_words(struct details *details, const struct detailed_sample *sample)
+{
+	const uint32_t id = words_intern(&details->words, sample->event->tracepoint,
+					 sample->sample->raw, sample->sample->raw_size);
+
+	if (id)
+		db_append(details->loader, _sample_words, .sample_id = DB_INT(sample->id),
+			  .words_id = DB_INT(id));
+}
+
 static void append_raw(struct details *details, const struct detailed_sample *sample)
 {
 	const uint8_t *raw = sample->sample->raw;
@@ -175,6 +185,8 @@ static void append_raw(struct details *details, const struct detailed_sample *sa
 		fit = tracepoint_add_json(sample->event->tracepoint, raw, size, &details->json);
 		model_add_fields(details->model, sample->id, details->json.chars,
 				 details->json.length);
+		if (sample->event->tracepoint->wording)
+			append_words(details, sample);
 		if (fit == FIT_TOO_SHORT)
 			diag_note(details->diags, &short_payload, sample->offset,
 				  "a sample of %s is shorter than its format, so some fields are "
@@ -210,9 +222,10 @@ void details_add(struct details *details, const struct detailed_sample *sample)
 struct footprint details_footprint(const struct details *details)
 {
 	const size_t items = details->cgroups.count + details->data_sources.count +
-			     details->register_names.count;
+			     details->register_names.count + details->words.list.count;
 
-	return (struct footprint){ items, items * sizeof(struct cgroup) + details->paths.size };
+	return (struct footprint){ items, items * sizeof(struct cgroup) + details->paths.size +
+						  details->words.text.size };
 }
 
 static struct db_value words_or_null(const char *words)
@@ -224,6 +237,7 @@ void details_store(const struct details *details)
 {
 	const char *arch = details->info->arch;
 
+	words_store(&details->words, details->loader);
 	vec_each(cgroup, &details->cgroups)
 		db_insert(details->loader, _cgroup, .id = DB_INT(ID_OF(cgroup, &details->cgroups)),
 			  .recording_id = DB_INT(RECORDING_ID),
@@ -255,6 +269,7 @@ void details_free(struct details *details)
 	table_free(&details->cgroup_index);
 	table_free(&details->data_source_index);
 	table_free(&details->register_index);
+	words_free(&details->words);
 	text_free(&details->json);
 	arena_free(&details->paths);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/perf/event_states.h"
+#include "decode/perf/words/words.h"
 #include "formats/perf/read/records.h"
 
 #define DETAIL_FIELDS                                                                              \
@@ -30,6 +31,7 @@ struct details {
 	VEC(struct register_name) register_names;
 	struct table cgroup_index, data_source_index, register_index;
 	uint64_t branch_rows, register_rows;
+	struct words words;
 	struct text json;
 	struct arena paths;
 };

@@ -34,6 +34,7 @@ struct tracepoint {
 	const struct tracepoint_field *fields; /* without common_* */
 	size_t field_count;
 	bool swap;
+	struct wording *wording; /* NULL if its print format has no words */
 };
 
 enum tracepoint_fit {

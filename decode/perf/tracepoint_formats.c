@@ -1,6 +1,7 @@
 #include "decode/perf/tracepoint_formats.h"
 
 #include "decode/perf/tracepoint_text.h"
+#include "decode/perf/words/words.h"
 
 #include <event-parse.h>
 #include <pthread.h>
@@ -76,8 +77,10 @@ static const struct tracepoint *describe_event(struct tracepoint_formats *tracin
 		count++;
 	struct tracepoint_field *fields = arena_alloc(&tracing->arena, count * sizeof(*fields));
 
-	*tracepoint = (struct tracepoint){ arena_strdup(&tracing->arena, name), fields, count,
-					   tracing->swap };
+	*tracepoint =
+		(struct tracepoint){ arena_strdup(&tracing->arena, name), fields, count,
+				     tracing->swap, wording_parse(format->text, format->size) };
+	vec_push(&tracing->wordings, tracepoint->wording);
 	for (const struct tep_format_field *field = event->format.fields; field;
 	     field = field->next)
 		*fields++ = describe_field(&tracing->arena, field);
@@ -134,6 +137,9 @@ const struct tracepoint *tracepoint_formats_find(struct tracepoint_formats *trac
 
 void tracepoint_formats_free(struct tracepoint_formats *tracing)
 {
+	vec_each(wording, &tracing->wordings)
+		wording_free(*wording);
+	vec_free(&tracing->wordings);
 	vec_free(&tracing->formats);
 	table_free(&tracing->format_of_id);
 	arena_free(&tracing->arena);

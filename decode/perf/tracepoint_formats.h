@@ -12,6 +12,7 @@ struct tracepoint_formats {
 	bool swap;
 	uint8_t long_size;
 	VEC(struct tracepoint_format) formats;
+	VEC(struct wording *) wordings;
 	struct table format_of_id;
 	struct arena arena;
 };

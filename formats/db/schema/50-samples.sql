@@ -21,6 +21,13 @@ CREATE TABLE _payload (
   fields TEXT NOT NULL        -- a JSON object
 );
 
+-- Their enums and flags in words. Few of these JSON objects are distinct.
+CREATE TABLE _words (id INTEGER PRIMARY KEY, words TEXT NOT NULL);
+CREATE TABLE _sample_words (
+  sample_id INTEGER PRIMARY KEY REFERENCES _sample,
+  words_id INTEGER NOT NULL REFERENCES _words
+);
+
 -- RAW data that no tracepoint format explains.
 CREATE TABLE _raw (sample_id INTEGER PRIMARY KEY REFERENCES _sample, bytes BLOB NOT NULL);
 
@@ -72,7 +79,9 @@ SELECT s.id, r.id AS recording_id, s.ts, s.event_id, e.name AS event, s.cpu,
          AS file,
        (SELECT line FROM _frame
         WHERE id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
-         AS line
+         AS line,
+       (SELECT w.words FROM _sample_words k JOIN _words w ON w.id = k.words_id
+        WHERE k.sample_id = s.id) AS words
 FROM _sample s JOIN _event e ON e.id = s.event_id
 JOIN _recording r ON r.id = e.recording_id
                  AND s.id BETWEEN r.sample_lo AND r.sample_hi;

@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "decode/perf/tracepoint_formats.h"
+#include "decode/perf/words/words.h"
 
 enum {
 	EVENT_ID = 1,
@@ -38,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	AUTO(text_free) struct text json = { 0 };
 	AUTO(diags_free) struct diags diags = { 0 };
 	AUTO(tracepoint_formats_free) struct tracepoint_formats formats = { 0 };
+	AUTO(words_free) struct words words = { 0 };
 	const struct perf_info info = { .tracing_data = (const uint8_t *)data.chars,
 					.tracing_data_size = data.length };
 	const struct tracepoint *tracepoint =
@@ -48,6 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		tracepoint_add_json(tracepoint, bytes + raw_at, size - raw_at, &json);
 		REQUIRE(json.length <= MOST_JSON_PER_BYTE * size);
 		tracepoint_number(tracepoint, "pid", bytes + raw_at, size - raw_at, &value);
+		if (tracepoint->wording)
+			words_intern(&words, tracepoint, bytes + raw_at, size - raw_at);
 	}
 	return 0;
 }
