@@ -27,7 +27,7 @@ def words_of(directory, printing, *values):
 @pytest.mark.parametrize("printing, answers", [
     (f'"%s", {FLAGS}', {0: None, 1: "A", 2: "B", 3: "BOTH", 0x11: "A|0x10", -1 << 31: "TOP"}),
     (f'"100%% %*d %s", 2, __get_str(a), {SYMBOLS}', {2: "one", 20: "two", 6: None}),
-    ('"%s", __print_symbolic(REC->x, {-2, "gone"}, {1 + 2 * 3, "seven"})', {-2: "gone", 7: "seven"}),
+    ('"%s", __print_symbolic(REC->x, {-2, "gone"}, {1 + 2 * 3, "odd"})', {-2: "gone", 7: "odd"}),
     (f'"%s%s", REC->x & 3 ? {FLAGS} : "R", REC->x & 4 ? "+" : ""', {0: "R", 4: "R+", 1: "A"}),
     ('"%s", !REC->x ? "zero" : REC->x < 0 || REC->x >= 9 ? "far" : name(REC->x)',
      {0: "zero", -1: "far", 9: "far", 3: None}),
