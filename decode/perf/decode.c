@@ -41,6 +41,7 @@ static void free_parts(struct decoder *d)
 {
 	vec_free(&d->members);
 	details_free(&d->details);
+	spe_tasks_free(&d->spe);
 	vec_free(&d->chains.built);
 	if (d->chains.unwinder)
 		unwinder_free(d->chains.unwinder);

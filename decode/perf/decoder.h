@@ -3,6 +3,7 @@
 
 #include "decode/perf/call_chain.h"
 #include "decode/perf/sample_details.h"
+#include "decode/perf/spe_samples.h"
 #include "decode/perf/stream_ids.h"
 
 struct decoder {
@@ -16,6 +17,7 @@ struct decoder {
 	struct deferred_queue deferred;
 	struct chains chains;
 	struct details details;
+	struct spe_tasks spe;
 	VEC(struct member_value) members; /* of the reading in hand */
 	size_t build_ids_seen;
 	uint32_t read_values; /* of READ records so far */

@@ -299,6 +299,8 @@ bool decode_sideband(struct decoder *decoder, const struct perf_record *record)
 	};
 	handler *const handle = handler_of(record->type);
 
+	if (UNLIKELY(s.info->has_spe))
+		spe_decode_record(decoder, record);
 	if (!handle)
 		return true;
 	if (record->type < RECORD_FIRST_USER_TYPE) {

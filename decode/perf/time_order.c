@@ -125,6 +125,29 @@ static bool admit(struct order *order, const struct perf_record *record, struct 
 	return true;
 }
 
+/* Each record of an SPE trace is held as one of its own. Those without a time keep this place. */
+static bool admit_trace(struct order *order, const struct perf_record *whole, struct error *err)
+{
+	struct spe_piece piece = { 0 };
+	struct perf_record record = *whole;
+	struct cursor trace;
+
+	if (!perf_parse_trace(order->info, whole, &piece.origin, &trace))
+		return true; /* the reader has diagnosed it */
+	record.body = (const uint8_t *)&piece;
+	record.size = sizeof(piece);
+	for (enum spe_next next; (next = spe_next(&trace, &piece.record)) != SPE_END;) {
+		piece.is_damaged = next == SPE_DAMAGED;
+		record.time =
+			piece.is_damaged ? 0 : perf_time_of_ticks(order->info, piece.record.ticks);
+		if (!is_real_time(record.time))
+			record.time = 0;
+		if (!hold(order, &record, record.time ?: order->latest, err))
+			return false;
+	}
+	return true;
+}
+
 enum perf_next order_next(struct order *order, struct perf_record *record, struct error *err)
 {
 	for (;;) {
@@ -151,8 +174,12 @@ enum perf_next order_next(struct order *order, struct perf_record *record, struc
 			order->is_read = order->is_releasing = true;
 			order->limit = UINT64_MAX;
 		} else if (record->type == RECORD_FINISHED_ROUND) {
-			if (!order->info->is_directory)
+			/* A trace arrives only when its buffer fills, any number of rounds late. */
+			if (!order->info->is_directory && !order->info->has_spe)
 				finish_round(order);
+		} else if (UNLIKELY(record->type == RECORD_AUXTRACE)) {
+			if (!admit_trace(order, record, err))
+				return PERF_NEXT_ERROR;
 		} else if (!can_be_sorted(order, record)) {
 			return PERF_NEXT_RECORD;
 		} else if (!admit(order, record, err)) {

@@ -1,9 +1,17 @@
 /* A recording's records in time order. */
 #pragma once
 
-#include "formats/perf/read/reader.h"
+#include "formats/perf/read/spe.h"
+#include "formats/perf/read/trace.h"
 
 struct order;
+
+/* An AUXTRACE record comes out as one for each SPE record in its trace, with this for a body. */
+struct spe_piece {
+	struct perf_trace_origin origin;
+	struct spe_record record;
+	bool is_damaged;
+};
 
 /* perf stamps the off-CPU totals that it adds at exit from here up. */
 #define FIRST_FAKE_TIME 0xffffffff00000000ULL

@@ -67,6 +67,11 @@ struct perf_time_conv {
 	uint64_t shift, mult, zero, cycles, mask;
 };
 
+struct perf_spe_core {
+	uint64_t midr; /* Arm's number for the core's design; 0: unknown */
+	uint32_t pmu_type;
+};
+
 struct perf_run_change {
 	uint32_t run; /* an index into runs */
 	struct perf_change change;
@@ -102,6 +107,10 @@ struct perf_info {
 	bool has_wall_offset;
 	int64_t wall_offset_ns; /* a timestamp plus this is Unix time */
 	struct perf_time_conv time_conv;
+
+	bool has_spe; /* its AUXTRACE records hold Arm SPE's trace */
+	struct perf_spe_core spe;
+	VEC(struct perf_spe_core) spe_cores; /* by CPU, where it is recorded for each */
 
 	const uint8_t *tracing_data; /* from its magic on; NULL when absent */
 	size_t tracing_data_size;

@@ -35,6 +35,11 @@ ffffffffc0000000 t ext4_read\t[ext4]
 ffffffffc0001000 t bpf_prog_1\t[bpf]
 """
 
+SPE_TRACE = bytes.fromhex(
+    "b0000040000000008064070000004900520c00990300980900b20070000000000000b300900000000000805309"
+    "00710a00000000000000b004004000000000804a01528000990300b1000040000000008001"
+)
+
 JIT_MAP = b"1000 20 JS:*f a.js:1:2\n0x1010 0x40 _ZN1a1bEv\r\n\n2000 0 _RNvCs1_1a1b\n"
 
 
@@ -161,6 +166,7 @@ def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
         },
         "jit": {"map": JIT_MAP, "big-endian": jitdump(">", 0), "v8": jitdump("<", 0xDEADBEEF)},
         "binary": binaries(),
+        "spe": {"load-and-branch": SPE_TRACE},
         "tracepoints": tracepoints(),
         "unwind": {
             "x86-slots": unwind_seed(False, "0c0710 9001 8602 48 0d06"),

@@ -197,10 +197,16 @@ static enum step stop_at_damage(struct framer *framer, const char *cause)
 	return STEP_END;
 }
 
-/* The bytes that the record at the window's start takes, as far as those held can tell. */
-static uint64_t record_extent(const struct window *window, bool swap)
+/* A trace follows its AUXTRACE record. One that can be read is framed as part of it. */
+static bool keeps_trace(const struct perf_info *info, uint64_t size)
 {
-	struct cursor c = cursor_over(window->bytes + window->at, held(window), swap);
+	return info->has_spe && size <= PERF_MOST_SECTION_BYTES - UINT16_MAX;
+}
+
+/* The bytes that the record at the window's start takes, as far as those held can tell. */
+static uint64_t record_extent(const struct window *window, const struct perf_info *info)
+{
+	struct cursor c = cursor_over(window->bytes + window->at, held(window), info->swap);
 	const uint32_t type = cursor_u32(&c);
 	const uint16_t misc = cursor_u16(&c);
 	const uint16_t size = cursor_u16(&c);
@@ -213,6 +219,11 @@ static uint64_t record_extent(const struct window *window, bool swap)
 	if (type == RECORD_TRACING_DATA && size >= RECORD_HEADER_SIZE + sizeof(uint32_t) &&
 	    size <= RECORD_HEADER_SIZE + WORD_SIZE)
 		return (uint64_t)size + cursor_u32(&c);
+	if (type == RECORD_AUXTRACE && size >= RECORD_HEADER_SIZE + WORD_SIZE) {
+		const uint64_t trace_size = cursor_u64(&c);
+
+		return keeps_trace(info, trace_size) ? size + trace_size : size;
+	}
 	return size;
 }
 
@@ -250,10 +261,14 @@ static enum step take_record(struct framer *framer, size_t extent, struct perf_r
 	if (is_chunk(record->type) && window == &framer->unpacked)
 		return stop_at_damage(framer, "compressed records inside compressed records");
 	window->at += extent;
-	if (record->type == RECORD_AUXTRACE)
-		skip(window, cursor_u64(&c));
-	else if (is_chunk(record->type))
+	if (record->type == RECORD_AUXTRACE) {
+		const uint64_t trace_size = cursor_u64(&c);
+
+		if (!keeps_trace(&framer->builder->info, trace_size))
+			skip(window, trace_size);
+	} else if (is_chunk(record->type)) {
 		start_chunk(framer, record->type, c, record->offset);
+	}
 	return STEP_RECORD;
 }
 
@@ -350,7 +365,7 @@ static enum step step(struct framer *framer, struct perf_record *record, struct 
 	const struct perf_info *info = &framer->builder->info;
 	const struct window *window = framer->current;
 	const bool is_plain = window == &framer->plain;
-	const uint64_t extent = record_extent(window, info->swap);
+	const uint64_t extent = record_extent(window, info);
 
 	if (is_plain && info->is_pipe && (held(window) >= TEXT_PROOF || framer->is_at_end) &&
 	    starts_with_text(window))

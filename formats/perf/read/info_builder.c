@@ -26,6 +26,7 @@ void info_builder_free(struct info_builder *b)
 	vec_free(&info->pmus);
 	vec_free(&info->threads);
 	vec_free(&info->cpus);
+	vec_free(&info->spe_cores);
 	vec_free(&info->runs);
 	vec_free(&info->changes);
 	vec_free(&info->totals);

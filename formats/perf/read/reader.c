@@ -8,6 +8,7 @@
 #include "formats/perf/read/framing.h"
 #include "formats/perf/read/identify.h"
 #include "formats/perf/read/record_owners.h"
+#include "formats/perf/read/trace.h"
 #include "formats/perf/read/user_records.h"
 
 #include <fcntl.h>
@@ -234,6 +235,20 @@ static void take_joined_record(struct perf_reader *reader, struct perf_record *r
 	reader->pieces.length = 0;
 }
 
+static void note_if_skipped(struct perf_reader *reader, const struct perf_record *record)
+{
+	const struct perf_info *info = &reader->builder.info;
+	struct perf_trace_origin origin;
+	struct cursor trace;
+
+	if (!perf_parse_trace(info, record, &origin, &trace))
+		diag_note(
+			reader->builder.diags, &aux_skipped, record->offset,
+			"skipped %s; `perf inject --itrace` turns it into samples that pconv reads",
+			info->has_spe ? "an SPE buffer of more than 64 MiB"
+				      : "a hardware trace, such as Intel PT or CoreSight");
+}
+
 static void examine(struct perf_reader *reader, struct perf_record *record)
 {
 	record->event = record->id_index = PERF_NO_INDEX;
@@ -249,9 +264,7 @@ static void examine(struct perf_reader *reader, struct perf_record *record)
 	} else if (record->type < RECORD_FIRST_USER_TYPE) {
 		owners_place_other(&reader->owners, record);
 	} else if (record->type == RECORD_AUXTRACE) {
-		diag_note(reader->builder.diags, &aux_skipped, record->offset,
-			  "skipped a hardware trace (Intel PT, CoreSight, SPE...); `perf inject "
-			  "--itrace` turns it into samples that pconv reads");
+		note_if_skipped(reader, record);
 	} else {
 		if (!user_record_read(&reader->builder, record))
 			note_malformed(reader, record);
@@ -332,7 +345,8 @@ static enum perf_next next_in_any_file(struct perf_reader *reader, struct perf_r
 static bool may_change_info(uint32_t type)
 {
 	return type >= RECORD_FIRST_USER_TYPE && type != RECORD_FINISHED_ROUND &&
-	       type != RECORD_COMPRESSED && type != RECORD_COMPRESSED2 && type != RECORD_STAT;
+	       type != RECORD_COMPRESSED && type != RECORD_COMPRESSED2 && type != RECORD_STAT &&
+	       type != RECORD_AUXTRACE;
 }
 
 static __attribute__((noinline)) enum perf_next

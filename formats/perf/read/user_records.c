@@ -2,6 +2,7 @@
 
 #include "formats/perf/limits.h"
 #include "formats/perf/read/features.h"
+#include "formats/perf/read/trace.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -318,6 +319,8 @@ static record_reader *reader_of(uint32_t type)
 		return read_stat_config;
 	case RECORD_EVENT_UPDATE:
 		return read_event_update;
+	case RECORD_AUXTRACE_INFO:
+		return trace_read_info;
 	case RECORD_TIME_CONV:
 		return read_time_conv;
 	case RECORD_FEATURE:
