@@ -30,7 +30,8 @@ static int run(const struct args *args)
 	if (args_has(args, "explain"))
 		return explain(args_text(args, "explain"));
 	if (!source)
-		return say_error("check needs a SOURCE, or --explain ID; see 'pconv check --help'");
+		return say_error(
+			"check needs a SOURCE, or --explain ID, and there is no perf.data here");
 	if (!row_options_parse(args, ALL_ROWS, &options, &err))
 		return say_failure(&err);
 	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, &err);
@@ -59,7 +60,7 @@ const struct command check_command = {
 	.description =
 		"Gives a verdict on each recording in SOURCE. Each finding has its evidence, the\n"
 		"figures that it spoils, the likely cause and what to do differently.\n"
-		"Exits with 1 if there is an error. Only --explain needs no SOURCE.\n",
+		"Exits with 1 if there is an error.\n",
 	.examples = "pconv check perf.data\n"
 		    "pconv check runs.db --strict --format json\n"
 		    "pconv check --explain group-divergence\n",

@@ -1,4 +1,5 @@
 #include "cli/reports/report.h"
+#include "formats/db/facts.h"
 
 EMBED(top_sql, "analyze/reports/top.sql");
 EMBED(top_dsos_sql, "analyze/reports/top_dsos.sql");
@@ -7,6 +8,7 @@ EMBED(top_threads_sql, "analyze/reports/top_threads.sql");
 EMBED(top_cpus_sql, "analyze/reports/top_cpus.sql");
 EMBED(top_processes_sql, "analyze/reports/top_processes.sql");
 EMBED(top_cgroups_sql, "analyze/reports/top_cgroups.sql");
+EMBED(top_mappings_sql, "analyze/reports/top_mappings.sql");
 EMBED(top_error_sql, "analyze/reports/top_error.sql");
 
 /* In the order of the words of --by. */
@@ -14,7 +16,8 @@ static const struct {
 	const char *sql;
 	bool has_totals;
 	const char *detail,
-		*flag; /* the column of sample_detail that it needs, and how to get it */
+		*flag;	  /* the column of sample_detail that it needs, and how to get it */
+	const char *fact; /* what an older database lacks for it */
 } groupings[] = {
 	{ top_sql, .has_totals = true },
 	{ top_dsos_sql, .has_totals = true },
@@ -23,10 +26,11 @@ static const struct {
 	{ .sql = top_cpus_sql },
 	{ .sql = top_processes_sql },
 	{ top_cgroups_sql, .detail = "cgroup_id", .flag = "--all-cgroups" },
+	{ top_mappings_sql, .detail = "addr", .flag = "-d", .fact = "detail.data_dso_id" },
 };
 
 static const struct option_spec top_options[] = {
-	{ "by", 0, "function|dso|comm|thread|cpu|process|cgroup",
+	{ "by", 0, "function|dso|comm|thread|cpu|process|cgroup|mapping",
 	  "what a row stands for (default: function)" },
 	{ "sort", 0, "self|total", "which weight orders the rows (default: self)" },
 	{ 0 },
@@ -51,8 +55,11 @@ static int run(const struct args *args)
 		return say_failure(&err);
 	if (groupings[grouping].detail &&
 	    !has_detail(&report.selection, groupings[grouping].detail))
-		return say_error("%s: the samples do not say their %s; record with %s",
+		return say_error("%s: the samples do not say their %s; record with 'perf record %s'",
 				 report.source, args_text(args, "by"), groupings[grouping].flag);
+	if (groupings[grouping].fact &&
+	    !db_require_fact(report.db, groupings[grouping].fact, 0, &err))
+		return report_fail(&report, &err);
 	parameters_set_integer(&report.selection.parameters, ":by_total", by_total);
 	const bool has_totals = groupings[grouping].has_totals;
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options/default_source.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -89,6 +90,9 @@ static bool check_operands(const struct args *args, struct error *err)
 	const struct command *command = args->command;
 	const int count = (int)args->operands.count;
 
+	if (!count && command->least_operands && takes_source(command))
+		return fail(err, "%s needs %s, and there is no perf.data here", command->name,
+			    command->operands);
 	if (count < command->least_operands)
 		return fail(err, "%s needs %s", command->name, command->operands);
 	if (command->most_operands != ANY_NUMBER && count > command->most_operands)
@@ -135,7 +139,10 @@ bool args_parse(struct args *args, const struct command *command, int argc, char
 		vec_push(&args->operands, argv[i]);
 	vec_push(&args->operands, NULL);
 	args->operands.count--;
-	return args->wants_help || check_operands(args, err);
+	if (args->wants_help)
+		return true;
+	default_source_add(args);
+	return check_operands(args, err);
 }
 
 void args_free(struct args *args)
