@@ -1,6 +1,7 @@
 #include "cli/options/help.h"
 
 #include "base/text.h"
+#include "cli/options/default_source.h"
 
 enum {
 	OPTION_WIDTH = 26,
@@ -31,8 +32,8 @@ void help_overview(FILE *stream)
 	}
 	fputs("\nExamples:\n"
 	      "  pconv record -g -- ./server\n"
-	      "  pconv check perf.data\n"
-	      "  pconv top perf.data\n\n"
+	      "  pconv report\n"
+	      "  pconv tree memcpy --callers\n\n"
 	      "'pconv help commands' says what each does, and 'pconv COMMAND --help' how.\n"
 	      "'pconv --version' names the release.\n",
 	      stream);
@@ -72,6 +73,9 @@ void help_command(FILE *stream, const struct command *command)
 {
 	fprintf(stream, "Usage: pconv %s [OPTION...] %s\n\n%s", command->name, command->operands,
 		command->description);
+	if (takes_source(command))
+		fputs("\nWithout SOURCE it reads perf.data, or perf.db if that was made from it.\n",
+		      stream);
 	if (command->options)
 		fputs("\nOptions:\n", stream);
 	for (const struct option_spec *const *list = command->options; list && *list; list++)

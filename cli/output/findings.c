@@ -49,8 +49,7 @@ static size_t page_width(void)
 	return MIN(MAX(size.ws_col, LEAST_WIDTH), MOST_WIDTH);
 }
 
-/* Wraps between words, with later lines indented as far as the label reaches. */
-static void print_wrapped(const char *label, const char *words)
+void print_wrapped(const char *label, const char *words)
 {
 	const size_t indent = strlen(label), width = page_width();
 	AUTO(text_free) struct text safe = { 0 };
@@ -134,15 +133,21 @@ static void print_alike(const struct finding *const *alike, size_t count, int64_
 	print_wrapped("  advice: ", first->advice);
 }
 
-static void print_verdict(const char *path, const struct finding *const *own, size_t count)
+const char *verdict_in_words(enum severity worst)
 {
-	static const char *const nouns[] = {
-		[SEVERITY_INFO] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"
-	};
 	static const char *const verdicts[] = {
 		[SEVERITY_INFO] = "OK, no fault found",
 		[SEVERITY_WARNING] = "WARN, usable with care",
 		[SEVERITY_ERROR] = "FAIL, some numbers are wrong or missing",
+	};
+
+	return verdicts[worst];
+}
+
+static void print_verdict(const char *path, const struct finding *const *own, size_t count)
+{
+	static const char *const nouns[] = {
+		[SEVERITY_INFO] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"
 	};
 	const enum severity worst = count ? own[0]->severity : SEVERITY_INFO;
 	size_t counts[COUNT_OF(nouns)] = { 0 };
@@ -154,7 +159,7 @@ static void print_verdict(const char *path, const struct finding *const *own, si
 	text_add_printable(&name, path, strlen(path));
 	printf("%s: %s%s%s", text_chars(&name),
 	       colour_code(stdout, worst == SEVERITY_INFO ? COLOUR_GREEN : colour_of(worst)),
-	       verdicts[worst], colour_code(stdout, COLOUR_NONE));
+	       verdict_in_words(worst), colour_code(stdout, COLOUR_NONE));
 	for (size_t severity = COUNT_OF(counts); severity--;) {
 		if (!counts[severity])
 			continue;

@@ -9,3 +9,6 @@ bool findings_print_rows(const struct findings *findings, sqlite3 *db,
 			 const struct row_options *options, struct error *err);
 /* For people: a verdict on each recording, then its findings. */
 bool findings_print_verdicts(const struct findings *findings, sqlite3 *db, struct error *err);
+const char *verdict_in_words(enum severity worst);
+/* Wraps between words, with later lines indented as far as the label reaches. */
+void print_wrapped(const char *label, const char *words);
