@@ -102,12 +102,17 @@ static void say_unmatched(struct report *report)
 {
 	struct error ignored; /* the report meets it too */
 	AUTO_FINALIZE sqlite3_stmt *sum = selection_prepare(
-		&report->selection, "SELECT sum(unmatched) FROM selected_span_total", &ignored);
+		&report->selection,
+		"SELECT sum(unmatched), sum(unmatched * (kind = 'block')) FROM selected_span_total",
+		&ignored);
 
 	if (sum && db_next_row(sum) && sqlite3_column_int64(sum, 0))
 		say_note("%s: %s unmatched: a start or an end has no duration if its partner is "
 			 "outside the recording, never came, or may have been lost",
 			 report->source, db_column_text(sum, 0));
+	if (sum && sqlite3_column_int64(sum, 1))
+		say_note("%s: any thread may start or end a block request, so only -a sees all",
+			 report->source);
 }
 
 static bool print_section(struct report *report, const char *sql, const struct column_style *styles,

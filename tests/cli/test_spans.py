@@ -50,10 +50,13 @@ def call(trace, start, end, number, *args, result=0, **where):
 ])
 def test_names_are_those_of_the_recorded_task(tmp_path, arch, vdso, number, name, error):
     trace = Trace(RAW, arch)
+    trace.add("mmap pid=7 time=1 start=0x7fffffffe000 size=4096 path=//anon")  # exec's first stack
     trace.add("mmap pid=7 time=1 start=0x400000 size=4096 path=/app")
     trace.add(f"mmap pid=7 time=1 start={vdso} size=4096 path=[vdso]")
+    trace.add("fork pid=8 ppid=7 time=2")
     call(trace, 10, 20, number, result=-38)
-    assert query(trace.convert(tmp_path), "SELECT name, error FROM span") == [(name, error)]
+    call(trace, 30, 40, number, result=-38, pid=8)
+    assert query(trace.convert(tmp_path), "SELECT name, error FROM span") == [(name, error)] * 2
 
 
 def test_calls_that_end_oddly(tmp_path):

@@ -25,6 +25,7 @@ struct space space_fork(struct space_pool *pool, struct space *parent)
 	struct space child = space_new(pool);
 
 	child.root = parent->root;
+	child.highest_object = parent->highest_object;
 	parent->owner = ++pool->serial;
 	return child;
 }

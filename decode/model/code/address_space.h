@@ -27,6 +27,7 @@ struct space {
 	uint32_t owner;	  /* nodes with this tag are not shared */
 	uint32_t version; /* unique in the pool; changes if an answer already given may have */
 	bool has_missed;
+	uint64_t highest_object; /* where the highest file or vdso starts; 0 before any */
 };
 
 struct space space_new(struct space_pool *pool);

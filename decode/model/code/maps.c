@@ -119,6 +119,7 @@ static struct range user_range(struct maps *maps, struct process *process,
 			       ? range_of(map, generated_code(maps, process, map->path), map->start)
 			       : range_of(map, dsos_named(maps->dsos, map->path), 0);
 	}
+	process->space.highest_object = MAX(process->space.highest_object, map->start);
 	if (strcmp(map->path, "[vdso]") == 0)
 		return range_of(map, dsos_file(maps->dsos, map), 0);
 	if (map->path[0] == '[')

@@ -16,12 +16,12 @@ bool model_is_paired(const struct model *model, uint32_t event)
 	return event < pairs->roles.count && pairs->roles.items[event].count;
 }
 
-/* A 64-bit process has its vdso and libraries above 4 GiB. */
+/* A 64-bit process has its vdso and libraries above 4 GiB. Any stack starts out there. */
 static bool is_32_bit(const struct spans *spans, uint32_t thread)
 {
-	const struct space *space = &process_of(spans->tasks, thread)->space;
+	const uint64_t highest = process_of(spans->tasks, thread)->space.highest_object;
 
-	return space->root && space_last_before_next(space, UINT32_MAX) == UINT64_MAX;
+	return highest && highest <= UINT32_MAX;
 }
 
 static bool read_field(const struct field_reader *fields, struct span_field field, int64_t *value)
