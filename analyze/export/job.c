@@ -10,7 +10,7 @@ bool job_list_events(struct export_job *job, event_list *list, struct error *err
 	struct selection *selection = job->selection;
 	AUTO(table_free) struct table seen = { 0 };
 
-	if (selection->filters->event) {
+	if (selection->filters->event || selection->filters->weight) {
 		if (!selection_choose_event(selection, selection->filters->event, err))
 			return false;
 		vec_push(list, selection->event);
@@ -37,7 +37,7 @@ bool job_choose_event(struct export_job *job, const struct known_event *event, s
 
 void job_choose_all(struct export_job *job)
 {
-	if (!job->selection->filters->event)
+	if (!job->selection->filters->event && !job->selection->filters->weight)
 		selection_forget_events(job->selection);
 }
 

@@ -1,41 +1,27 @@
-/* Time off the CPU by thread, reason and stack. The idle task and unended waits are left out. */
+/* Time off the CPU by reason, and by thread and stack or by whatever :by names. */
 WITH waits AS (
-  SELECT o.thread_id, o.comm, o.pid, o.tid, o.stack_id,
-         CASE o.is_preempted WHEN 0 THEN 'sleep' WHEN 1 THEN 'preempted' END AS reason,
-         sum(o.duration_ns) AS off_cpu_ns,
-         -- BPF's sums do not say how many waits they hold.
-         nullif(sum(o.source <> 'bpf_total'), 0) AS switches
-  FROM selected_off_cpu o
-  WHERE o.tid <> 0 AND o.duration_ns IS NOT NULL
-  GROUP BY o.thread_id, o.comm, o.stack_id, reason
-), frames AS (
-  SELECT f.stack_id, f.level, f.function, f.is_kernel
-  FROM (SELECT DISTINCT stack_id FROM waits) w
-  CROSS JOIN stack_frame f ON f.stack_id = w.stack_id
-), scheduler (pattern) AS (
-  VALUES ('schedule'), ('schedule_*'), ('__schedule*'), ('preempt_schedule*'), ('io_schedule*'),
-         ('*cond_resched*'), ('context_switch'), ('finish_task_switch*'), ('__switch_to*'),
-         ('*trace_sched_switch*'), ('__traceiter_*'), ('perf_trace_*'), ('perf_tp_event'),
-         ('*perf_event_task_sched_out')
-), paths AS (
-  SELECT stack_id, level, group_concat(function, ' < ') OVER outwards AS stack,
-         group_concat(function, ' < ') FILTER (WHERE NOT is_kernel) OVER outwards AS user_stack
-  FROM frames
-  WINDOW outwards AS (PARTITION BY stack_id ORDER BY level
-                      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
-), waiters AS (
-  -- The innermost frame that has a name and is not the scheduler's. min() picks its row.
-  SELECT stack_id, function, min(level) FROM frames
-  WHERE function <> '[unknown]'
-    AND NOT (is_kernel AND EXISTS (SELECT 1 FROM scheduler WHERE function GLOB pattern))
-  GROUP BY stack_id
+  SELECT CASE WHEN :by IN ('wait', 'thread') THEN w.thread_id END AS thread_id,
+         CASE WHEN :by IN ('wait', 'thread', 'comm') THEN w.comm END AS comm,
+         CASE WHEN :by IN ('wait', 'stack', 'function') THEN coalesce(k.function, '[unknown]') END
+           AS function,
+         CASE WHEN :by IN ('wait', 'stack') THEN k.same_as END AS stack_id,
+         CASE w.is_preempted WHEN 0 THEN 'sleep' WHEN 1 THEN 'preempted' END AS reason,
+         sum(w.duration_ns) AS off_cpu_ns, sum(w.waits) AS switches,
+         count(DISTINCT w.thread_id) AS threads
+  FROM selected_wait w LEFT JOIN selected_wait_stack k USING (stack_id)
+  GROUP BY 1, 2, 3, 4, 5
+), ranked AS (
+  SELECT w.*, t.pid, t.tid FROM waits w LEFT JOIN thread t ON t.id = w.thread_id
+  ORDER BY off_cpu_ns DESC, t.tid, comm, reason, function, stack_id
+  LIMIT -1 -- keeps the order, so that only the stacks which are shown get spelled out
 )
-SELECT w.comm, coalesce(f.function, '[unknown]') AS function,
-       sum(w.off_cpu_ns) AS off_cpu_ns, sum(w.switches) AS switches,
-       100.0 * sum(w.off_cpu_ns) / (SELECT sum(off_cpu_ns) FROM waits) AS percent,
-       w.reason, w.pid, w.tid, p.user_stack, p.stack
-FROM waits w
-LEFT JOIN waiters f ON f.stack_id = w.stack_id
-LEFT JOIN paths p ON p.stack_id = w.stack_id AND p.level = 0
-GROUP BY w.thread_id, w.comm, w.reason, 2, p.stack
-ORDER BY off_cpu_ns DESC, w.tid, w.comm, w.reason, p.stack
+SELECT comm, function, off_cpu_ns, switches,
+       100.0 * off_cpu_ns / (SELECT sum(duration_ns) FROM selected_wait) AS percent,
+       reason, pid, tid,
+       (SELECT group_concat(function, ' < ')
+        FROM (SELECT function FROM stack_frame WHERE stack_id = r.stack_id AND NOT is_kernel
+              ORDER BY level)) AS user_stack,
+       (SELECT group_concat(function, ' < ')
+        FROM (SELECT function FROM stack_frame WHERE stack_id = r.stack_id ORDER BY level)) AS stack,
+       threads
+FROM ranked r

@@ -26,6 +26,11 @@ static bool find_span(struct selection *selection, struct number_range *span, st
 	return db_ended_well(row, err);
 }
 
+static int64_t bucket_of(int64_t ns, int64_t width)
+{
+	return ns / width - (ns % width < 0);
+}
+
 /* The least of 1, 2, 5, 10, 20... that covers the span in the usual number of buckets. */
 static int64_t round_width(const struct number_range *span)
 {
@@ -33,7 +38,8 @@ static int64_t round_width(const struct number_range *span)
 
 	for (int64_t power = 1;; power *= 10)
 		for (size_t i = 0; i < COUNT_OF(steps); i++)
-			if (span->last / (steps[i] * power) - span->first / (steps[i] * power) <
+			if (bucket_of(span->last, steps[i] * power) -
+				    bucket_of(span->first, steps[i] * power) <
 			    USUAL_BUCKETS)
 				return steps[i] * power;
 }
@@ -52,8 +58,7 @@ bool timeline_choose_buckets(struct selection *selection, int64_t *bucket_ns, st
 			    "that makes over %d buckets; widen --bucket, or narrow --from and --to",
 			    MOST_BUCKETS);
 	parameters_set_integer(parameters, ":bucket_ns", *bucket_ns);
-	parameters_set_integer(parameters, ":first_bucket", span.first / *bucket_ns);
-	parameters_set_integer(parameters, ":last_bucket",
-			       span.last < 0 ? -1 : span.last / *bucket_ns);
+	parameters_set_integer(parameters, ":first_bucket", bucket_of(span.first, *bucket_ns));
+	parameters_set_integer(parameters, ":last_bucket", bucket_of(span.last, *bucket_ns));
 	return true;
 }

@@ -21,11 +21,20 @@ struct time_bound {
 	const char *wall_time; /* as a log has it, in place of those two */
 };
 
+/* After the first, in the order of the words of --weight. */
+enum weight_kind {
+	WEIGHT_OF_EVENT,
+	WEIGHT_CPU,
+	WEIGHT_OFF_CPU,
+	WEIGHT_WALL,
+};
+
 /* A zeroed one lets everything pass. The strings are borrowed. */
 struct filters {
 	/* An id, a path or its end, the start of a uid, or a label KEY=VALUE. */
 	const char *recording;
 	const char *event;
+	enum weight_kind weight;
 	VEC(const char *) comms;
 	VEC(const char *) dsos;	   /* names or paths */
 	struct text focus, ignore; /* regular expressions, for any function of a stack */

@@ -1,6 +1,7 @@
 #include "analyze/select/selection.h"
 
 #include "analyze/select/similar_names.h"
+#include "analyze/select/weights.h"
 #include "base/embed.h"
 #include "base/table.h"
 #include "formats/db/statement.h"
@@ -293,7 +294,7 @@ void selection_add_event(struct selection *selection, const struct known_event *
 	selection->has_readings |= event->has_readings;
 }
 
-bool selection_choose_event(struct selection *selection, const char *word, struct error *err)
+static bool choose_named_event(struct selection *selection, const char *word, struct error *err)
 {
 	const struct known_event *best = NULL;
 	struct event_match match;
@@ -316,6 +317,23 @@ bool selection_choose_event(struct selection *selection, const char *word, struc
 	}
 	if (best)
 		selection_add_event(selection, best);
+	return true;
+}
+
+bool selection_choose_event(struct selection *selection, const char *word, struct error *err)
+{
+	const struct filters *filters = selection->filters;
+	const struct known_event *on_cpu = filters->weight ? selection_cpu_event(selection) : NULL;
+	const char *fallback = on_cpu ? on_cpu->label : NULL;
+
+	if (!selection_weighs_waits(selection))
+		return choose_named_event(selection, word ?: fallback, err);
+	word = filters->weight == WEIGHT_WALL ? filters->event ?: fallback : NULL;
+	selection_forget_events(selection);
+	if (!selection_require_waits(selection, false, err) ||
+	    (word && !choose_named_event(selection, word, err)))
+		return false;
+	selection_stand_in_for_event(selection);
 	return true;
 }
 

@@ -48,6 +48,8 @@ struct selection {
 	bool has_plain_samples, has_readings;
 	bool is_without_gaps; /* the report leaves out what spans a throttle or a loss */
 	enum code_shown code_shown;
+	struct known_event wait_event; /* what `event` points to under --weight off-cpu or wall */
+	bool shows_waits;
 
 	/* For views.c: the views that exist, and what they were made for. */
 	VEC(struct selection_view) views;
@@ -89,6 +91,7 @@ void selection_list_events(const struct selection *selection, struct text *list,
 /*
  * `word` is a label, or a name in any letter case, or enough of one: "cycles" for "cycles:u" or
  * "cpu_core/cycles/". NULL takes the first event that has weight. May be called again.
+ * --weight off-cpu or wall overrides the word, and gives an event of that name.
  */
 bool selection_choose_event(struct selection *selection, const char *word, struct error *err);
 

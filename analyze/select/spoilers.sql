@@ -7,6 +7,7 @@ WHERE recording_id IN (SELECT id FROM selected_recording) AND severity IN ('erro
   AND CASE "check" WHEN 'stacks' THEN ?1 WHEN 'symbols' THEN ?2 ELSE true END
   -- One event speaks for the names of all.
   AND (event_id IS NULL OR "check" IN ('lost', 'symbols')
+       OR :is_wall IS NOT NULL AND "check" = 'sampled-tracepoint'
        OR event_id IN (SELECT id FROM event
                        WHERE leader_id IN (SELECT leader_id FROM selected_event)))
 GROUP BY recording_id, "check", CASE WHEN is_error THEN id END -- the first warning of each check

@@ -2,6 +2,8 @@
 #include "analyze/select/selection.h"
 #include "analyze/select/span_sums.h"
 #include "analyze/select/stack_sums.h"
+#include "analyze/select/wait_stacks.h"
+#include "analyze/select/weights.h"
 #include "base/embed.h"
 #include "formats/db/statement.h"
 
@@ -119,12 +121,24 @@ enum view_kind {
 	VIEW_SUMMED,   /* sums/: a table, so that it is worked out once */
 };
 
+typedef bool filler(struct selection *selection, const char *name, struct error *err);
+
+/* What works out the rows of a sum faster than its SQL does, or NULL. */
+static filler *filler_of(const char *name)
+{
+	if (stack_sums_can_fill(name))
+		return stack_sums_fill;
+	if (span_sums_can_fill(name))
+		return span_sums_fill;
+	return strcmp(name, "wait_stack") == 0 ? wait_stacks_fill : NULL;
+}
+
 static bool create_view(struct selection *selection, const char *name, sqlite3_stmt *rows,
 			enum view_kind kind, struct error *err)
 {
 	/* A script's sums are for the shell to work out. Here they need only have columns. */
 	const bool is_table = kind == VIEW_SUMMED && !selection->script;
-	const bool is_walked = is_table && (stack_sums_can_fill(name) || span_sums_can_fill(name));
+	filler *const fill = is_table ? filler_of(name) : NULL;
 	AUTO(text_free) struct text select = { 0 };
 
 	if (kind != VIEW_FILTERED)
@@ -132,7 +146,7 @@ static bool create_view(struct selection *selection, const char *name, sqlite3_s
 	else if (!add_filtered(&select, selection, rows, err))
 		return false;
 	AUTO_FREE char *sql = xasprintf("CREATE TEMP %s %s%s AS %s%s", is_table ? "TABLE" : "VIEW",
-					prefix, name, select.chars, is_walked ? " LIMIT 0" : "");
+					prefix, name, select.chars, fill ? " LIMIT 0" : "");
 
 	if (!db_run(selection->db, sql, err))
 		return false;
@@ -140,8 +154,7 @@ static bool create_view(struct selection *selection, const char *name, sqlite3_s
 	if (selection->script)
 		text_printf(selection->script, "CREATE TEMP %s %s%s AS\n%s;\n\n",
 			    kind == VIEW_SUMMED ? "TABLE" : "VIEW", prefix, name, select.chars);
-	return !is_walked ||
-	       (span_sums_can_fill(name) ? span_sums_fill : stack_sums_fill)(selection, name, err);
+	return !fill || fill(selection, name, err);
 }
 
 static sqlite3_stmt *prepare_with_views(struct selection *selection, const char *sql,
@@ -155,9 +168,19 @@ static bool create_from(struct selection *selection, const char *name, const cha
 	return rows && create_view(selection, name, rows, kind, err);
 }
 
+static bool is_weighted(const char *name)
+{
+	return strcmp(name, "sample") == 0 || strcmp(name, "profile") == 0;
+}
+
 static bool make_view(struct selection *selection, const char *name, struct error *err)
 {
-	const char *rollup = find_file("rollups", name), *sums = find_file("sums", name);
+	/* cpu_sample and cpu_profile are the event's own, whatever --weight says. */
+	const bool is_own =
+		strncmp(name, "cpu_", strlen("cpu_")) == 0 && is_weighted(name + strlen("cpu_"));
+	const bool has_waits = selection_weighs_waits(selection) && !is_own;
+	const char *base = is_own ? name + strlen("cpu_") : name;
+	const char *rollup = find_file("rollups", base), *sums = find_file("sums", base);
 
 	vec_each(view, &selection->views)
 		if (strcmp(view->name, name) == 0)
@@ -165,12 +188,18 @@ static bool make_view(struct selection *selection, const char *name, struct erro
 	if (rollup) {
 		AUTO_FINALIZE sqlite3_stmt *rows = prepare_with_views(selection, rollup, err);
 
-		if (!rows || rollup_can_answer(selection, rows))
+		if (!rows || (rollup_can_answer(selection, rows) &&
+			      !(has_waits && has_column(rows, "event_id"))))
 			return rows && create_view(selection, name, rows, VIEW_FILTERED, err);
 	}
 	if (sums)
 		return create_from(selection, name, sums, VIEW_SUMMED, err);
-	if (strcmp(name, "sample") == 0 || strcmp(name, "profile") == 0) {
+	if (has_waits && is_weighted(name)) {
+		AUTO_FREE char *file = xasprintf("wall_%s", name);
+
+		return create_from(selection, name, find_file("rows", file), VIEW_PLAIN, err);
+	}
+	if (is_weighted(base)) {
 		AUTO_FREE char *weighted = weighted_rows_sql(selection);
 
 		return create_from(selection, name, weighted, VIEW_PLAIN, err);

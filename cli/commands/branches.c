@@ -69,7 +69,8 @@ const struct command branches_command = {
 		"before. Every event is added up unless --event names one.\n",
 	.examples = "pconv branches perf.db --sort mispredicted\n"
 		    "pconv branches perf.db parse_header --by address\n",
-	.options = OPTION_LISTS(branches_options, dso_options, event_options, REPORT_OPTIONS),
+	.options =
+		OPTION_LISTS(branches_options, dso_options, sampled_event_options, REPORT_OPTIONS),
 	.least_operands = 1,
 	.most_operands = 2,
 	.run = run,

@@ -72,12 +72,12 @@ static bool add_side(struct gatherer *gatherer, const struct args *args, struct 
 		return false;
 	if (recording)
 		side->filters.recording = recording;
-	if (is_after && !side->filters.event)
+	if (is_after && !side->filters.event && side->filters.weight < WEIGHT_OFF_CPU)
 		side->filters.event = before->selection.event->label;
 	if (!report_open(side, args, args->operands.items[is_after && args->operands.count > 1],
 			 err))
 		return false;
-	if (is_after || (side->filters.event && strpbrk(side->filters.event, ":/")))
+	if (side->filters.event && (is_after || strpbrk(side->filters.event, ":/")))
 		side->filters.event = find_counterpart(&side->selection, side->filters.event);
 	if (!selection_choose_event(&side->selection, side->filters.event, err))
 		return fail_in(err, "%s", side->source);

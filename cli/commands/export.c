@@ -34,6 +34,7 @@ static const struct option_spec export_options[] = {
 	{ "to", 0, "folded|pprof|html|fleet", "the format to write" },
 	{ "output", 'o', "PATH", "write here (default: standard output)" },
 	{ "event", 'e', "EVENT", "only this event (default: all; for folded, the first)" },
+	WEIGHT_OPTION,
 	{ "label", 0, "KEY=VALUE", "for fleet: label a SOURCE that is a recording; repeatable" },
 	{ 0 },
 };
@@ -155,9 +156,11 @@ static bool check_fleet_options(const struct args *args, const char *directory, 
 	AUTO(text_free) struct text filters = { 0 };
 
 	add_filters_as_typed(&filters, args);
-	if (filters.length || args_has(args, "event"))
+	if (filters.length || args_has(args, "event") || args_has(args, "weight"))
 		return fail(err, "--to fleet exports whole recordings; leave out %s",
-			    filters.length ? filters.chars : "--event");
+			    filters.length	      ? filters.chars
+			    : args_has(args, "event") ? "--event"
+						      : "--weight");
 	if (!directory || !*directory || strcmp(directory, "-") == 0)
 		return fail(err, "--to fleet writes a directory; name it with -o DIR");
 	if (destination_is_input(directory, source))

@@ -119,7 +119,7 @@ const struct command mem_command = {
 		"is added up unless --event names one.\n",
 	.examples = "pconv mem perf.db\n"
 		    "pconv mem perf.db --by cacheline --comm postgres\n",
-	.options = OPTION_LISTS(mem_options, event_options, REPORT_OPTIONS),
+	.options = OPTION_LISTS(mem_options, sampled_event_options, REPORT_OPTIONS),
 	.least_operands = 1,
 	.most_operands = 1,
 	.run = run,

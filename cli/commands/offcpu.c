@@ -1,69 +1,53 @@
+#include "analyze/select/weights.h"
 #include "cli/reports/report.h"
-#include "formats/db/statement.h"
 
 EMBED(offcpu_sql, "analyze/reports/offcpu.sql");
 
-static const struct column_style styles[] = {
-	NAME_STYLE("function"),	 { "off_cpu_ns", WORD_DURATION, .heading = "off CPU" },
-	COUNT_STYLE("switches"), PERCENT_STYLE("percent", "share"),
-	HIDDEN_STYLE("pid"),	 { "user_stack", WORD_NAME, .heading = "user stack" },
-	HIDDEN_STYLE("stack"),	 { 0 },
+/* In the order of the words of --by. */
+static const struct {
+	const char *name;
+	bool has_comm, has_tid, has_function, has_stack;
+} groupings[] = {
+	{ "wait", true, true, true, true },   { "stack", .has_function = true, .has_stack = true },
+	{ "function", .has_function = true }, { "thread", .has_comm = true, .has_tid = true },
+	{ "comm", .has_comm = true },
 };
 
-static bool check_has_waits(const struct selection *selection, struct error *err)
-{
-	if (selection_has_row(selection, "off_cpu", "duration_ns IS NOT NULL"))
-		return true;
-	if (selection_has_row(selection, "off_cpu", "source = 'sched_switch'"))
-		return fail(err,
-			    "sched_switch shows threads leave the CPU, but their return only if "
-			    "all CPUs are recorded; add --switch-events or -a");
-	return fail(err, "no thread was seen to leave the CPU and return; record with "
-			 "--switch-events, and add -e sched:sched_switch -g for stacks");
-}
-
-/* Whether a thread that passes the filters left the CPU, and neither came back nor ended. */
-static bool has_unended_waits(struct selection *selection)
-{
-	struct error ignored; /* the report meets it too */
-	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(
-		selection,
-		"SELECT 1 FROM selected_off_cpu o WHERE duration_ns IS NULL AND tid <> 0 "
-		"AND (SELECT end_ts FROM thread WHERE id = o.thread_id) IS NULL",
-		&ignored);
-
-	return rows && db_next_row(rows);
-}
-
-static void say_what_is_left_out(struct report *report)
-{
-	const struct filters *filters = &report->filters;
-	struct selection *selection = &report->selection;
-
-	if ((filters->from.is_given || filters->to.is_given) &&
-	    selection_has_row(selection, "off_cpu", "source = 'bpf_total'"))
-		say_warning("%s: BPF summed some waits without their times, so the window leaves "
-			    "them out",
-			    report->source);
-	if (filters->cpus.count && selection_has_row(selection, "off_cpu", "cpu IS NULL"))
-		say_warning("%s: --cpu leaves out waits whose CPU is unknown", report->source);
-	if (has_unended_waits(selection))
-		say_note("%s: leaving out waits whose end was not recorded; they are in the view "
-			 "off_cpu, with no duration_ns",
-			 report->source);
-}
+static const struct option_spec offcpu_options[] = {
+	{ "by", 0, "wait|stack|function|thread|comm",
+	  "what a row stands for (default: wait, one thread at one stack)" },
+	{ 0 },
+};
 
 static int run(const struct args *args)
 {
 	AUTO(report_close) struct report report = { 0 };
 	struct error err;
+	int by = 0;
 
-	if (!report_parse(&report, args, &err) ||
+	if (!args_choice(args, "by", &by, &err) || !report_parse(&report, args, &err) ||
 	    !report_open(&report, args, args->operands.items[0], &err))
 		return say_failure(&err);
-	if (!check_has_waits(&report.selection, &err))
+	if (!selection_require_waits(&report.selection, true, &err))
 		return report_fail(&report, &err);
-	say_what_is_left_out(&report);
+	parameters_set_text(&report.selection.parameters, ":by", groupings[by].name);
+	if (!groupings[by].has_function)
+		report.selection.code_shown = SHOWS_NO_CODE;
+	const struct column_style styles[] = {
+		{ "comm", .wording = groupings[by].has_comm ? WORD_PLAIN : WORD_HIDDEN },
+		{ "function", .wording = groupings[by].has_function ? WORD_NAME : WORD_HIDDEN },
+		{ "off_cpu_ns", WORD_DURATION, .heading = "off CPU" },
+		COUNT_STYLE("switches"),
+		PERCENT_STYLE("percent", "share"),
+		HIDDEN_STYLE("pid"),
+		{ "tid", .wording = groupings[by].has_tid ? WORD_PLAIN : WORD_HIDDEN },
+		{ "user_stack", groupings[by].has_stack ? WORD_NAME : WORD_HIDDEN,
+		  .heading = "user stack" },
+		HIDDEN_STYLE("stack"),
+		{ "threads", .wording = groupings[by].has_tid ? WORD_HIDDEN : WORD_COUNT },
+		{ 0 },
+	};
+
 	return report_finish(&report, offcpu_sql, styles);
 }
 
@@ -74,10 +58,11 @@ const struct command offcpu_command = {
 	.operands = "SOURCE",
 	.description =
 		"Ranks time off the CPU by thread and stack, with sleep apart from preemption.\n"
-		"Needs --switch-events, -e sched:sched_switch, or perf's --off-cpu.\n",
+		"Needs a recording made with --off-cpu, --off-cpu-thresh, --sched or\n"
+		"--switch-events, or by perf sched record.\n",
 	.examples = "pconv offcpu perf.db\n"
-		    "pconv offcpu perf.db --comm postgres --from 10s\n",
-	.options = OPTION_LISTS(REPORT_OPTIONS),
+		    "pconv offcpu perf.db --comm postgres --by stack --from 10s\n",
+	.options = OPTION_LISTS(offcpu_options, REPORT_OPTIONS),
 	.least_operands = 1,
 	.most_operands = 1,
 	.run = run,

@@ -32,8 +32,16 @@ const struct option_spec window_to_options[] = {
 	{ 0 },
 };
 
+static const char event_help[] = "weigh by this event (default: the first that was sampled)";
+
 const struct option_spec event_options[] = {
-	{ "event", 'e', "EVENT", "weigh by this event (default: the first that was sampled)" },
+	{ "event", 'e', "EVENT", event_help },
+	WEIGHT_OPTION,
+	{ 0 },
+};
+
+const struct option_spec sampled_event_options[] = {
+	{ "event", 'e', "EVENT", event_help },
 	{ 0 },
 };
 
@@ -177,7 +185,7 @@ static bool parse_patterns(const struct args *args, const char *name, struct tex
 bool filters_parse(const struct args *args, struct filters *filters, struct error *err)
 {
 	static const char *const modes[] = { "user", "kernel", NULL };
-	int mode = 2;
+	int mode = 2, weight = -1;
 	const struct given_option *given_to = args_next(args, "to", NULL);
 	const char *end_name = given_to && given_to->spec == window_to_options ? "to" : "until";
 
@@ -189,8 +197,11 @@ bool filters_parse(const struct args *args, struct filters *filters, struct erro
 		vec_push(&filters->comms, use->value);
 	for (const struct given_option *use = NULL; (use = args_next(args, "in-dso", use));)
 		vec_push(&filters->dsos, use->value);
-	if (!args_choice(args, "mode", &mode, err))
+	if (!args_choice(args, "mode", &mode, err) || !args_choice(args, "weight", &weight, err))
 		return false;
+	filters->weight = WEIGHT_CPU + weight;
+	if (filters->weight == WEIGHT_OFF_CPU && filters->event)
+		return fail(err, "--weight off-cpu weighs waits, so it takes no --event");
 	filters->mode = modes[mode];
 	return parse_ranges(args, "pid", &filters->pids, err) &&
 	       parse_ranges(args, "tid", &filters->tids, err) &&

@@ -8,8 +8,14 @@
 extern const struct option_spec filter_options[];
 /* --to, the same as --until, for commands where that word is free. */
 extern const struct option_spec window_to_options[];
-/* --event */
+#define WEIGHT_OPTION                                                                              \
+	{                                                                                          \
+		"weight", 0, "cpu|off-cpu|wall", "weigh by time on the CPU, off it, or both"       \
+	}
+/* --event and --weight. */
 extern const struct option_spec event_options[];
+/* --event alone, for what only a sample has. */
+extern const struct option_spec sampled_event_options[];
 
 /* Borrows from `args`. Needs filters_free() even after a failure. */
 bool filters_parse(const struct args *args, struct filters *filters, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "analyze/select/similar_names.h"
 #include "cli/output/message.h"
+#include "cli/reports/wait_notes.h"
 #include "formats/db/statement.h"
 
 enum {
@@ -46,7 +47,7 @@ void say_what_is_selected(const struct selection *selection, const char *source)
 	const struct known_event *event = selection->event;
 	AUTO(text_free) struct text others = { 0 };
 
-	if (event && !selection->filters->event)
+	if (event && !selection->filters->event && !selection->filters->weight)
 		selection_list_events(selection, &others, is_another_choice, event->label);
 	if (event && others.length)
 		say_note("%s: showing %s; --event can also take %s", source, event->label,
@@ -60,6 +61,8 @@ void say_what_is_selected(const struct selection *selection, const char *source)
 
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err)
 {
+	if (selection->shows_waits && !say_what_waits_lack(selection, source, err))
+		return fail_in(err, "%s", source);
 	const char *idle_filter = selection_idle_filter(selection);
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_spoilers(selection, err);
 	size_t count = 0, errors = 0;

@@ -334,7 +334,6 @@ def test_offcpu_names_the_waiter_and_clips_to_the_window(tmp_path):
          "switch pid=1 time=1800 out"])
     assert pick(pconv_json("offcpu", database), "function", "off_cpu_ns", "reason", "stack") == [
         ("pipe_read", 500, "sleep", " < ".join(stack)), ("[unknown]", 100, "preempted", None)]
-    assert "waits whose end was not recorded" in pconv("offcpu", database).stderr
     clipped = pconv_json("offcpu", database, "--from", "100ns", "--to", "630ns")
     assert pick(clipped, "off_cpu_ns") == [(400,), (30,)]
 

@@ -86,7 +86,9 @@ struct coverage coverage_find(struct waits *waits, const struct streams *streams
 				   (coverage.source == SOURCE_SWITCH || reach.is_cpu_wide);
 	coverage.is_whole_machine =
 		coverage.follows_threads && reach.is_cpu_wide && !waits->has_missed_switch;
-	coverage.sees_all_wakeups = coverage.is_whole_machine && waits->wakeups;
+	/* Switch records can begin well before the tracepoints are switched on. */
+	coverage.all_wakeups_since =
+		coverage.is_whole_machine && waits->wakeups ? samples.first : UINT64_MAX;
 	coverage.sees_busy_threads =
 		watch->samples_cpu_time ||
 		(coverage.is_whole_machine && count_switched_cpus(waits) >= watch->online_cpus);

@@ -16,11 +16,11 @@ enum wait_source {
 struct coverage {
 	enum wait_source source; /* the one that times the waits, so that none counts twice */
 	uint64_t start, end;
-	bool follows_threads;  /* a thread that it watches cannot get a CPU unseen */
-	bool is_whole_machine; /* it watches every thread, and has missed no switch */
-	bool sees_all_wakeups;
-	bool sees_busy_threads; /* even one that never leaves its CPU */
-	struct table targets;	/* the tids that it was asked to watch */
+	bool follows_threads;	    /* a thread that it watches cannot get a CPU unseen */
+	bool is_whole_machine;	    /* it watches every thread, and has missed no switch */
+	uint64_t all_wakeups_since; /* UINT64_MAX if some may be missing throughout */
+	bool sees_busy_threads;	    /* even one that never leaves its CPU */
+	struct table targets;	    /* the tids that it was asked to watch */
 };
 
 /* `records` spans every record, and `samples` the samples. Completes the gaps of `waits`. */

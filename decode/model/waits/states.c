@@ -30,7 +30,7 @@ static void replay_free(struct replay *r)
 
 static bool is_opening(const struct life *life)
 {
-	return life->now.flags & STRETCH_OPEN_START;
+	return life->now.flags & STRETCH_OPEN_START && life->now.state == STATE_UNKNOWN;
 }
 
 static bool is_asleep(const struct life *life)
@@ -133,10 +133,21 @@ static void leave(struct replay *r, struct life *life, const struct entry *entry
 	life->departure = *entry;
 }
 
-static void end_sleep(struct replay *r, struct life *life, const struct entry *wakeup)
+/* The wait goes on, now for a CPU. */
+static void become_runnable(struct replay *r, struct life *life, uint64_t time)
 {
 	const struct stretch sleep = life->now;
 
+	end_stretch(r, life, sleep.state, time);
+	life->now.state = STATE_RUNNABLE;
+	life->now.stack = sleep.stack;
+	life->now.flags = life->now.start > sleep.start
+				  ? (sleep.flags & STRETCH_VOLUNTARY) | STRETCH_CONTINUED
+				  : sleep.flags & (STRETCH_VOLUNTARY | STRETCH_OPEN_START);
+}
+
+static void end_sleep(struct replay *r, struct life *life, const struct entry *wakeup)
+{
 	if (is_woken_by_thread(wakeup, r->stacks, r->frames)) {
 		life->now.flags |= STRETCH_WOKEN_BY_THREAD;
 		/* One outside the recorder's pid namespace has no ids. */
@@ -146,11 +157,7 @@ static void end_sleep(struct replay *r, struct life *life, const struct entry *w
 		life->now.flags |= STRETCH_WOKEN_BY_INTERRUPT;
 	}
 	life->now.waker_stack = wakeup->stack;
-	end_stretch(r, life, sleep.state, wakeup->time);
-	life->now.state = STATE_RUNNABLE;
-	life->now.stack = sleep.stack;
-	life->now.flags = (sleep.flags & STRETCH_VOLUNTARY) |
-			  (life->now.start > sleep.start ? STRETCH_CONTINUED : 0);
+	become_runnable(r, life, wakeup->time);
 }
 
 /* A wakeup can be recorded twice. The second finds the thread runnable. */
@@ -174,18 +181,17 @@ static void open_with_wait(struct replay *r, struct life *life)
 
 static void arrive(struct replay *r, struct life *life, const struct entry *entry)
 {
-	const struct cpu_schedule *cpu = waits_cpu(r->waits, entry->cpu);
 	/* It needed no wakeup, or that overtook its going to sleep. */
 	const bool was_awake = is_opening(life) || life->early_wakeup.time;
 
 	if (is_opening(life) && r->coverage->follows_threads)
 		open_with_wait(r, life);
-	if (is_asleep(life) && was_awake && r->coverage->sees_all_wakeups)
-		life->now.state = STATE_RUNNABLE;
+	if (is_asleep(life) && was_awake && r->coverage->all_wakeups_since < entry->time)
+		become_runnable(r, life, r->coverage->all_wakeups_since);
 	if (life->now.state == STATE_RUNNABLE) {
 		life->now.cpu = entry->cpu;
-		if (entry->cpu != NO_CPU && cpu->last_left > life->now.start)
-			life->now.rival_task = cpu->last_task;
+		life->now.rival_task =
+			rivals_since(&waits_cpu(r->waits, entry->cpu)->turns, life->now.start);
 	}
 	end_stretch(r, life, life->now.state == STATE_RUNNING ? STATE_UNKNOWN : life->now.state,
 		    entry->time);
@@ -194,6 +200,17 @@ static void arrive(struct replay *r, struct life *life, const struct entry *entr
 	life->now.cpu = entry->cpu;
 	life->early_wakeup.time = 0;
 	end_absence(r, life, entry->time);
+}
+
+static void end_turn(struct replay *r, const struct life *life, const struct entry *entry)
+{
+	turn_list *turns = &waits_cpu(r->waits, entry->cpu)->turns;
+	const uint64_t last_end = turns->count ? turns->items[turns->count - 1].end : 0;
+
+	if (entry->cpu != NO_CPU)
+		rivals_add(turns, (struct turn){ entry->task,
+						 life ? MAX(life->now.start, last_end) : last_end,
+						 entry->time });
 }
 
 static bool is_watched(struct replay *r, const struct life *life)
@@ -214,10 +231,7 @@ static void replay_switch(void *context, const struct entry *entry)
 	struct life *life = life_of(r, thread_of_task(r, entry->task));
 
 	if (entry->kind == ENTRY_LEAVES || entry->kind == ENTRY_HANDS_OVER) {
-		struct cpu_schedule *cpu = waits_cpu(r->waits, entry->cpu);
-
-		cpu->last_task = entry->task;
-		cpu->last_left = entry->time;
+		end_turn(r, life, entry);
 		if (life && !entry->has_exited)
 			leave(r, life, entry);
 	} else if (entry->kind == ENTRY_ARRIVES && life && !entry->has_exited) {

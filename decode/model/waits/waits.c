@@ -155,6 +155,8 @@ void waits_free(struct waits *waits)
 	global_tids_free(&waits->tids);
 	vec_free(&waits->gaps);
 	vec_free(&waits->threads);
+	vec_each(cpu, &waits->cpus)
+		vec_free(&cpu->turns);
 	vec_free(&waits->cpus);
 	table_free(&waits->cpu_index);
 }

@@ -5,6 +5,7 @@
 #include "decode/model/waits/gaps.h"
 #include "decode/model/waits/global_tids.h"
 #include "decode/model/waits/journal.h"
+#include "decode/model/waits/rivals.h"
 
 struct thread_schedule {
 	bool has_entries;    /* other than wakeups, which outsiders can have too */
@@ -21,9 +22,7 @@ struct cpu_schedule {
 	uint64_t lost_in_totals; /* as reported at the end */
 	bool has_switched;
 	int64_t next_tid; /* to whom its last switch gave it */
-	/* While the journal is replayed. */
-	uint32_t last_task;
-	uint64_t last_left;
+	turn_list turns;  /* while the journal is replayed */
 };
 
 struct waits {

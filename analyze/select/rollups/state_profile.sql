@@ -1,0 +1,2 @@
+-- Time by thread, state and stack, summed while converting.
+SELECT * FROM state_profile
