@@ -148,6 +148,20 @@ void text_add_escaped(struct text *text, const void *bytes, size_t size)
 	add_spelled(text, bytes, size, &(const struct spelling){ "\\\\", "\"", "\\x" });
 }
 
+void text_add_unescaped(struct text *text, const char *escaped)
+{
+	for (const char *at = escaped; *at; at++) {
+		if (at[0] == '\\' && at[1] == 'x' && at[2] && at[3]) {
+			text_add_char(text,
+				      (char)strtoul((const char[]){ at[2], at[3], 0 }, NULL, 16));
+			at += 3;
+		} else {
+			at += at[0] == '\\' && at[1];
+			text_add_char(text, *at);
+		}
+	}
+}
+
 void text_add_printable(struct text *text, const void *bytes, size_t size)
 {
 	add_spelled(text, bytes, size, &(const struct spelling){ "\\", "\"", "\\x" });

@@ -44,7 +44,10 @@ void text_free(struct text *text);
  * character written \xNN, and a backslash doubled, so that the bytes can be recovered.
  */
 void text_add_escaped(struct text *text, const void *bytes, size_t size);
-/* The same but for backslashes, which stay single: for showing text that may be escaped already. */
+/* The bytes that such text stands for. */
+void text_add_unescaped(struct text *text, const char *escaped);
+/* As text_add_escaped() but for backslashes, which stay single: for showing text that may be
+ * escaped already. */
 void text_add_printable(struct text *text, const void *bytes, size_t size);
 /* A quoted JSON string whose value is the escaped form. */
 void text_add_escaped_json(struct text *text, const void *bytes, size_t size);

@@ -42,6 +42,14 @@ static int64_t created_at_ns(const char *input)
 	return (int64_t)((uint64_t)status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec);
 }
 
+void symbol_options_add_input(struct symbol_options *symbols, const char *input,
+			      struct arena *arena)
+{
+	archive_offer_places(input, symbols, arena);
+	symbols->recording_ended_by_ns = written_at_ns(input);
+	symbols->recording_began_at_ns = created_at_ns(input);
+}
+
 static bool load(struct batch *batch, struct conversion *conversion, struct perf_reader *reader,
 		 struct db_loader *loader)
 {
@@ -60,9 +68,7 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 	struct error *err = &conversion->err;
 	AUTO(arena_free) struct arena places = { 0 };
 
-	archive_offer_places(conversion->input, &symbols, &places);
-	symbols.recording_ended_by_ns = written_at_ns(conversion->input);
-	symbols.recording_began_at_ns = created_at_ns(conversion->input);
+	symbol_options_add_input(&symbols, conversion->input, &places);
 	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
 	       db_complete_facts(db_loader_connection(loader), checks_for_database(), err) &&
 	       summary_read(&conversion->summary, db_loader_connection(loader), err) &&

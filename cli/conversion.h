@@ -16,6 +16,11 @@ struct conversion {
 	struct error err;
 };
 
+/* Adds what the input itself tells: when it was written and, for an archive, where its files are.
+ */
+void symbol_options_add_input(struct symbol_options *symbols, const char *input,
+			      struct arena *arena);
+
 /* Stops at the first that fails. */
 bool conversions_run(struct conversion *conversions, size_t count, const struct settings *settings,
 		     struct error *err);

@@ -1,6 +1,11 @@
-#include "cli/reports/report.h"
+#include "cli/reports/source_lines.h"
 
 EMBED(lines_sql, "analyze/reports/lines.sql");
+
+static const char wanted_sql[] =
+	"SELECT k.file, k.line, (SELECT dso_id FROM function WHERE id = k.function_id) "
+	"FROM selected_stack s CROSS JOIN stack k ON k.id = s.stack_id "
+	"WHERE :function IS NULL OR k.function_id IN (SELECT function_id FROM selected_match)";
 
 static int run(const struct args *args)
 {
@@ -13,12 +18,17 @@ static int run(const struct args *args)
 	if (!report_start(&report, args, &err) ||
 	    (word && !report_find_function(&report, args, word, &err)))
 		return say_failure(&err);
+	if (!source_lines_load(&report, args, wanted_sql, &err))
+		return report_fail(&report, &err);
 	const struct column_style styles[] = {
 		NAME_STYLE("function"),
 		report_weight_style(&report, "self", report.selection.event),
 		PERCENT_STYLE("self_percent", "self%"),
 		COUNT_STYLE("samples"),
 		HIDDEN_STYLE("unit"),
+		{ "source", .wording = report_has_row(&report, "SELECT 1 FROM source_line")
+					       ? WORD_PLAIN
+					       : WORD_HIDDEN },
 		{ 0 },
 	};
 
@@ -36,10 +46,11 @@ const struct command lines_command = {
 	.operands = "SOURCE [FUNCTION]",
 	.description =
 		"Ranks source lines by their own weight, in all functions or in one. Lines come\n"
-		"from DWARF; code without it has one row for each function.\n",
+		"from DWARF; code without it has one row for each function. Their text is shown\n"
+		"where the file is found.\n",
 	.examples = "pconv lines perf.db\n"
 		    "pconv lines perf.db parse_header --event cache-misses\n",
-	.options = OPTION_LISTS(dso_options, event_options, REPORT_OPTIONS),
+	.options = OPTION_LISTS(source_dir_options, dso_options, event_options, REPORT_OPTIONS),
 	.least_operands = 1,
 	.most_operands = 2,
 	.run = run,

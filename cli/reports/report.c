@@ -73,6 +73,14 @@ bool report_find_function(struct report *report, const struct args *args, const 
 	return true;
 }
 
+bool report_has_row(struct report *report, const char *sql)
+{
+	struct error ignored;
+	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(&report->selection, sql, &ignored);
+
+	return rows && db_next_row(rows);
+}
+
 struct column_style report_weight_style(struct report *report, const char *column,
 					const struct known_event *event)
 {

@@ -39,6 +39,9 @@ bool report_find_function(struct report *report, const struct args *args, const 
 			  struct error *err);
 extern const struct option_spec dso_options[];
 
+/* Whether a query gives a row. False on an error, which the report will meet too. */
+bool report_has_row(struct report *report, const char *sql);
+
 /* For a column of the event's weight: in ms, or with the event's name in its heading. */
 struct column_style report_weight_style(struct report *report, const char *column,
 					const struct known_event *event);

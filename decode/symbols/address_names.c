@@ -9,7 +9,7 @@
 
 typedef VEC(struct code_point) point_list;
 
-static bool address_of(const struct object *object, uint64_t offset, uint64_t *address)
+bool object_address(const struct object *object, uint64_t offset, uint64_t *address)
 {
 	*address = offset + object->bias;
 	if (object->spec.kind == OBJECT_KERNEL || object->spec.kind == OBJECT_MODULE)
@@ -126,7 +126,7 @@ void object_answer_queries(struct object *object)
 	if (!object->symbols)
 		return;
 	vec_each(query, &object->queries)
-		if (address_of(object, (*query)->offset, &address))
+		if (object_address(object, (*query)->offset, &address))
 			vec_push(&points, { address, *query });
 	vec_sort_by_key(&points);
 	name_from_symbols(object, &points);

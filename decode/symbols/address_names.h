@@ -3,5 +3,7 @@
 
 #include "decode/symbols/object_state.h"
 
+/* The address of an offset in the object's symbol table. False if no segment holds it. */
+bool object_address(const struct object *object, uint64_t offset, uint64_t *address);
 void object_load_dwarf(struct object *object);
 void object_answer_queries(struct object *object);
