@@ -1,7 +1,8 @@
 -- Half the 95% interval of each share, by Wilson's method. A row's samples are taken to weigh
--- alike. Where every event was sampled, each weighs 1 and the shares are exact.
+-- alike. Where every event was sampled, each weighs 1 and the shares are exact. Waits are timed,
+-- not sampled, so this says nothing of them.
 SELECT *,
-       CASE WHEN sum(self) OVER () = sum(samples) OVER () THEN 0.0 ELSE
+       CASE WHEN :weighs_waits THEN NULL WHEN sum(self) OVER () = sum(samples) OVER () THEN 0.0 ELSE
          196 * sqrt(max(0, coalesce(1.0 * self * self / samples, 0) * (1 - self_percent / 50)
                            + total(1.0 * self * self / samples) OVER () * pow(self_percent / 100, 2))
                     / pow(total(self) OVER (), 2) + 0.96 / pow(total(samples) OVER (), 2))

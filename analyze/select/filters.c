@@ -76,9 +76,9 @@ static void add_code(condition_list *list, const struct filters *filters)
 		vec_push(list,
 			 { "stack_id",
 			   xasprintf(
-				   "stack_id IN (SELECT id FROM stack WHERE function_id IN (\n"
+				   "(SELECT function_id FROM stack WHERE id = stack_id) IN (\n"
 				   "    SELECT f.id FROM function f JOIN dso d ON d.id = f.dso_id\n"
-				   "    WHERE d.name IN (%1$s) OR d.path IN (%1$s)))",
+				   "    WHERE d.name IN (%1$s) OR d.path IN (%1$s))",
 				   names.chars),
 			   .is_user_filter = true, "--in-dso" });
 	if (filters->focus.length)

@@ -145,8 +145,12 @@ static bool create_view(struct selection *selection, const char *name, sqlite3_s
 		sql_add_statement(&select, rows);
 	else if (!add_filtered(&select, selection, rows, err))
 		return false;
-	AUTO_FREE char *sql = xasprintf("CREATE TEMP %s %s%s AS %s%s", is_table ? "TABLE" : "VIEW",
-					prefix, name, select.chars, fill ? " LIMIT 0" : "");
+	/* With just one LIMIT 0, SQLite would still work out whatever the query materializes. */
+	AUTO_FREE char *rows_sql =
+		fill ? xasprintf("SELECT * FROM (%s LIMIT -1) LIMIT 0", select.chars)
+		     : xstrdup(select.chars);
+	AUTO_FREE char *sql = xasprintf("CREATE TEMP %s %s%s AS %s", is_table ? "TABLE" : "VIEW",
+					prefix, name, rows_sql);
 
 	if (!db_run(selection->db, sql, err))
 		return false;

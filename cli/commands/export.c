@@ -193,7 +193,11 @@ static bool export_directory(const struct args *args, struct error *err)
 			"%zu of them went out before with other labels or symbols, and that "
 			"stands; to replace one, delete %s/recording/UID.csv.gz and export again",
 			result.differing, directory);
-	return true;
+	const struct filters none = { 0 };
+	AUTO(selection_free) struct selection all = { 0 };
+
+	return !result.recordings ||
+	       (selection_open(&all, db, &none, err) && say_what_spoils(&all, source, err));
 }
 
 static int run(const struct args *args)

@@ -2,8 +2,10 @@
 
 #include "analyze/reports/overview/overview.h"
 #include "analyze/select/short_name.h"
+#include "analyze/select/weights.h"
 #include "cli/output/cells.h"
 #include "cli/output/findings.h"
+#include "formats/db/facts.h"
 #include "formats/db/statement.h"
 
 #include <ctype.h>
@@ -101,6 +103,11 @@ static int run(const struct args *args)
 
 	if (!report_start(&report, args, &err))
 		return say_failure(&err);
+	const struct known_event *cpu_time =
+		report.filters.event ? NULL : selection_cpu_event(selection);
+
+	if (cpu_time && !selection_choose_event(selection, cpu_time->label, &err))
+		return report_fail(&report, &err);
 	parameters_set_text(&selection->parameters, ":verdict",
 			    verdict_in_words(worst_finding(selection)));
 	parameters_set_text(&selection->parameters, ":source", report.source);
@@ -108,6 +115,9 @@ static int run(const struct args *args)
 		return report_fail(&report, &err);
 	say_what_is_selected(selection, report.source);
 	say_what_filters_miss(selection, report.source);
+	if (selection_has_row(selection, "off_cpu", "true") &&
+	    !db_require_fact(report.db, "thread_state", 0, &err))
+		say_warning("%s: waits are left out: %s", report.source, err.message);
 	return EXIT_DONE;
 }
 
@@ -122,8 +132,8 @@ const struct command report_command = {
 		"the recording cannot support.\n",
 	.examples = "pconv report\n"
 		    "pconv report server.data --comm postgres --from 10s\n",
-	.options = OPTION_LISTS(event_options, filter_options, window_to_options, format_options,
-				conversion_options),
+	.options = OPTION_LISTS(sampled_event_options, filter_options, window_to_options,
+				format_options, conversion_options),
 	.least_operands = 1,
 	.most_operands = 1,
 	.run = run,

@@ -1,3 +1,4 @@
+#include "analyze/select/weights.h"
 #include "cli/reports/report.h"
 #include "formats/db/facts.h"
 
@@ -61,6 +62,9 @@ static int run(const struct args *args)
 	if (groupings[grouping].fact &&
 	    !db_require_fact(report.db, groupings[grouping].fact, 0, &err))
 		return report_fail(&report, &err);
+	const bool weighs_waits = selection_weighs_waits(&report.selection);
+
+	parameters_set_integer(&report.selection.parameters, ":weighs_waits", weighs_waits);
 	parameters_set_integer(&report.selection.parameters, ":by_total", by_total);
 	const bool has_totals = groupings[grouping].has_totals;
 
@@ -78,7 +82,7 @@ static int run(const struct args *args)
 		COUNT_STYLE("samples"),
 		HIDDEN_STYLE("unit"),
 		HIDDEN_STYLE("linkage_name"),
-		PERCENT_STYLE("error_percent", "±"),
+		{ "error_percent", weighs_waits ? WORD_HIDDEN : WORD_PERCENT, .heading = "±" },
 		{ 0 },
 	};
 	AUTO_FREE char *sql =

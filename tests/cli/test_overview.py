@@ -49,6 +49,12 @@ def test_time_adds_up_to_the_lives_of_the_threads():
     assert {"user", "asleep"} <= {row["name"] for row in rows}
 
 
+def test_a_filter_on_samples_does_not_inherit_the_time_of_the_states():
+    source = [SAMPLES / "switch-events-6.1.data", "--mode", "user"]
+    assert pick(section("time", *source), "name", "value") == [
+        ("user", sum(row["self"] for row in pconv_json("top", *source)))]
+
+
 def test_samples_of_one_mode_do_not_pass_for_all_time(tmp_path):
     database = synthesize(tmp_path, "event name=cpu-clock:u type=1 config=0 flags=exclude_kernel\n"
                                     "sample pid=1 time=1 ip=1\n")

@@ -111,3 +111,12 @@ def test_many_unchanged_functions_do_not_fail_the_gate(tmp_path):
                              for i in range(3000)]) for side in "ab"]
     rows = pconv_json("diff", *sides, "--fail-above", "10")
     assert any(row["change"] > 0 and not row["is_noise"] for row in rows)
+
+
+def test_the_fleet_export_repeats_findings_too(cut_stacks, tmp_path):
+    assert ": stacks: " in pconv("export", cut_stacks, "--to", "fleet", "-o", tmp_path).stderr
+
+
+def test_timed_waits_have_no_sampling_error():
+    rows = pconv_json("top", SAMPLES / "offcpu-6.1.data", "--weight", "off-cpu")
+    assert rows and all(row["error_percent"] is None for row in rows)

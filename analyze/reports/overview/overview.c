@@ -29,6 +29,7 @@ bool overview_make(struct selection *selection, struct error *err)
 			       selection_is_filtered(selection));
 	parameters_set_text(&selection->parameters, ":event",
 			    selection->event ? selection->event->label : NULL);
+	parameters_set_text(&selection->parameters, ":mode", selection->filters->mode);
 	if (!db_run(selection->db,
 		    "CREATE TEMP TABLE overview (section, name, detail, value, unit, percent)",
 		    err))

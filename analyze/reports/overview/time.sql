@@ -2,7 +2,10 @@
 -- the threads' states, else the kernel's charge, else the samples of a clock. Repeated runs of
 -- `stat` give their mean.
 WITH states AS MATERIALIZED (
-  SELECT state, sum(duration_ns) AS ns FROM selected_active_state GROUP BY state
+  SELECT state, sum(duration_ns) AS ns FROM selected_active_state
+  -- A state has no mode, and a running one has no stack, so those filters leave only samples.
+  WHERE :mode IS NULL AND (state <> 'running' OR :ignore IS NULL)
+  GROUP BY state
 ), charged AS MATERIALIZED (
   SELECT sum(target_user_ns) / max(run) AS user, sum(target_system_ns) / max(run) AS kernel
   FROM run WHERE recording_id IN (SELECT id FROM selected_recording) AND target <> 'cpus'
