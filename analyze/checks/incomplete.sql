@@ -29,6 +29,15 @@ FROM diagnostic
 WHERE code = 'aux_trace_skipped'
 UNION ALL
 SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
+       'The Arm SPE trace lacks some records, or their threads or times.',
+       'totals, and which thread or function a sample belongs to',
+       group_concat(printf('%s (%,d times)', message, count), '; '),
+       'record again as the cause says'
+FROM diagnostic
+WHERE code GLOB 'spe_*'
+GROUP BY recording_id
+UNION ALL
+SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
        printf('%,d AUX records announce a hardware trace, and the file holds none of it.',
               total(count * (type = 'AUX'))),
        'everything that only the trace holds', 'the recorder dropped the trace as it came',

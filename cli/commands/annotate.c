@@ -86,8 +86,8 @@ const struct command annotate_command = {
 		"it lists the sampled offsets. csv and json have one row for each instruction.\n",
 	.examples = "pconv annotate perf.db parse_header\n"
 		    "pconv annotate perf.db tcp_sendmsg --vmlinux vmlinux --source-dir linux\n",
-	.options = OPTION_LISTS(annotate_options, source_dir_options, dso_options, event_options,
-				REPORT_OPTIONS),
+	.options = OPTION_LISTS(annotate_options, source_dir_options, dso_options,
+				sampled_event_options, REPORT_OPTIONS),
 	.least_operands = 2,
 	.most_operands = 2,
 	.run = run,

@@ -168,6 +168,25 @@ def test_the_kernel_needs_its_image(tmp_path):
     assert rows[0]["line"] == 2
 
 
+def test_a_compressed_module(tmp_path):
+    (tmp_path / "m.c").write_text('__attribute__((section(".init.text"))) long up(long n) '
+                                  "{ return n * n * n / 7; }\n"
+                                  "void pad(void) {}\nint poll(int n) { return n + 1; }\n")
+    module = build(tmp_path / "m.c", tmp_path / "m.o", "-c", "-fno-toplevel-reorder")
+    run("ld", "-r", "--build-id", module, "-o", tmp_path / "m.ko")
+    (tmp_path / "m.ko.gz").write_bytes(gzip.compress((tmp_path / "m.ko").read_bytes()))
+    start, loaded = functions(module)["poll"][0], 0xFFFFFFFFC0000000
+    database = synthesize(tmp_path, f"""
+        event name=cycles
+        mmap pid=-1 mode=kernel start={loaded} size=999 path={tmp_path}/m.ko.gz \
+            build_id={build_id(tmp_path / "m.ko")}
+        sample pid=7 time=2 mode=kernel ip={loaded + start}
+    """)
+    rows = pconv_json("annotate", database, "poll")
+    assert counts(rows) == {f"{at:x}": int(at == start) for at in instructions(module, "poll")}
+    assert {row["line"] for row in rows} == {3}
+
+
 def test_branch_counts(app):
     first, second, *_ = file_offsets(app, instructions(app, "work"))
     jump = f"{LOAD_ADDRESS + second}@{LOAD_ADDRESS + first}"

@@ -7,7 +7,7 @@ import struct
 import pytest
 
 import spe
-from harness import convert, pconv_json, query
+from harness import convert, pconv, pconv_json, query
 from spe import packets, time_of, trace
 from workloads import perf, require
 
@@ -117,3 +117,4 @@ def test_what_is_missing_or_damaged_is_said(tmp_path):
         (7, 7, 0, time_of(10), "app"), (7, 7, 1, time_of(11), "app"), (7, 8, None, None, "app")]
     assert spe_diagnostics(database) == {"spe_record_damaged": 2, "spe_records_lost": 1,
                                          "spe_thread_guessed": 1, "spe_time_missing": 1}
+    assert "incomplete: The Arm SPE trace lacks" in pconv("mem", database).stderr

@@ -30,6 +30,7 @@ static const struct fleet_view views[] = {
 		    "CROSS JOIN function f ON f.id = s.function_id)" },
 	{ .name = "sample", .order = "id" },
 	{ .name = "reading", .order = "sample_id, position" },
+	{ .name = "memory_access", .order = "sample_id" },
 	{ .name = "counter", .order = "id" },
 	{ .name = "event_count", .order = "event_id, run" },
 	{ .name = "metric", .order = "event_id, run" },
