@@ -9,8 +9,8 @@ WITH threshold AS (
   SELECT 0.05 AS error_share,  -- of the recording, or of one event
          20 AS least_of_event, -- fewer say little about a rare event's share
          0.01 AS late_share,   -- a timer that is late this seldom is normal on a busy machine
-         0.8 AS explained_share, -- of a clock's loss, for its timer to be the cause
-         4 AS listed),
+         0.8 AS explained_share), -- of a clock's loss, for its timer to be the cause
+shown AS (SELECT 4 AS listed),
 whole AS (
   SELECT recording_id, total(lost) AS lost, total(in_ring) AS in_ring,
          total(in_hardware) AS in_hardware,
@@ -52,7 +52,7 @@ detail AS (
          min(is_clock) AS only_clocks,
          max(event_id AND kept AND lost >= least_of_event AND lost > error_share * (lost + kept))
            AS spoils_event
-  FROM ranked, threshold
+  FROM ranked, threshold, shown
   GROUP BY recording_id),
 span AS (
   SELECT recording_id, min(ts) AS start_ts, max(ts) AS end_ts,

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from check_recordings import (CPU_CLOCK, CYCLES, FAULTS, HYBRID, INSTRUCTIONS, MS, ON_EXEC, START,
+                              TASK_CLOCK, counts, group, samples)
 from findings import check, raised, synthesize
 from harness import ROOT, SAMPLES, convert, pconv, query
 
-MS = 1_000_000
-START = 1000 * MS
 DIVERGED = {"error group-divergence", "warning throttled"}
 
 # Every error and warning that a real recording raises. The others raise none.
@@ -129,26 +129,6 @@ def notes(rows):
     return {row["check"] for row in rows if row["severity"] == "info"}
 
 
-CYCLES, INSTRUCTIONS = "name=cycles type=0 config=0", "name=instructions type=0 config=1"
-CPU_CLOCK, TASK_CLOCK = "name=cpu-clock type=1 config=0", "name=task-clock type=1 config=1"
-FAULTS = "name=page-faults type=1 config=2"
-
-
-def group(leader, member, steps, release="6.1.0", read="enabled,running,id,group"):
-    """A step is what each counted, and the ms for which a throttle before it stopped the leader."""
-    yield f"machine release={release}"
-    yield f"event {leader} period={MS} read={read} ids=1@0@7"
-    yield f"event {member} period=0 read={read} ids=2@0@7 member"
-    now = first = second = 0
-    for one, other, stopped in steps:
-        if stopped:
-            yield f"throttle time={START + now + 1} pid=7"
-            yield f"unthrottle time={START + now + stopped * MS} pid=7"
-        now, first, second = now + (1 + stopped) * MS, first + one, second + other
-        times = f"time={START + now} enabled={now} running={now}"
-        yield f"sample pid=7 {times} values={first}@1,{second}@2"
-
-
 @pytest.mark.parametrize(
     "leader, member, steps, release, expected",
     [
@@ -198,27 +178,7 @@ def test_reading_that_falls(judge, fall, expected):
         assert rows[0]["start_ts"] == START + 101 * MS
 
 
-def counts(events, *rounds):
-    """A round is (value, enabled ms, running ms) for each event, or "final" to end a run."""
-    yield "machine counts"
-    yield from (f"event {event} period=0 read=enabled,running" for event in events)
-    yield from ("thread_map tids=7", "cpu_map cpus=-1", "stat_config")
-    for number, readings in enumerate(rounds, 1):
-        if readings == "final":
-            yield "stat_round final"
-            continue
-        for event, (value, enabled, running) in enumerate(readings, 1):
-            times = f"enabled={enabled * MS} running={running * MS}"
-            yield f"stat id={event} cpu=-1 value={value} {times}"
-        yield f"stat_round elapsed={number * 100 * MS}"
-
-
-HYBRID = [
-    f"name=cpu_atom/instructions/ type=0 config={8 << 32 | 1}",
-    f"name=cpu_core/instructions/ type=0 config={4 << 32 | 1}",
-]
 UNNAMED_HYBRID = [f"name=instructions type=0 config={pmu << 32 | 1}" for pmu in (8, 4)]
-ON_EXEC = [f"{event} flags=enable_on_exec" for event in (CYCLES, INSTRUCTIONS)]
 
 
 @pytest.mark.parametrize(
@@ -320,10 +280,6 @@ def test_task_that_moves_between_cpus(judge, share, expected):
         times = f"time={START + step * MS} enabled={(step + 1) * MS} running={int(own * share)}"
         lines.append(f"sample id={cpu + 1} cpu={cpu} pid=7 {times} values={own}@{cpu + 1}")
     assert raised(judge(lines)) == expected
-
-
-def samples(count, words=""):
-    return [f"sample pid=7 time={START + step * MS} {words}" for step in range(count)]
 
 
 @pytest.mark.parametrize(
