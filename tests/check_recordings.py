@@ -56,12 +56,12 @@ def update(kind, stream, *words):
 
 def run(cpu_ns=MS, system_ns=0, target=0, status=0, signal=-1, interrupted=0):
     times = [cpu_ns - system_ns, system_ns]
-    return update(0, 0, START, START + 1000 * MS, target, interrupted, 7, status, signal, *times * 2)
+    return update(0, 1, START, START + 1000 * MS, target, interrupted, 7, status, signal, *times * 2)
 
 
 def change(kind, cpu=-1):
     kinds = ["online", "offline", "enabled", "disabled"]
-    return update(1, 0, START + 500 * MS, kinds.index(kind), cpu, 0)
+    return update(1, 1, START + 500 * MS, kinds.index(kind), cpu, 0)
 
 
 def audited(weight, counted, enabled=None, running=None, event=CPU_CLOCK, flags="", **charged):

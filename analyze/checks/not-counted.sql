@@ -30,7 +30,7 @@ absent AS (
               ELSE 'unsupported' END AS why
   FROM (SELECT *, json_extract(attr, '$.enable_on_exec') IS 1 AS on_exec FROM event)
   WHERE is_counter
-    AND id NOT IN (SELECT event_id FROM counter_summary WHERE enabled_ns > 0 OR value)
+    AND id NOT IN (SELECT event_id FROM counter_summary WHERE enabled_ns IS NOT 0 OR value)
     -- A task that slept throughout enables nothing, and its counts are truly 0.
     AND (recording_id IN (SELECT recording_id FROM run WHERE enabled_ns > 0)
          OR (on_exec OR id NOT IN (SELECT event_id FROM counter_summary WHERE NOT is_cpu_wide))

@@ -14,7 +14,7 @@ WITH threshold AS (
 unfinished AS (
   SELECT event_id, total(largest_period) AS weight FROM sample_summary GROUP BY event_id),
 expected AS (
-  SELECT a.*, e.is_clock, e.is_pinned, e.leader_id,
+  SELECT a.*, e.is_clock, e.is_pinned, e.is_inherited, e.leader_id,
          CASE WHEN NOT e.is_clock OR has_all_modes OR e.reads_counters THEN counted
               WHEN json_extract(e.attr, '$.exclude_kernel')
                 THEN counted * (1 - 1.0 * system_ns / cpu_ns) END - a.weight AS unsampled,
@@ -66,9 +66,11 @@ SELECT recording_id, iif(fault IS NULL, 'info', 'warning') AS severity, event_id
          WHEN 'unknown' THEN 'the event counted without taking samples, and no record says why'
          WHEN 'too much' THEN 'with -F a sample carries a guess at the next period, and bursts '
            || 'make the guess too high'
-         WHEN 'not enabled' THEN iif(is_pinned, 'the pinned event lost its counter for good',
-           'the time went where a task''s events do not follow: a set-uid program, the end of an '
-           || 'exit, or switching between tasks') END AS cause,
+         WHEN 'not enabled' THEN CASE
+           WHEN is_pinned THEN 'the pinned event lost its counter for good'
+           WHEN NOT is_inherited THEN 'the event does not follow the workload''s children'
+           ELSE 'the time went where a task''s events do not follow: a set-uid program, the end '
+             || 'of an exit, or switching between tasks' END END AS cause,
        CASE WHEN fault = 'no counter' THEN 'stop other profilers, or record fewer events'
             WHEN fault IN ('tasks', 'not enabled') THEN 'record whole CPUs with -a'
             WHEN fault = 'too much' THEN 'record with a fixed period (-c)'

@@ -44,6 +44,8 @@ CASES = {
     "counters taken": (audited(S, S, S, S / 2, CYCLES), "unaccounted", "warning", "another perf"),
     "pinned out": (audited(S, S, event=CYCLES, flags=",pinned", cpu_ns=4 * S),
                    "unaccounted", "warning", "pinned event lost its counter"),
+    "not inherited": (audited(S, S, flags=",-inherit", cpu_ns=4 * S),
+                      "unaccounted", "warning", "the workload's children"),
     "lost": ([*audited(S / 2, S), "lost count=100"], "unaccounted", "warning", "were lost"),
     "throttled": ([*audited(S / 2, S), *THROTTLE], "unaccounted", "warning", "throttled"),
     "too heavy": (audited(S, S / 2, event=FAULTS), "unaccounted", "warning", "too high"),

@@ -43,7 +43,7 @@ joined AS (
          coalesce(json_extract(e.attr, '$.exclude_user', '$.exclude_kernel', '$.exclude_idle')
                   = '[0,0,0]', 0) AS has_all_modes,
          coalesce(s.samples, 0) AS samples, coalesce(s.period, 0) AS period,
-         coalesce(r.delta, s.period, 0) AS weight, s.first_ts, s.last_ts, e.is_inherited,
+         coalesce(r.delta, s.period, 0) AS weight, s.first_ts, s.last_ts,
          -- A clock's own count stops in a throttle, or jumps after one.
          iif(e.is_clock, t.running_ns, t.value) AS counted, t.enabled_ns,
          -- A task that leaves one type of core is counted by the event's twin on another.
@@ -67,8 +67,7 @@ SELECT j.recording_id, id,
                     WHEN NOT running_ns AND enabled_ns THEN 0
                     ELSE weight / counted * running_ns / enabled_ns END
 FROM joined j
-LEFT JOIN charged c ON c.recording_id = j.recording_id
-                   AND iif(is_cpu_wide, target = 'cgroup', is_inherited);
+LEFT JOIN charged c ON c.recording_id = j.recording_id AND is_cpu_wide = (target = 'cgroup');
 
 -- Is this recording trustworthy? One row each. total() cannot overflow; sum() can.
 CREATE VIEW health AS
