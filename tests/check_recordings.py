@@ -55,8 +55,8 @@ def update(kind, stream, *words):
 
 
 def run(cpu_ns=MS, system_ns=0, target=0, status=0, signal=-1, interrupted=0):
-    times = [cpu_ns - system_ns, system_ns]
-    return update(0, 1, START, START + 1000 * MS, target, interrupted, 7, status, signal, *times * 2)
+    times = [cpu_ns - system_ns, system_ns] * 2
+    return update(0, 1, START, START + 1000 * MS, target, interrupted, 7, status, signal, *times)
 
 
 def change(kind, cpu=-1):

@@ -113,7 +113,8 @@ SELECT s.recording_id, 'warning', NULL, NULL, NULL, NULL,
        'keep the same CPUs online while recording'
 FROM stream s JOIN metadata m ON m.recording_id = s.recording_id AND key = 'nrcpus_online'
 WHERE target_tid > 0 AND cpu IS NOT NULL AND s.recording_id NOT IN (SELECT recording_id FROM run)
-  AND event_id IN (SELECT id FROM event WHERE kind IN ('software', 'hardware') AND core_type IS NULL)
+  AND event_id IN (SELECT id FROM event
+                   WHERE kind IN ('software', 'hardware') AND core_type IS NULL)
   AND s.recording_id IN (SELECT recording_id FROM audit)
 GROUP BY s.recording_id
 HAVING count(DISTINCT cpu) < CAST(m.value AS INTEGER)

@@ -74,7 +74,7 @@ SELECT m.recording_id, 'warning', event_id, cpu, largest_period_ts, NULL,
        printf('One sample of %s has a period of %.3g, more than it can have counted.', event,
               max(largest_period + (largest_period < 0) * 18446744073709551616.0)),
        'the event''s total, and the share of that sample''s function; counts of samples stay right',
-       'the kernel''s search for a period that gives the frequency overshot, or the file is damaged',
+       'the kernel overshot in fitting the period to -F, or the file is damaged',
        'rank by samples, or record with a fixed period (-c)'
 FROM sample_summary m CROSS JOIN event e ON e.id = m.event_id, threshold
 WHERE largest_period < 0

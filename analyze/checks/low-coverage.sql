@@ -7,7 +7,8 @@ WITH threshold AS (
   SELECT 0.5 AS info_share,
          0.3 AS warning_share, -- a preempted virtual CPU can bring it down to 0.35
          10 AS least_readings,
-         50e3 AS short_period_ns), -- near what a timer interrupt can cost
+         50e3 AS short_period_ns, -- near what a timer interrupt can cost
+         10e3 AS timer_floor_ns), -- the kernel sets no shorter timer
 covered AS (
   SELECT event_id, total(period) AS period, total(delta) AS counted, total(readings) AS readings,
          CASE WHEN min(cpu) = max(cpu) THEN min(cpu) END AS cpu,
@@ -43,6 +44,16 @@ SELECT recording_id,
             ELSE 'sample less often (a larger -c or a lower -F), on a quieter machine' END AS advice
 FROM low, threshold
 UNION ALL
+SELECT a.recording_id, 'warning', event_id, NULL, NULL, NULL,
+       printf('A sample of %s weighs %,d ns, but the kernel takes at most one every %,d ns.', event,
+              weight / samples, timer_floor_ns),
+       'the event''s total and every time made from it, which are low; shares stay right',
+       'the period is shorter than the timer allows, or the kernel wrote wrong periods',
+       'use a period of 100000 ns or more'
+FROM audit a CROSS JOIN event e ON e.id = event_id, threshold
+WHERE e.is_clock AND NOT reads_counters AND weight / samples < timer_floor_ns
+  AND attr IS NOT NULL -- text may not give the periods
+UNION ALL
 SELECT recording_id, 'info', id, NULL, NULL, NULL,
        printf('Cannot judge whether the timer of %s kept up with a period of %.1f us: its samples '
               || 'do not read the counter.', name,
@@ -50,4 +61,4 @@ SELECT recording_id, 'info', id, NULL, NULL, NULL,
        NULL, NULL, 'add :S to the event'
 FROM event, threshold
 WHERE is_clock AND NOT reads_counters
-  AND coalesce(sample_period, 1e9 / sample_freq) <= short_period_ns;
+  AND coalesce(sample_period, 1e9 / sample_freq) BETWEEN timer_floor_ns AND short_period_ns;

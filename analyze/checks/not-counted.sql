@@ -61,9 +61,10 @@ SELECT recording_id,
        CASE why
          WHEN 'bpf' THEN 'perf stat record stores no count that BPF made (--bpf-counters or /b)'
          WHEN 'cgroup' THEN 'it is limited to a cgroup in which no task ran'
-         WHEN 'pinned' THEN 'it is pinned and found no free counter, or this CPU does not support it'
+         WHEN 'pinned'
+           THEN 'it is pinned and found no free counter, or this CPU does not support it'
          WHEN 'group'
-           THEN 'its group is too large for the PMU, or this CPU does not support one of the members'
+           THEN 'its group is too large for the PMU, or this CPU does not support a member'
          ELSE 'the kernel refused the event: this CPU or virtual machine does not support it' END,
        CASE why WHEN 'bpf' THEN 'count without BPF, or keep what `perf stat -x,` prints'
                 WHEN 'cgroup' THEN NULL

@@ -26,8 +26,10 @@ paced AS (
   SELECT recording_id, cpu, total(samples) AS samples,
          min(1.0 * max(last_ts) - min(first_ts), coalesce(max(running_ns), 9e18)) / total(samples)
            AS apart_ns
-  FROM sample_summary JOIN (SELECT event_id, running_ns FROM audit WHERE NOT measures_time)
-    USING (event_id)
+  FROM sample_summary
+  -- Hardware can write samples at no such cost.
+  JOIN (SELECT event_id, running_ns FROM audit CROSS JOIN event e ON e.id = event_id
+        WHERE kind IN ('software', 'tracepoint', 'breakpoint') AND NOT is_clock) USING (event_id)
   WHERE last_ts > first_ts AND cpu IS NOT NULL
     AND recording_id NOT IN (SELECT recording_id FROM profiled)
   GROUP BY recording_id, cpu),

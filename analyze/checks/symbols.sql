@@ -52,7 +52,8 @@ SELECT recording_id,
 FROM diagnostic d
 WHERE code = 'jit_map_old'
 UNION ALL
-SELECT recording_id, iif(count >= info_share * addresses, 'warning', 'info'), NULL, NULL, NULL, NULL,
+SELECT recording_id, iif(count >= info_share * addresses, 'warning', 'info'),
+       NULL, NULL, NULL, NULL,
        printf('%,d of the %,d sampled addresses of generated code have several names in their map, '
               || 'and got the last.', count, addresses),
        'the names of generated code', 'the runtime put new code where old code had been',

@@ -34,7 +34,8 @@ ran AS (
   GROUP BY event_id),
 measured AS (
   SELECT t.recording_id, coalesce(s.event_id, t.event_id) AS event_id,
-         coalesce(s.event, t.event) AS event, iif(s.event_id <> t.event_id, t.event, NULL) AS leader,
+         coalesce(s.event, t.event) AS event,
+         iif(s.event_id <> t.event_id, t.event, NULL) AS leader,
          throttles, duration_ns, start_ts, end_ts, cpu,
          coalesce(s.samples, 0) AS samples, r.running_ns > 0 AS is_timed,
          CASE WHEN r.running_ns > 0 THEN min(duration_ns, r.crossing_ns)

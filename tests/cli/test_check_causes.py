@@ -75,6 +75,7 @@ CASES = {
     "period took the stop": ([f"event {CPU_CLOCK} freq=1000", *samples(1, f"period={600 * MS}")],
                              "stalled", "warning", "weighs 600 ms"),
     "busy kernel": (in_kernel("copy_page", 90, 100), "overhead", None, ""),
+    "fast hardware": ([f"event {HYBRID[0]}", *samples(5000, step=100)], "overhead", None, ""),
     "no map": (overwritten(0, has_map=False), "overwritten", "warning", "Nothing shows"),
     "no map, no names": (overwritten(0, has_map=False), "symbols", "warning", "were overwritten"),
     "thinned": ([f"event {SWITCH} freq=499", *samples(7, "period=9")],
@@ -106,7 +107,8 @@ CASES = {
     "no room": (late_timer(100, 100, MS), "lost", "error", "was full when"),
     "many CPUs lose": (
         [f"event {CYCLES} ids=" + ",".join(f"{n}@{n}@7" for n in range(1, 6)), *samples(9),
-         *(f"lost id={n} count={n}" for n in range(1, 6))], "lost", "error", "2 lost 2 (100.0%) and"),
+         *(f"lost id={n} count={n}" for n in range(1, 6))],
+        "lost", "error", "2 lost 2 (100.0%) and"),
     "member throttles": (
         [f"event {CYCLES}", "event name=fast type=0 config=1 member", *THROTTLE,
          *samples(50, "id=2")], "throttled", "warning", "fast was throttled once in 50 samples"),

@@ -138,7 +138,8 @@ CASES = {
     "impossible-value": [
         ("clock_factor", 1.48, 1.52, OK, FAIL,
          lambda x: counted([CPU_CLOCK], (x * S + 20 * MS, 1000, 1000))),
-        ("clock_slack_ns", 19e6, 21e6, OK, FAIL, lambda x: counted([CPU_CLOCK], (3 * MS + x, 2, 2))),
+        ("clock_slack_ns", 19e6, 21e6, OK, FAIL,
+         lambda x: counted([CPU_CLOCK], (3 * MS + x, 2, 2))),
         ("jump_factor", 1.09, 1.11, OK, FAIL, lambda x: task_clock_jumps(1000, x * S + 2 * MS)),
         ("jump_slack_ns", 1.9e6, 2.1e6, OK, FAIL, lambda x: task_clock_jumps(10, 11 * MS + x)),
         ("least_ns_per_event", 9.5, 10.5, FAIL, OK,
@@ -161,6 +162,8 @@ CASES = {
         ("warning_share", 0.29, 0.31, WARN, NOTE, lambda x: read_clock([MS / x] * 20)),
         ("least_readings", 9, 10, OK, WARN, lambda x: read_clock([10 * MS] * (x + 1))),
         ("short_period_ns", 48e3, 52e3, WARN, NOTE, lambda x: read_clock([2.5 * x] * 20, x)),
+        ("timer_floor_ns", 9999, 10000, WARN, NOTE,
+         lambda x: [f"event {CPU_CLOCK} period={x}", *samples(5)]),
     ],
     "multiplexed": [
         ("stat_share", 0.945, 0.955, WARN, OK, lambda x: counted([CYCLES], (5, 1000, 1000 * x))),
@@ -173,7 +176,8 @@ CASES = {
          lambda x: [f"event {CYCLES} flags=pinned", f"event {CYCLES}", *samples(x)]),
     ],
     "overhead": [
-        ("warning_share", 0.24, 0.26, NOTE, WARN, lambda x: in_kernel("perf_tp_event", 100 * x, 100)),
+        ("warning_share", 0.24, 0.26, NOTE, WARN,
+         lambda x: in_kernel("perf_tp_event", 100 * x, 100)),
         ("info_share", 0.048, 0.052, OK, NOTE, lambda x: in_kernel("perf_tp_event", 500 * x, 500)),
         ("least_samples", 19, 20, OK, WARN, lambda x: in_kernel("perf_tp_event", x, 30)),
         ("warning_ns", 1900, 2100, WARN, NOTE, lambda x: paced(5000, x)),

@@ -11,7 +11,8 @@ SELECT has_groups AS "group-divergence",
        has_stat OR hardware AND events > 1 AS "not-counted",
        EXISTS (SELECT 1 FROM throttle_summary) AS throttled,
        EXISTS (SELECT 1 FROM loss_summary WHERE lost > 0) AS lost,
-       has_reads OR has_fast_clock AS "low-coverage",
+       has_reads OR has_fast_clock
+         OR EXISTS (SELECT 1 FROM audit WHERE measures_time AND weight / samples < 1e5) AS "low-coverage",
        EXISTS (SELECT 1 FROM stream WHERE cpu IS NOT NULL AND (target_tid = -1 OR has_stat))
          OR EXISTS (SELECT 1 FROM process WHERE pid = 0) OR EXISTS (SELECT 1 FROM run_change)
          OR (SELECT count(DISTINCT cpu) FROM stream) < (

@@ -61,8 +61,8 @@ SELECT j.recording_id, id,
        is_cpu_wide, measures_time, has_all_modes,
        CASE WHEN is_clock THEN coalesce(sample_period, 1e9 / sample_freq)
             WHEN measures_time THEN 1e9 / sample_freq END,
-       CAST(samples AS INTEGER), CAST(period AS INTEGER), CAST(weight AS INTEGER), first_ts, last_ts,
-       counted, enabled_ns, running_ns, cpu_ns, system_ns,
+       CAST(samples AS INTEGER), CAST(period AS INTEGER), CAST(weight AS INTEGER),
+       first_ts, last_ts, counted, enabled_ns, running_ns, cpu_ns, system_ns,
        100.0 * CASE WHEN is_clock THEN weight / max(enabled_ns, coalesce(cpu_ns, 0))
                     WHEN NOT running_ns AND enabled_ns THEN 0
                     ELSE weight / counted * running_ns / enabled_ns END

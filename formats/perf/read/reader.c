@@ -242,11 +242,10 @@ static void note_if_skipped(struct perf_reader *reader, const struct perf_record
 	struct cursor trace;
 
 	if (!perf_parse_trace(info, record, &origin, &trace))
-		diag_note(
-			reader->builder.diags, &aux_skipped, record->offset,
-			"skipped %s; `perf inject --itrace` turns it into samples that pconv reads",
-			info->has_spe ? "an SPE buffer of more than 64 MiB"
-				      : "a hardware trace, such as Intel PT or CoreSight");
+		diag_note(reader->builder.diags, &aux_skipped, record->offset,
+			  "skipped %s; `pconv check` says how to turn it into samples",
+			  info->has_spe ? "an SPE buffer of more than 64 MiB"
+					: "a hardware trace, such as Intel PT or CoreSight");
 }
 
 static void examine(struct perf_reader *reader, struct perf_record *record)
