@@ -31,10 +31,12 @@ static int run(const struct args *args)
 		report_weight_style(&report, "total", report.selection.event),
 		is_upwards ? (struct column_style)HIDDEN_STYLE("self")
 			   : report_weight_style(&report, "self", report.selection.event),
+		report_weight_style(&report, "folded", report.selection.event),
 		{ 0 },
 	};
 	AUTO_FREE char *drawing =
-		xasprintf("SELECT total_percent, total, nullif(self, 0) AS self, "
+		xasprintf("SELECT total_percent, total, nullif(self, 0) AS self, nullif(folded, 0) "
+			  "AS folded, "
 			  "outline || short_name(function) AS function, dso FROM (%s)",
 			  tree_sql);
 

@@ -1,11 +1,12 @@
 """`pconv report`, and the SOURCE that commands take when none is given."""
 
+import lzma
 import shlex
 import shutil
 
 import pytest
 
-from harness import SAMPLES, pconv, pconv_json, run, synthesize
+from harness import ROOT, SAMPLES, pconv, pconv_json, run, synthesize
 from profiles import Kernel, pick
 from workloads import perf, record, require
 
@@ -60,6 +61,12 @@ def test_samples_of_one_mode_do_not_pass_for_all_time(tmp_path):
                                     "sample pid=1 time=1 ip=1\n")
     assert pick(section("time", database), "name", "detail") == [
         ("user", "(only this mode was sampled)")]
+
+
+def test_an_older_database_says_that_it_lacks_the_waits(tmp_path):
+    packed = ROOT / "tests/fixtures/schema1/all.db.xz"
+    (tmp_path / "perf.db").write_bytes(lzma.decompress(packed.read_bytes()))
+    assert "convert it again" in pconv("report", cwd=tmp_path).stderr
 
 
 def test_the_next_commands_run_as_printed(tmp_path):

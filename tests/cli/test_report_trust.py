@@ -72,6 +72,17 @@ def test_a_ratio_is_mixed_where_phases_are_short(tmp_path, phase, is_mixed):
         assert rows[0]["is_mixed"] == is_mixed
 
 
+@pytest.mark.parametrize("flags, is_mixed", [("", 1), ("flags=exclude_kernel", 0)])
+def test_a_visit_to_the_kernel_mixes_only_what_counts_there(tmp_path, flags, is_mixed):
+    events = [f"event name={name} config={i} fields=callchain read=id,group {flags} {'member' * i}"
+              for i, name in enumerate(["cycles", "instructions"])]
+    database = KERNEL.convert(tmp_path / "p.db", events, [
+        f"sample pid=1 time={i} values={10 * i}@1,{5 * i}@2 "
+        + (KERNEL.stack("lex") if i % 2 else "ip=4096 chain=user,4096") for i in range(1, 20)])
+    rows = pconv_json("ratio", database, "instructions/cycles")
+    assert dict(pick(rows, "function", "is_mixed")) == {"lex": 1, "[unknown]": is_mixed}
+
+
 @pytest.mark.parametrize("before, after, is_alike", [
     ("cpu-clock:ppp", "cpu-clock", True), ("cpu-clock", "cpu-clock:pppH", True),
     ("cycles:Pu", "cycles:u", True), ("cpu_core/cycles/P", "cpu_core/cycles/", True),

@@ -27,7 +27,7 @@ WITH facts AS MATERIALIZED (
   UNION ALL SELECT has_ipc AND has_functions, 'ratio : instructions/cycles', NULL, 'IPC by function' FROM facts
   UNION ALL SELECT has_whole_stacks AND function IS NOT NULL, 'tree : --callers', function,
                    'who calls it' FROM facts
-  UNION ALL SELECT function IS NOT NULL, 'lines :', function, 'its lines' FROM facts
+  UNION ALL SELECT function IS NOT NULL, 'annotate :', function, 'its instructions' FROM facts
   UNION ALL SELECT has_waits AND waiting_percent < 50, 'offcpu :', NULL, 'where threads waited' FROM facts
   UNION ALL SELECT has_functions AND NOT has_stacks, 'record -g -- ...', NULL, 'to see callers too' FROM facts
   UNION ALL SELECT has_counts, 'compare : --vs NEW', NULL, 'whether other runs differ' FROM facts

@@ -49,7 +49,8 @@ WITH states AS MATERIALIZED (
 SELECT name, CASE WHEN row_number() OVER (ORDER BY rank, ns DESC) > 1 THEN NULL
                   WHEN NOT has_all_modes AND running_ns IS NULL THEN '(only this mode was sampled)'
                   WHEN max(rank) OVER () = 1 THEN '(CPU time only)'
-                  WHEN running_ns IS NULL AND NOT busy_ns THEN '(waits only)' END,
+                  WHEN running_ns IS NULL AND NOT busy_ns THEN '(waits only)'
+                  ELSE '(all threads together)' END,
        ns, 'ns', 100.0 * ns / sum(ns) OVER ()
 FROM parts, sight WHERE ns > 0
 ORDER BY rank, ns DESC
