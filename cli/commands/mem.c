@@ -50,7 +50,11 @@ static void say_what_lines_lack(const struct report *report)
 /* Counts of samples can be compared only if each stands for as many accesses. */
 static void say_if_periods_differ(const struct report *report)
 {
-	if (!report->selection.event &&
+	size_t sampled = 0;
+
+	vec_each(event, &report->selection.events)
+		sampled += event_has_weight(event);
+	if (sampled > 1 && !report->selection.event &&
 	    selection_has_row(&report->selection,
 			      "(SELECT recording_id, max(mean) / min(mean) AS spread FROM ("
 			      " SELECT recording_id, avg(period) AS mean FROM memory_access"

@@ -195,3 +195,14 @@ def test_processes_share_a_line_by_its_physical_address(tmp_path):
     """)
     rows = pconv_json("mem", database, "--by", "cacheline")
     assert columns(rows, "samples", "hitm", "threads") == [(2, 1, 2)]
+
+
+@pytest.mark.parametrize("period, differs", [(1000, False), (9000, True)])
+def test_events_of_different_rates_are_pointed_out(tmp_path, period, differs):
+    database = synthesize(tmp_path, f"""
+        event name=loads fields=data_src
+        event name=stores fields=data_src period={period}
+        sample id=1 pid=7 time=1 data_src={LOAD}
+        sample id=2 pid=7 time=2 data_src={STORE}
+    """)
+    assert ("different rates" in pconv("mem", database).stderr) == differs
