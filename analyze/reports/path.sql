@@ -1,11 +1,14 @@
 -- Where the time of one thread went. path_step has the path, added up by thread, state and stack.
+-- Where a thread was while it waited for a CPU has no bearing on that wait.
 WITH steps AS (
   SELECT p.thread_id, p.state, p.woken_by, k.same_as AS stack_id,
-         coalesce(iif(p.state = 'running', (SELECT function FROM stack WHERE id = p.stack_id),
-                      k.function), '[unknown]') AS function,
+         CASE p.state WHEN 'runnable' THEN NULL
+           WHEN 'running' THEN coalesce((SELECT function FROM stack WHERE id = p.stack_id),
+                                        '[unknown]')
+           ELSE coalesce(k.function, '[unknown]') END AS function,
          sum(p.duration_ns) AS duration_ns
   FROM path_step p
-  LEFT JOIN selected_wait_stack k ON k.stack_id = p.stack_id AND p.state <> 'running'
+  LEFT JOIN selected_wait_stack k ON k.stack_id = p.stack_id AND p.state IN ('sleeping', 'blocked')
   GROUP BY 1, 2, 3, 4, 5
 ), ranked AS (
   SELECT s.*, t.name AS comm, t.pid, t.tid FROM steps s JOIN thread t ON t.id = s.thread_id

@@ -6,20 +6,49 @@ const char *const state_names[] = { "running", "runnable", "sleeping", "blocked"
 
 static const char threads_sql[] = "SELECT id, start_ts, creator_id FROM thread "
 				  "WHERE id IN (SELECT thread_id FROM state_profile)";
+static const char kinds_sql[] =
+	"SELECT id, thread_id, state, stack_id, woken_by = 'thread', woken_by = 'interrupt', "
+	"waker_thread_id FROM state_profile";
 static const char rows_sql[] =
-	"SELECT thread_id, start_ts, duration_ns, state, stack_id, woken_by, waker_thread_id "
-	"FROM thread_state WHERE start_ts < ?2 "
+	"SELECT profile_id, start_ts, duration_ns FROM thread_state WHERE start_ts < ?2 "
 	"AND recording_id = (SELECT recording_id FROM thread WHERE id = ?1) ORDER BY id DESC";
 
-enum state_column {
-	COLUMN_THREAD_ID,
-	COLUMN_START,
-	COLUMN_DURATION,
-	COLUMN_STATE,
-	COLUMN_STACK_ID,
-	COLUMN_WOKEN_BY,
-	COLUMN_WAKER_ID,
+enum kind_column {
+	KIND_ID,
+	KIND_THREAD_ID,
+	KIND_STATE,
+	KIND_STACK_ID,
+	KIND_IS_WOKEN_BY_THREAD,
+	KIND_IS_WOKEN_BY_INTERRUPT,
+	KIND_WAKER_ID,
 };
+
+static bool read_kinds(struct state_reader *reader, sqlite3 *db, struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *rows = db_prepare(db, kinds_sql, err);
+
+	vec_push(&reader->kinds, { 0 });
+	while (rows && db_next_row(rows)) {
+		struct state_row row = {
+			.stack_id = sqlite3_column_int64(rows, KIND_STACK_ID),
+			.waker = state_reader_thread(reader,
+						     sqlite3_column_int64(rows, KIND_WAKER_ID)),
+			.is_woken_by_thread = sqlite3_column_int(rows, KIND_IS_WOKEN_BY_THREAD),
+			.is_woken_by_interrupt =
+				sqlite3_column_int(rows, KIND_IS_WOKEN_BY_INTERRUPT),
+		};
+
+		while (row.state < STATE_UNKNOWN &&
+		       strcmp(db_column_text(rows, KIND_STATE), state_names[row.state]) != 0)
+			row.state++;
+		table_put(&reader->kind_by_id, KEY(sqlite3_column_int64(rows, KIND_ID), 0),
+			  (uint32_t)reader->kinds.count);
+		vec_push(&reader->kinds,
+			 { state_reader_thread(reader, sqlite3_column_int64(rows, KIND_THREAD_ID)),
+			   row });
+	}
+	return rows && db_ended_well(rows, err);
+}
 
 bool state_reader_open(struct state_reader *reader, sqlite3 *db, int64_t thread_id, int64_t until,
 		       struct error *err)
@@ -35,7 +64,7 @@ bool state_reader_open(struct state_reader *reader, sqlite3 *db, int64_t thread_
 					     .start = sqlite3_column_int64(threads, 1),
 					     .creator_id = sqlite3_column_int64(threads, 2) });
 	}
-	if (!threads || !db_ended_well(threads, err))
+	if (!threads || !db_ended_well(threads, err) || !read_kinds(reader, db, err))
 		return false;
 	reader->rows = db_prepare(db, rows_sql, err);
 	if (reader->rows) {
@@ -62,29 +91,16 @@ static void drop_later_rows(struct state_thread *thread, int64_t time)
 static void keep_row(struct state_reader *reader, int64_t time)
 {
 	sqlite3_stmt *rows = reader->rows;
-	struct state_row row = { .start = sqlite3_column_int64(rows, COLUMN_START) };
+	const struct state_kind *kind = &reader->kinds.items[table_get(
+		&reader->kind_by_id, KEY(sqlite3_column_int64(rows, 0), 0))];
+	struct state_thread *thread = &reader->threads.items[kind->thread];
+	struct state_row row = kind->row;
 
+	row.start = sqlite3_column_int64(rows, 1);
 	if (row.start >= time)
 		return;
-	struct state_thread *thread = &reader->threads.items[state_reader_thread(
-		reader, sqlite3_column_int64(rows, COLUMN_THREAD_ID))];
-	const char *state = db_column_text(rows, COLUMN_STATE);
-
-	if (__builtin_add_overflow(row.start, sqlite3_column_int64(rows, COLUMN_DURATION),
-				   &row.end))
+	if (__builtin_add_overflow(row.start, sqlite3_column_int64(rows, 2), &row.end))
 		row.end = INT64_MAX;
-	while (row.state < STATE_UNKNOWN && strcmp(state, state_names[row.state]) != 0)
-		row.state++;
-	if (row.state != STATE_RUNNING)
-		row.stack_id = sqlite3_column_int64(rows, COLUMN_STACK_ID);
-	if (row.state == STATE_SLEEPING || row.state == STATE_BLOCKED) {
-		const char *woken_by = db_column_text(rows, COLUMN_WOKEN_BY);
-
-		row.is_woken_by_thread = strcmp(woken_by, "thread") == 0;
-		row.is_woken_by_interrupt = strcmp(woken_by, "interrupt") == 0;
-		row.waker =
-			state_reader_thread(reader, sqlite3_column_int64(rows, COLUMN_WAKER_ID));
-	}
 	drop_later_rows(thread, time);
 	vec_push(&thread->passed, row);
 }
@@ -109,5 +125,7 @@ void state_reader_free(struct state_reader *reader)
 	vec_each(thread, &reader->threads)
 		vec_free(&thread->passed);
 	vec_free(&reader->threads);
+	vec_free(&reader->kinds);
 	table_free(&reader->thread_by_id);
+	table_free(&reader->kind_by_id);
 }

@@ -34,12 +34,19 @@ struct state_thread {
 	size_t dropped;		      /* from the front of those */
 };
 
+/* What the rows that share a profile_id have in common. */
+struct state_kind {
+	uint32_t thread;
+	struct state_row row;
+};
+
 /* Threads are numbered by their place in `threads`, from 1. */
 struct state_reader {
 	sqlite3_stmt *rows;
 	bool is_exhausted;
 	VEC(struct state_thread) threads;
-	struct table thread_by_id;
+	VEC(struct state_kind) kinds;
+	struct table thread_by_id, kind_by_id;
 };
 
 /* For the recording of `thread_id`, and rows that start before `until`. Start with a zeroed one. */

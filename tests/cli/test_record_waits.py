@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PCONV, one, pconv, query, run
+from harness import PCONV, one, pconv, pconv_json, query, run
 from recording import PATIENCE, database_of, need, record, recorder, running, wait_until
 from workloads import build, perf, require
 
@@ -107,6 +107,9 @@ def test_long_waits_have_their_stacks(demo, tmp_path, inside):
     db = database_of(tmp_path / "perf.data")
     assert ("nap_long",) in query(db, FUNCTIONS, "offcpu-long")
     assert query(db, "SELECT DISTINCT comm FROM sample WHERE event = 'offcpu-long'") == [("demo",)]
+    naps = {row["function"]: row["total"] for row in pconv_json("top", db, "--weight", "off-cpu")}
+    assert naps["nap_long"] >= 3 * 9e6
+    assert one(db, "SELECT sum(duration_ns) FROM off_cpu") >= 3 * 11e6
     assert dict(query(db, COUNTS)) == perfs_counts(tmp_path / "perf.data")
 
 
@@ -116,6 +119,8 @@ def test_short_waits_write_no_samples_of_their_own(demo, tmp_path):
                    "sleep", 10)
     [[event, sums]] = query(db, COUNTS)
     assert event == "offcpu-short" and sums <= 3  # one for each state
+    [thread] = pconv_json("sched", db)
+    assert thread["sleeping_ns"] >= 10 * 11e6
 
 
 def test_a_thread_that_never_wakes_is_there(tmp_path):
@@ -124,6 +129,8 @@ def test_a_thread_that_never_wakes_is_there(tmp_path):
         wait_until(lambda: "(cat) S" in Path(f"/proc/{sleeper.pid}/stat").read_text())
         db, _ = record(tmp_path, *THRESHOLD, "-p", sleeper.pid, "--", "sleep", 0.05)
     assert query(db, "SELECT event, tid FROM sample") == [("offcpu-long", sleeper.pid)]
+    assert query(db, """SELECT duration_ns > 4e7, is_open_start, is_open_end FROM thread_state
+                        WHERE state = 'sleeping'""") == [(1, 1, 1)]
 
 
 def test_whole_cpu_events_do_not_keep_the_recorder_after_its_thread(tmp_path):

@@ -56,11 +56,11 @@ def test_path_goes_through_the_waker(request_db):
     columns = "comm", "state", "function", "duration_ns"
     assert pick(pconv_json("path", request_db, "--comm", "client"), *columns) == [
         ("worker", "blocked", "read_disk", 500), ("worker", "running", "compute", 310),
-        ("worker", "runnable", "read_disk", 100), ("client", "running", "[unknown]", 80),
-        ("client", "runnable", "futex_wait", 10)]
+        ("worker", "runnable", None, 100), ("client", "running", "[unknown]", 80),
+        ("client", "runnable", None, 10)]
     window = "--from", "500ns", "--until", "600ns"
     assert pick(pconv_json("path", request_db, "--tid", CLIENT, *window), *columns) == [
-        ("worker", "runnable", "read_disk", 70), ("worker", "blocked", "read_disk", 30)]
+        ("worker", "runnable", None, 70), ("worker", "blocked", "read_disk", 30)]
 
 
 def test_path_says_what_it_needs(request_db):

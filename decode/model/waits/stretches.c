@@ -1,7 +1,8 @@
 #include "decode/model/waits/stretches.h"
 
-static void add_to_total(struct stretches *stretches, const struct stretch *s, uint64_t count,
-			 uint64_t duration)
+/* Returns the total's id. */
+static uint32_t add_to_total(struct stretches *stretches, const struct stretch *s, uint64_t count,
+			     uint64_t duration)
 {
 	/* No machine has as many CPUs as the shift cuts off. */
 	const uint32_t kind = (uint32_t)s->cpu << 11 | s->flags << 3 | s->state;
@@ -22,20 +23,22 @@ static void add_to_total(struct stretches *stretches, const struct stretch *s, u
 		total->longest = *s;
 		total->longest_duration = duration;
 	}
+	return id;
 }
 
 static void append(struct stretches *stretches, const struct stretch *s, uint64_t end)
 {
 	if (end <= s->start)
 		return;
+	const uint32_t total = add_to_total(stretches, s, 1, end - s->start);
+
 	db_append(stretches->loader, _thread_state, .id = DB_INT(++stretches->rows),
-		  .recording_id = DB_INT(RECORDING_ID), .task_id = DB_INT(s->task),
-		  .state = DB_INT(s->state), .flags = DB_INT(s->flags),
+		  .profile_id = DB_INT(total), .recording_id = DB_INT(RECORDING_ID),
+		  .task_id = DB_INT(s->task), .state = DB_INT(s->state), .flags = DB_INT(s->flags),
 		  .start_ts = DB_INT(s->start), .duration = DB_INT(end - s->start),
 		  .cpu = DB_CPU(s->cpu), .stack_id = DB_ID(s->stack),
 		  .rival_task_id = DB_ID(s->rival_task), .waker_task_id = DB_ID(s->waker_task),
 		  .waker_stack_id = DB_ID(s->waker_stack));
-	add_to_total(stretches, s, 1, end - s->start);
 }
 
 void stretches_add(struct stretches *stretches, const struct stretch *stretch, uint64_t end)

@@ -36,6 +36,7 @@ CREATE TABLE _thread_state (
   id INTEGER PRIMARY KEY,
   recording_id INTEGER NOT NULL REFERENCES _recording,
   task_id INTEGER NOT NULL REFERENCES _task,
+  profile_id INTEGER NOT NULL REFERENCES _state_profile,
   state INTEGER NOT NULL, flags INTEGER NOT NULL,
   start_ts INTEGER NOT NULL, duration INTEGER NOT NULL,
   cpu INTEGER, stack_id INTEGER REFERENCES _stack,
@@ -64,7 +65,7 @@ SELECT id, recording_id,
        (SELECT thread_id FROM _task WHERE id = rival_task_id) AS rival_thread_id,
        (SELECT tid FROM _task WHERE id = rival_task_id) AS rival_tid,
        (SELECT comm FROM _task WHERE id = rival_task_id) AS rival_comm,
-       CAST(flags >> 6 & 1 AS INTEGER) AS is_continued
+       CAST(flags >> 6 & 1 AS INTEGER) AS is_continued, profile_id
 FROM _thread_state;
 
 -- Those rows added up, and the sums that BPF made. The rival is that of the longest.
@@ -92,5 +93,5 @@ SELECT p.recording_id, t.thread_id, t.pid, t.tid, t.comm,
        (SELECT comm FROM _task WHERE id = waker_task_id) AS waker_comm,
        stretches, duration AS duration_ns, longest AS longest_ns, longest_ts,
        (SELECT tid FROM _task WHERE id = rival_task_id) AS rival_tid,
-       (SELECT comm FROM _task WHERE id = rival_task_id) AS rival_comm
+       (SELECT comm FROM _task WHERE id = rival_task_id) AS rival_comm, p.id
 FROM _state_profile p CROSS JOIN _task t ON t.id = p.task_id;
