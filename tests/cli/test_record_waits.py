@@ -38,7 +38,7 @@ def test_presets_keep_every_hit_whatever_the_rate(demo, tmp_path):
     counts = dict(query(db, COUNTS))
     assert counts == perfs_counts(tmp_path / "perf.data")
     assert counts["raw_syscalls:sys_enter"] == counts["raw_syscalls:sys_exit"] > 6
-    assert counts["sched:sched_waking"] > 0
+    assert counts["sched:sched_switch"] > 0
     assert one(db, "SELECT count(*) FROM context_switch WHERE NOT is_out") > 0
     assert ("main",) in query(db, FUNCTIONS, "sched:sched_switch")
 
