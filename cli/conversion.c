@@ -5,6 +5,7 @@
 #include "cli/output/progress.h"
 #include "cli/signals.h"
 #include "decode/symbols/archive.h"
+#include "decode/text/decode.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -51,7 +52,7 @@ void symbol_options_add_input(struct symbol_options *symbols, const char *input,
 }
 
 static bool load(struct batch *batch, struct conversion *conversion, struct perf_reader *reader,
-		 struct db_loader *loader)
+		 bool is_text, struct db_loader *loader)
 {
 	const struct settings *settings = batch->settings;
 	struct symbol_options symbols = settings->symbols;
@@ -69,7 +70,8 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 	AUTO(arena_free) struct arena places = { 0 };
 
 	symbol_options_add_input(&symbols, conversion->input, &places);
-	return decode_recording(reader, &conversion->diags, &options, loader, err) &&
+	return (is_text ? decode_text : decode_recording)(reader, &conversion->diags, &options,
+							  loader, err) &&
 	       db_complete_facts(db_loader_connection(loader), checks_for_database(), err) &&
 	       summary_read(&conversion->summary, db_loader_connection(loader), err) &&
 	       db_loader_finish(loader, err);
@@ -78,14 +80,16 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 static bool convert(struct batch *batch, struct conversion *conversion)
 {
 	struct error *err = &conversion->err;
-	struct perf_reader *reader = perf_reader_open(conversion->input, &conversion->diags, err);
+	bool is_text = false;
+	struct perf_reader *reader =
+		perf_reader_open_any(conversion->input, &conversion->diags, &is_text, err);
 	struct db_loader *loader = NULL;
 
 	if (!reader)
 		return false;
 	if (staged_file_open(&conversion->file, conversion->beside, conversion->mode, err))
 		loader = db_loader_open(&conversion->file, err);
-	const bool is_loaded = loader && load(batch, conversion, reader, loader);
+	const bool is_loaded = loader && load(batch, conversion, reader, is_text, loader);
 
 	if (loader)
 		db_loader_close(loader);

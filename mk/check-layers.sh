@@ -19,6 +19,7 @@ layer() {
 
 layer base base
 layer formats/perf base
+layer formats/text base
 layer formats/db base
 layer record 'base|formats/perf'
 layer decode 'base|formats'

@@ -15,6 +15,8 @@ void events_describe(struct events *events, uint32_t index, const struct event_s
 	kept->name = keep(events, spec->name);
 	kept->pmu = keep(events, spec->pmu);
 	kept->unit = keep(events, spec->unit);
+	kept->kind = keep(events, spec->kind);
+	kept->weight_unit = keep(events, spec->weight_unit);
 	kept->group_name = keep(events, spec->group_name);
 	kept->leader = spec->position ? spec->leader : index;
 	if (spec->attr) {
@@ -38,8 +40,10 @@ static void store_event(const struct events *events, uint32_t index, struct db_l
 		  .unit = DB_BYTES(spec->unit), .scale = DB_REAL_IF(spec->scale != 0, spec->scale),
 		  .sample_period = DB_ID(spec->period), .sample_freq = DB_ID(spec->frequency),
 		  .attr = DB_TEXT(attr.json), .group_name = DB_BYTES(spec->group_name),
-		  .sample_type = DB_INT(attr.sample_type), .read_format = DB_INT(attr.read_format),
-		  .flags = DB_INT(attr.flags));
+		  .sample_type = DB_INT_IF(spec->attr, attr.sample_type),
+		  .read_format = DB_INT_IF(spec->attr, attr.read_format),
+		  .flags = DB_INT_IF(spec->attr, attr.flags), .kind = DB_TEXT(spec->kind),
+		  .weight_unit = DB_TEXT(spec->weight_unit));
 }
 
 void events_store(const struct events *events, struct db_loader *loader)

@@ -26,6 +26,7 @@ struct recording {
 struct recorder_traits {
 	bool has_call_sites; /* it has moved return addresses back into their calls already */
 	bool has_switches;   /* model_add_switch() reports every switch */
+	bool lacks_pids, lacks_tids; /* those given are made up, and are stored as NULL */
 };
 
 /* Things kept in memory. */
@@ -43,6 +44,7 @@ struct event_attr {
 /* Only the name is required. */
 struct event_spec {
 	const char *name, *pmu, *unit, *group_name;
+	const char *kind, *weight_unit; /* as the `event` view has them, where no attr tells */
 	double scale;
 	uint64_t period, frequency;
 	uint32_t position, leader; /* in its group; the leader is ignored at position 0 */
@@ -246,4 +248,5 @@ struct traced_event {
 struct field_reader {
 	bool (*read)(const void *context, const char *field, uint32_t index, int64_t *value);
 	const void *context;
+	uint64_t sample; /* its id, if it is not the one just added */
 };

@@ -71,6 +71,8 @@ void model_use_symbolizer(struct model *model, struct symbolizer *symbolizer)
 void model_set_traits(struct model *model, struct recorder_traits traits)
 {
 	model->stacks.has_call_sites = traits.has_call_sites;
+	model->tasks.lacks_pids = traits.lacks_pids;
+	model->tasks.lacks_tids = traits.lacks_tids;
 	model->waits.has_switches = traits.has_switches;
 }
 

@@ -167,13 +167,15 @@ void tasks_store(const struct tasks *tasks, struct db_loader *loader)
 		const struct process *process = process_at(tasks, id);
 
 		db_insert(loader, _process, .id = DB_INT(id), .recording_id = DB_INT(RECORDING_ID),
-			  .pid = DB_INT(process->pid), .parent_id = DB_ID(process->parent),
-			  .name = DB_BYTES(process->name), .start_ts = DB_TIME(process->start_ts),
+			  .pid = DB_INT_IF(!tasks->lacks_pids, process->pid),
+			  .parent_id = DB_ID(process->parent), .name = DB_BYTES(process->name),
+			  .start_ts = DB_TIME(process->start_ts),
 			  .end_ts = DB_TIME(process->end_ts));
 	}
 	vec_each(thread, &tasks->threads)
 		db_insert(loader, _thread, .id = DB_INT(ID_OF(thread, &tasks->threads)),
-			  .process_id = DB_INT(thread->process), .tid = DB_INT(thread->tid),
+			  .process_id = DB_INT(thread->process),
+			  .tid = DB_INT_IF(!tasks->lacks_tids, thread->tid),
 			  .name = DB_BYTES(thread->name), .start_ts = DB_TIME(thread->start_ts),
 			  .end_ts = DB_TIME(thread->end_ts), .creator_id = DB_ID(thread->creator),
 			  .samples = DB_INT(thread->samples));
@@ -181,8 +183,10 @@ void tasks_store(const struct tasks *tasks, struct db_loader *loader)
 		const struct thread *thread = thread_at(tasks, task->thread);
 
 		db_insert(loader, _task, .id = DB_INT(ID_OF(task, &tasks->tasks)),
-			  .thread_id = DB_INT(task->thread), .pid = DB_INT(thread->pid),
-			  .tid = DB_INT(thread->tid), .comm = DB_BYTES(task->name));
+			  .thread_id = DB_INT(task->thread),
+			  .pid = DB_INT_IF(!tasks->lacks_pids, thread->pid),
+			  .tid = DB_INT_IF(!tasks->lacks_tids, thread->tid),
+			  .comm = DB_BYTES(task->name));
 	}
 }
 

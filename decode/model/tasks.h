@@ -36,6 +36,7 @@ struct task {
 
 /* A zeroed one is empty. */
 struct tasks {
+	bool lacks_pids, lacks_tids;
 	VEC(struct process *) processes; /* which never move */
 	VEC(struct thread) threads;
 	VEC(struct task) tasks;

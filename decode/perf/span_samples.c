@@ -57,5 +57,5 @@ void decode_span_sample(struct decoder *decoder, const struct event_state *event
 		pair_events(&decoder->events);
 	if (model_is_paired(decoder->model, sample->event))
 		model_add_span_half(decoder->model, sample,
-				    (struct field_reader){ read_field, &payload });
+				    (struct field_reader){ read_field, .context = &payload });
 }

@@ -178,6 +178,41 @@ static void project(struct projection *projection, const char *name, const char 
 	text_printf(&projection->values, ", %s", value);
 }
 
+static bool forbids_null(sqlite3 *db, const char *table, const char *column)
+{
+	int is_forbidden = 0;
+
+	sqlite3_table_column_metadata(db, "main", table, column, NULL, NULL, &is_forbidden, NULL,
+				      NULL);
+	return is_forbidden;
+}
+
+/*
+ * ALTER TABLE cannot drop a NOT NULL. No stored byte depends on it, so SQLite's manual has one edit
+ * the table's text, which leaves the rows and whatever the user attached to them alone.
+ */
+static bool allow_null(sqlite3 *db, const char *table, const char *definition, struct error *err)
+{
+	AUTO_FREE char *plain = xstrdup(definition + 1);
+	int64_t version = 0;
+
+	/* "name" TYPE, without the quotes. */
+	memmove(strchr(plain, '"'), strchr(plain, '"') + 1, strlen(strchr(plain, '"')));
+	if (!db_integer(db, "PRAGMA schema_version", &version, err))
+		return false;
+	AUTO_FREE char *sql =
+		db_format("PRAGMA writable_schema = ON; UPDATE sqlite_master "
+			  "SET sql = replace(sql, ' %q NOT NULL', ' %q') WHERE name = %Q; "
+			  "PRAGMA schema_version = %lld; PRAGMA writable_schema = RESET",
+			  plain, plain, table, (long long)version + 1);
+
+	sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
+	const bool is_done = db_run(db, sql, err);
+
+	sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+	return is_done;
+}
+
 static bool plan_column(struct growth *growth, const char *table, sqlite3_stmt *ours,
 			sqlite3_stmt *theirs, struct projection *projection, struct error *err)
 {
@@ -188,7 +223,11 @@ static bool plan_column(struct growth *growth, const char *table, sqlite3_stmt *
 
 	if (was_ours(growth, full_name)) {
 		project(projection, quoted, quoted);
-		return has_column(theirs, name) || fail_as_lost("column", full_name, err);
+		if (!has_column(theirs, name))
+			return fail_as_lost("column", full_name, err);
+		return !growth->is_upgrade || !forbids_null(growth->db, table, name) ||
+		       forbids_null(growth->model, table, name) ||
+		       allow_null(growth->db, table, db_column_text(ours, MODEL_DEFINITION), err);
 	}
 	project(projection, quoted, *default_value ? default_value : "NULL");
 	projection->has_new_columns = true;

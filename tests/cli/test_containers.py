@@ -160,7 +160,6 @@ def tar_of(path):
     (lambda: PCONV.read_bytes()[:4096], "an ELF file"),
     (lambda: bytes(4096), "starts with zeros"),
     (lambda: bytes(range(256)), "unknown kind"),
-    (lambda: b"\xfd7zXZ\0\0", "an xz file"),
     (lambda: gzip.compress(tar_of(FILE)), "gzip compression: not a perf recording: it is a tar"),
     (lambda: gzip.compress(zstd(FILE.read_bytes())), "compressed twice"),
     (lambda: gzip.compress(FILE.read_bytes())[:12], "nothing can be unpacked"),

@@ -90,7 +90,7 @@ void model_add_span_half(struct model *model, const struct sample *sample,
 {
 	struct spans *spans = &model->spans;
 	const struct span_half half = {
-		.sample = model->samples,
+		.sample = fields.sample ?: model->samples,
 		.time = sample->has_time && !sample->is_time_made_up ? sample->time : 0,
 		.cpu = sample->has_cpu || !sample->stream
 			       ? sample->cpu

@@ -10,8 +10,8 @@ CREATE TABLE _event (
   sample_period INTEGER, sample_freq INTEGER,
   attr TEXT,                  -- every perf_event_attr field, as JSON
   group_name TEXT,
-  sample_type INTEGER NOT NULL, read_format INTEGER NOT NULL,
-  flags INTEGER NOT NULL,     -- the attr's bit fields, lowest first
+  sample_type INTEGER, read_format INTEGER,
+  flags INTEGER,              -- the attr's bit fields, lowest first
   -- 25-event-facts.sql derives the rest, unless an importer without an attr stored them.
   kind TEXT, generic_name TEXT, weight_unit TEXT, is_inherited INTEGER, is_pinned INTEGER,
   reads_counters INTEGER, reads_running_time INTEGER, reads_group INTEGER,

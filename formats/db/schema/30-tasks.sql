@@ -3,7 +3,7 @@
 CREATE TABLE _process (
   id INTEGER PRIMARY KEY,
   recording_id INTEGER NOT NULL REFERENCES _recording,
-  pid INTEGER NOT NULL, parent_id INTEGER REFERENCES _process,
+  pid INTEGER, parent_id INTEGER REFERENCES _process,
   name TEXT, start_ts INTEGER, end_ts INTEGER
 );
 CREATE VIEW process AS
@@ -12,7 +12,7 @@ SELECT id, recording_id, pid, parent_id, name, start_ts, end_ts FROM _process;
 CREATE TABLE _thread (
   id INTEGER PRIMARY KEY,
   process_id INTEGER NOT NULL REFERENCES _process,
-  tid INTEGER NOT NULL, name TEXT, start_ts INTEGER, end_ts INTEGER,
+  tid INTEGER, name TEXT, start_ts INTEGER, end_ts INTEGER,
   creator_id INTEGER REFERENCES _thread, -- set when its FORK came from the kernel
   samples INTEGER NOT NULL
 );
@@ -25,5 +25,5 @@ FROM _thread t JOIN _process p ON p.id = t.process_id;
 CREATE TABLE _task (
   id INTEGER PRIMARY KEY,
   thread_id INTEGER NOT NULL REFERENCES _thread,
-  pid INTEGER NOT NULL, tid INTEGER NOT NULL, comm TEXT
+  pid INTEGER, tid INTEGER, comm TEXT
 );

@@ -7,7 +7,9 @@
 #define SIGNATURE(offset, magic) offset, sizeof(magic) - 1, magic
 
 static const char make_one[] = "`pconv record` or `perf record` makes one";
-static const char unpack_it[] = "unpack it first (gzip and zstd are read as they are)";
+static const char save_it[] = "save it as UTF-8";
+static const char plain_text[] = "text";
+static const char unpack_it[] = "unpack it first (gzip, zstd and xz are read as they are)";
 
 static const struct file_kind {
 	size_t offset, size;
@@ -15,7 +17,8 @@ static const struct file_kind {
 } kinds[] = {
 	{ SIGNATURE(0, "SQLite format 3"), "an SQLite database", "query it with `pconv sql`" },
 	{ SIGNATURE(0, "\177ELF"), "an ELF file", "to profile a program, use `pconv record`" },
-	{ SIGNATURE(0, "\3757zXZ"), "an xz file", unpack_it },
+	{ SIGNATURE(0, "\377\376"), "text in UTF-16", save_it },
+	{ SIGNATURE(0, "\376\377"), "text in UTF-16", save_it },
 	{ SIGNATURE(0, "BZh"), "a bzip2 file", unpack_it },
 	{ SIGNATURE(0, "\004\"M\030"), "an lz4 file", unpack_it },
 	{ SIGNATURE(0, "PK\003\004"), "a zip archive", unpack_it },
@@ -55,9 +58,8 @@ static struct file_kind kind_of(const uint8_t *head, size_t size)
 					   .advice = "remove all before \"PERFILE2\"" };
 	if (is_all(head, size, is_text_byte))
 		return (struct file_kind){
-			.name = "text",
-			.advice = "give the binary perf.data, not the output of `perf script` or "
-				  "`perf report`",
+			.name = plain_text,
+			.advice = "this command needs the binary perf.data",
 		};
 	if (is_all(head, MIN(size, sizeof(uint64_t)), is_zero))
 		return (struct file_kind){ .name = "a file that starts with zeros",
@@ -65,6 +67,11 @@ static struct file_kind kind_of(const uint8_t *head, size_t size)
 						     "the header, so record again" };
 	return (struct file_kind){ .name = "of an unknown kind, without the PERFILE2 mark",
 				   .advice = make_one };
+}
+
+bool is_plain_text(const uint8_t *head, size_t size)
+{
+	return kind_of(head, size).name == plain_text;
 }
 
 void explain_non_recording(const uint8_t *head, size_t size, struct error *err)

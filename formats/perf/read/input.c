@@ -16,7 +16,9 @@ enum {
 	GZIP_ONLY = 16, /* added to zlib's window bits */
 };
 
-static const char gzip_magic[] = "\x1f\x8b\x08";
+#define XZ_MOST_MEMORY MIB(1024) /* xz -9 needs 65 MiB */
+
+static const char gzip_magic[] = "\x1f\x8b\x08", xz_magic[] = "\3757zX";
 
 enum wrapper wrapper_of(const uint8_t *head, size_t size)
 {
@@ -24,6 +26,8 @@ enum wrapper wrapper_of(const uint8_t *head, size_t size)
 		return WRAPPER_NONE;
 	if (memcmp(head, gzip_magic, strlen(gzip_magic)) == 0)
 		return WRAPPER_GZIP;
+	if (memcmp(head, xz_magic, strlen(xz_magic)) == 0)
+		return WRAPPER_XZ;
 
 	const uint32_t magic = le32toh(load_u32(head, false));
 
@@ -35,7 +39,7 @@ enum wrapper wrapper_of(const uint8_t *head, size_t size)
 
 const char *wrapper_name(enum wrapper wrapper)
 {
-	static const char *const names[] = { "none", "gzip", "zstd" };
+	static const char *const names[] = { "none", "gzip", "zstd", "xz" };
 
 	return names[wrapper];
 }
@@ -53,6 +57,12 @@ static ssize_t read_some(struct input *input, uint8_t *bytes, size_t size, struc
 	if (!input->is_spooled)
 		input->stored = input->position;
 	return got;
+}
+
+static void start_xz(struct input *input)
+{
+	if (lzma_stream_decoder(&input->xz, XZ_MOST_MEMORY, 0) != LZMA_OK)
+		alloc_exhausted();
 }
 
 bool input_open(struct input *input, int fd, struct error *err)
@@ -75,6 +85,8 @@ bool input_open(struct input *input, int fd, struct error *err)
 	if (input->wrapper == WRAPPER_GZIP &&
 	    inflateInit2(&input->gzip, MAX_WBITS + GZIP_ONLY) != Z_OK)
 		alloc_exhausted();
+	if (input->wrapper == WRAPPER_XZ)
+		start_xz(input);
 	if (input->wrapper == WRAPPER_ZSTD) {
 		input->zstd = ZSTD_createDStream();
 		if (!input->zstd)
@@ -92,6 +104,7 @@ void input_close(struct input *input)
 	if (input->wrapper == WRAPPER_GZIP)
 		inflateEnd(&input->gzip);
 	ZSTD_freeDStream(input->zstd);
+	lzma_end(&input->xz);
 	memset(input, 0, sizeof(*input));
 }
 
@@ -132,8 +145,35 @@ static size_t unpack_zstd(struct input *input, void *bytes, size_t size)
 	return to.pos;
 }
 
+static size_t unpack_xz(struct input *input, uint8_t *bytes, size_t size)
+{
+	lzma_stream *xz = &input->xz;
+
+	xz->next_in = input->buffer + input->buffer_at;
+	xz->avail_in = input->buffer_end - input->buffer_at;
+	xz->next_out = bytes;
+	xz->avail_out = size;
+
+	const lzma_ret status = lzma_code(xz, LZMA_RUN);
+	const size_t made = size - xz->avail_out;
+
+	input->buffer_at = input->buffer_end - xz->avail_in;
+	input->is_between_members = status == LZMA_STREAM_END;
+	if (status == LZMA_STREAM_END)
+		start_xz(input);
+	else if (status == LZMA_MEM_ERROR)
+		alloc_exhausted();
+	else if (status == LZMA_MEMLIMIT_ERROR)
+		input->damage = "it asks for more than 1 GiB of memory";
+	else if (status != LZMA_OK && status != LZMA_BUF_ERROR)
+		input->damage = "corrupt data";
+	return made;
+}
+
 static bool may_start_member(enum wrapper wrapper, uint8_t byte)
 {
+	if (wrapper == WRAPPER_XZ)
+		return byte == (uint8_t)xz_magic[0];
 	if (wrapper == WRAPPER_GZIP)
 		return byte == (uint8_t)gzip_magic[0];
 	return byte == (uint8_t)ZSTD_MAGICNUMBER ||
@@ -153,6 +193,8 @@ static size_t unpack(struct input *input, uint8_t *bytes, size_t size)
 		input->has_tail = input->is_over = true;
 		return 0;
 	}
+	if (input->wrapper == WRAPPER_XZ)
+		return unpack_xz(input, bytes, size);
 	return input->wrapper == WRAPPER_GZIP ? unpack_gzip(input, bytes, size)
 					      : unpack_zstd(input, bytes, size);
 }

@@ -1,8 +1,9 @@
-/* One file's bytes in order, with any gzip or zstd wrapper taken off. */
+/* One file's bytes in order, with any gzip, zstd or xz wrapper taken off. */
 #pragma once
 
 #include "base/error.h"
 
+#include <lzma.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <zlib.h>
@@ -12,6 +13,7 @@ enum wrapper {
 	WRAPPER_NONE,
 	WRAPPER_GZIP,
 	WRAPPER_ZSTD,
+	WRAPPER_XZ,
 };
 
 struct input {
@@ -32,6 +34,7 @@ struct input {
 	z_stream gzip;
 	ZSTD_DStream *zstd;
 	size_t zstd_wants;
+	lzma_stream xz;
 };
 
 /* Takes `fd` over, even on failure. */

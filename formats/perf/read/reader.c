@@ -39,6 +39,7 @@ struct perf_reader {
 	struct table count_index;
 
 	struct text pieces; /* of a record that simpleperf split */
+	bool *is_text;
 	bool has_joined_record, is_over;
 	bool is_info_frozen, is_paused;
 	struct perf_record paused_at;
@@ -52,8 +53,9 @@ static bool check_limits(const struct perf_reader *reader, struct error *err)
 	return !reader->builder.is_refused;
 }
 
-static bool refuse_content(struct framer *framer, struct error *err)
+static bool read_other_content(struct perf_reader *reader, struct error *err)
 {
+	struct framer *framer = &reader->framer;
 	const struct input *input = &framer->input;
 
 	if (!framer_peek(framer, IDENTIFY_BYTES, err))
@@ -66,6 +68,10 @@ static bool refuse_content(struct framer *framer, struct error *err)
 		return fail(err,
 			    "the file ends at offset %zu, inside its header; fetch a whole copy",
 			    framer->plain.end);
+	if (reader->is_text && is_plain_text(framer->plain.bytes, framer->plain.end)) {
+		*reader->is_text = true;
+		return true;
+	}
 	explain_non_recording(framer->plain.bytes, framer->plain.end, err);
 	if (input->wrapper != WRAPPER_NONE)
 		error_add_context(err, "inside its %s compression", wrapper_name(input->wrapper));
@@ -81,7 +87,7 @@ static bool read_header(struct perf_reader *reader, struct error *err)
 		return false;
 	if (framer->plain.end < PIPE_HEADER_SIZE ||
 	    !header_has_magic(framer->plain.bytes, framer->plain.end))
-		return refuse_content(framer, err);
+		return read_other_content(reader, err);
 	header_read_start(&reader->builder, framer->plain.bytes);
 	if (!reader->builder.info.is_pipe) {
 		/* The features, which name the events, lie after the records. */
@@ -142,8 +148,15 @@ static bool open_recording(struct perf_reader *reader, const char *path, struct 
 
 struct perf_reader *perf_reader_open(const char *path, struct diags *diags, struct error *err)
 {
+	return perf_reader_open_any(path, diags, NULL, err);
+}
+
+struct perf_reader *perf_reader_open_any(const char *path, struct diags *diags, bool *is_text,
+					 struct error *err)
+{
 	struct perf_reader *reader = xcalloc(1, sizeof(*reader));
 
+	reader->is_text = is_text;
 	reader->builder.diags = diags;
 	reader->owners = (struct owners){ .info = &reader->builder.info, .diags = diags };
 	framer_init(&reader->framer, &reader->builder);
@@ -391,6 +404,26 @@ enum perf_next perf_reader_next(struct perf_reader *reader, struct perf_record *
 	framer_pass_sample(&reader->framer, &sample);
 	*record = sample;
 	return PERF_NEXT_RECORD;
+}
+
+ssize_t perf_reader_read_text(struct perf_reader *reader, char *bytes, size_t size,
+			      struct error *err)
+{
+	struct window *plain = &reader->framer.plain;
+	struct perf_record none;
+
+	if (!framer_peek(&reader->framer, size, err))
+		return -1;
+	size = MIN(size, plain->end - plain->at);
+	memcpy(bytes, plain->bytes + plain->at, size);
+	plain->at += size;
+	if (size)
+		return (ssize_t)size;
+	/* With nothing left to frame, this only notes the faults of the wrapper. */
+	if (framer_next(&reader->framer, &none, err) == PERF_NEXT_ERROR)
+		return -1;
+	framer_digest(&reader->framer, reader->uid);
+	return 0;
 }
 
 void perf_reader_allow_info_change(struct perf_reader *reader, bool is_allowed)

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "formats/perf/info.h"
 
+#include <sys/types.h>
+
 struct perf_reader;
 
 struct perf_record {
@@ -31,11 +33,18 @@ struct perf_record_count {
 };
 
 /*
- * `path` is a file, a --threads directory, a gzip or zstd of a file, or "-". NULL if it is no
+ * `path` is a file, a --threads directory, a compressed file, or "-". NULL if it is no
  * recording. Messages name the path. `diags` must outlive the reader.
  */
 struct perf_reader *perf_reader_open(const char *path, struct diags *diags, struct error *err);
 void perf_reader_close(struct perf_reader *reader);
+
+/* The same, but text is no error. Its bytes then take the place of records. */
+struct perf_reader *perf_reader_open_any(const char *path, struct diags *diags, bool *is_text,
+					 struct error *err);
+/* Some bytes; 0 at the end, which counts as PERF_NEXT_END; -1 on an error. */
+ssize_t perf_reader_read_text(struct perf_reader *reader, char *bytes, size_t size,
+			      struct error *err);
 
 /* The same address until the reader is closed. */
 const struct perf_info *perf_reader_info(const struct perf_reader *reader);
@@ -62,7 +71,7 @@ void perf_reader_progress(const struct perf_reader *reader, uint64_t *done, uint
 
 /* False when records are known to be missing: a killed recorder, a cut or damaged file. */
 bool perf_reader_is_complete(const struct perf_reader *reader);
-/* XXH3-128 of the input without any gzip or zstd wrapper, in hex. */
+/* XXH3-128 of the input without any wrapper, in hex. */
 const char *perf_reader_uid(const struct perf_reader *reader);
 /* Every type met, by rising type. */
 const struct perf_record_count *perf_reader_counts(const struct perf_reader *reader, size_t *count);
