@@ -106,7 +106,7 @@ const struct command top_command = {
 	.description =
 		"Ranks functions by weight: the sum of their samples' periods, or of a group\n"
 		"member's counts. self is the function's own weight; total adds all that it\n"
-		"calls, and counts recursion once. ± is half the 95% interval of self%.\n",
+		"calls, and counts recursion once. Beside self% is its 95% margin of error.\n",
 	.examples = "pconv top perf.db\n"
 		    "pconv top perf.data --by thread --from 1s --to 2.5s\n"
 		    "pconv top perf.db --event instructions --comm nginx --sort total\n",

@@ -13,6 +13,7 @@ import pytest
 
 from harness import AUDITED, PCONV, SAMPLES, convert, one, pconv, pconv_json, query, tool
 from survival import run_in_read_only
+from tracing import Trace
 
 PLAIN, OTHER = SAMPLES / "plain-6.1.data", SAMPLES / "zstd-6.1.data"
 COUNT = "SELECT count(*) AS n FROM sample"
@@ -39,6 +40,13 @@ def assert_sound(database):
 def made_up(path, script):
     tool("synth", path, input=script)
     return path
+
+
+def with_a_span(path, function):
+    trace = Trace({f"probe_app:{function}": [], f"probe_app:{function}__return": []})
+    for ts, event in enumerate(trace.formats, 1):
+        trace.hit(event, ts)
+    return made_up(path, "\n".join(trace.lines))
 
 
 def big_recording(path, samples=30000):
@@ -68,7 +76,8 @@ def test_views_of_many_recordings_equal_those_of_each(tmp_path):
              "offcpu-systemwide-6.1", "group-healthy-mixed-6.1"]
     rare = [made_up(tmp_path / f"rare{n}", RARE_FIELDS.format(time=n)) for n in (1, 2, 3)]
     inputs = [*rare[:2], *(SAMPLES / f"{name}.data" for name in names), rare[2],
-              AUDITED / "record.data.gz", AUDITED / "stat.data.gz"]
+              AUDITED / "record.data.gz", AUDITED / "stat.data.gz",
+              *(with_a_span(tmp_path / name, name) for name in ("parse", "draw"))]
     flags = ["--symfs", SAMPLES / "symfs"]
     pconv("convert", *inputs, "-o", tmp_path / "all.db", *flags)
     apart = [rows_without_ids(convert(path, tmp_path / f"{i}.db", *flags))
