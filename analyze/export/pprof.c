@@ -20,6 +20,8 @@ enum {
 	PROFILE_STRING_TABLE = 6,
 	PROFILE_TIME_NANOS = 9,
 	PROFILE_DURATION_NANOS = 10,
+	PROFILE_PERIOD_TYPE = 11,
+	PROFILE_PERIOD = 12,
 	PROFILE_COMMENT = 13,
 	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 
@@ -55,6 +57,7 @@ enum {
 	FUNCTION_NAME = 2,
 	FUNCTION_SYSTEM_NAME = 3,
 	FUNCTION_FILENAME = 4,
+	FUNCTION_START_LINE = 5,
 };
 
 /* A location is one address: a node and the nodes above it that it was inlined into. */
@@ -62,11 +65,10 @@ struct step {
 	uint32_t location, caller_node;
 };
 
-/* Each binary is taken as mapped at 0, so that an address is an offset in its file. */
 struct mapping {
 	uint32_t id;
-	uint64_t limit;
 	bool has_lines;
+	uint64_t samples; /* in which it is the outermost program */
 };
 
 /* Fields may come in any order, so each string, function and location goes out when first used. */
@@ -75,7 +77,7 @@ struct profile {
 	gzFile file;
 	struct text out;
 	struct table strings, functions, locations;
-	VEC(struct step) steps;	  /* by node */
+	VEC(struct step) steps;	  /* two for each node: as it is, and as a return address */
 	struct mapping *mappings; /* by binary */
 	uint32_t mapping_count;
 };
@@ -99,21 +101,34 @@ static uint32_t string_index(struct profile *profile, const char *string)
 	uint32_t number = table_get(&profile->strings, key);
 
 	if (!number) {
-		AUTO(text_free) struct text printable = { 0 };
-
-		text_add_printable(&printable, string, strlen(string));
-		protobuf_add_bytes(&profile->out, PROFILE_STRING_TABLE, &printable);
+		protobuf_add_string(&profile->out, PROFILE_STRING_TABLE, string);
 		number = profile->strings.count + 1;
 		table_put(&profile->strings, key, number);
 	}
 	return number - 1;
 }
 
+/*
+ * Where both names are the same and look like C++, pprof cuts out <...> and (...), which would
+ * merge the functions of a JIT. A closing blank prevents that.
+ */
+static uint32_t system_name_index(struct profile *profile, const struct set_function *function)
+{
+	const char *name = *function->linkage_name ? function->linkage_name : function->name;
+	const bool is_cut = strcmp(name, function->name) == 0 &&
+			    (strchr(name, '<') ||
+			     (strchr(name, '(') && (strpbrk(name, ">[]") || strstr(name, "::"))));
+	AUTO_FREE char *kept = xasprintf("%s%s", name, is_cut ? " " : "");
+
+	return string_index(profile, kept);
+}
+
 /* pprof keeps the file with the function, so one with lines in two files is two functions. */
 static uint32_t function_id(struct profile *profile, const struct set_frame *frame)
 {
 	const struct set_function *function = &profile->set.functions.items[frame->function];
-	const uint32_t file = string_index(profile, frame->file);
+	const char *path = *frame->file ? frame->file : function->file;
+	const uint32_t file = string_index(profile, path);
 	uint32_t id = table_get(&profile->functions, KEY(frame->function, file));
 	AUTO(text_free) struct text message = { 0 };
 
@@ -123,9 +138,9 @@ static uint32_t function_id(struct profile *profile, const struct set_frame *fra
 	table_put(&profile->functions, KEY(frame->function, file), id);
 	protobuf_add_number(&message, FUNCTION_ID, id);
 	protobuf_add_number(&message, FUNCTION_NAME, string_index(profile, function->name));
-	/* Not the name again: pprof would take it for mangled, and cut out <...> and (...). */
-	protobuf_add_number(&message, FUNCTION_SYSTEM_NAME,
-			    string_index(profile, function->linkage_name));
+	protobuf_add_number(&message, FUNCTION_SYSTEM_NAME, system_name_index(profile, function));
+	if (strcmp(path, function->file) == 0)
+		protobuf_add_number(&message, FUNCTION_START_LINE, function->line);
 	protobuf_add_number(&message, FUNCTION_FILENAME, file);
 	protobuf_add_bytes(&profile->out, PROFILE_FUNCTION, &message);
 	return id;
@@ -138,12 +153,11 @@ static uint32_t mapping_id(struct profile *profile, const struct set_frame *fram
 
 	if (!mapping->id)
 		mapping->id = ++profile->mapping_count;
-	mapping->limit = MAX(mapping->limit, frame->offset + 1);
 	mapping->has_lines |= frame->line != 0;
 	return mapping->id;
 }
 
-static struct step step_from(struct profile *profile, uint32_t node)
+static struct step step_from(struct profile *profile, uint32_t node, bool is_return_address)
 {
 	const struct stack_set *set = &profile->set;
 	AUTO(text_free) struct text message = { 0 };
@@ -159,7 +173,13 @@ static struct step step_from(struct profile *profile, uint32_t node)
 		node = set->nodes.items[node].parent;
 	} while (frame->is_inlined && node);
 	protobuf_add_number(&message, LOCATION_MAPPING_ID, mapping_id(profile, frame));
-	protobuf_add_number(&message, LOCATION_ADDRESS, frame->offset);
+
+	const uint32_t binary = set->functions.items[frame->function].binary;
+
+	if (frame->offset)
+		protobuf_add_number(&message, LOCATION_ADDRESS,
+				    frame->offset + set->binaries.items[binary].link_bias -
+					    is_return_address);
 
 	const struct key key = key_of_bytes(message.chars, message.length, 0);
 	uint32_t id = table_get(&profile->locations, key);
@@ -183,23 +203,46 @@ static void add_label(struct profile *profile, struct text *sample, const char *
 	protobuf_add_bytes(sample, SAMPLE_LABEL, &label);
 }
 
+static bool is_program(const struct set_binary *binary)
+{
+	return !binary->is_kernel && binary->name[0] != '[' && !strstr(binary->name, ".so");
+}
+
+/* Adds the stack's locations, and gives the outermost program among their binaries, or 0. */
+static uint32_t add_locations(struct profile *profile, struct text *packed, uint32_t node)
+{
+	const struct stack_set *set = &profile->set;
+	const struct set_binary *callee = NULL;
+	uint32_t program = 0;
+
+	do {
+		const struct set_binary *binary =
+			&set->binaries.items[stack_set_function(set, node)->binary];
+		/* Code that entered the kernel may have been interrupted, and not be at a call. */
+		const bool is_return_address = callee && callee->is_kernel == binary->is_kernel;
+		struct step *step = vec_slot(&profile->steps, (size_t)node * 2 + is_return_address);
+
+		if (!step->location)
+			*step = step_from(profile, node, is_return_address);
+		protobuf_add_varint(packed, step->location);
+		if (binary != callee && is_program(binary))
+			program = binary - set->binaries.items;
+		callee = binary;
+		node = step->caller_node;
+	} while (node);
+	return program;
+}
+
 static void add_sample(struct profile *profile, const struct stack_weight *stack, size_t event,
 		       size_t event_count)
 {
 	AUTO(text_free) struct text sample = { 0 };
 	AUTO(text_free) struct text packed = { 0 };
-	uint32_t node = stack->node;
 
-	do {
-		struct step *step = vec_slot(&profile->steps, node);
-
-		if (!step->location)
-			*step = step_from(profile, node);
-		protobuf_add_varint(&packed, step->location);
-		node = step->caller_node;
-	} while (node);
+	profile->mappings[add_locations(profile, &packed, stack->node)].samples += stack->samples;
 	protobuf_add_bytes(&sample, SAMPLE_LOCATION_ID, &packed);
 	text_clear(&packed);
+	protobuf_add_varint(&packed, event == 0 ? stack->samples : 0);
 	for (size_t i = 0; i < event_count; i++)
 		protobuf_add_varint(&packed, i == event ? stack->weight : 0);
 	protobuf_add_bytes(&sample, SAMPLE_VALUE, &packed);
@@ -222,23 +265,45 @@ static bool compress_so_far(struct profile *profile, struct export_job *job, str
 	return true;
 }
 
+static void add_type(struct profile *profile, unsigned field, const char *name, bool is_ns)
+{
+	AUTO(text_free) struct text type = { 0 };
+
+	protobuf_add_number(&type, VALUE_TYPE_TYPE, string_index(profile, name));
+	protobuf_add_number(&type, VALUE_TYPE_UNIT,
+			    string_index(profile, is_ns ? "nanoseconds" : "count"));
+	protobuf_add_bytes(&profile->out, field, &type);
+}
+
+/* The first event is the default, and gives the profile its period: the mean, if that varies. */
+static void add_default(struct profile *profile, const struct known_event *event,
+			const stack_weights *weights)
+{
+	unsigned __int128 weight = 0, samples = 0;
+
+	vec_each(stack, weights) {
+		weight += stack->weight;
+		samples += stack->samples;
+	}
+	protobuf_add_number(&profile->out, PROFILE_DEFAULT_SAMPLE_TYPE,
+			    string_index(profile, event->label));
+	add_type(profile, PROFILE_PERIOD_TYPE, event->label, event->is_ns);
+	if (samples)
+		protobuf_add_number(&profile->out, PROFILE_PERIOD, (uint64_t)(weight / samples));
+}
+
 static bool add_event(struct profile *profile, struct export_job *job, const event_list *events,
 		      size_t position, struct error *err)
 {
 	const struct known_event *event = events->items[position];
 	AUTO(stack_weights_free) stack_weights weights = { 0 };
-	AUTO(text_free) struct text type = { 0 };
-	const uint32_t name = string_index(profile, event->label);
 
-	protobuf_add_number(&type, VALUE_TYPE_TYPE, name);
-	protobuf_add_number(&type, VALUE_TYPE_UNIT,
-			    string_index(profile, event->is_ns ? "nanoseconds" : "count"));
-	protobuf_add_bytes(&profile->out, PROFILE_SAMPLE_TYPE, &type);
-	if (position == 0)
-		protobuf_add_number(&profile->out, PROFILE_DEFAULT_SAMPLE_TYPE, name);
+	add_type(profile, PROFILE_SAMPLE_TYPE, event->label, event->is_ns);
 	if (!job_choose_event(job, event, err) ||
 	    !stack_weights_read(&weights, &profile->set, job, err))
 		return false;
+	if (position == 0)
+		add_default(profile, event, &weights);
 	vec_each(stack, &weights) {
 		add_sample(profile, stack, position, events->count);
 		if (!compress_so_far(profile, job, err))
@@ -253,7 +318,8 @@ static void add_mapping(struct profile *profile, const struct set_binary *binary
 	AUTO(text_free) struct text message = { 0 };
 
 	protobuf_add_number(&message, MAPPING_ID, mapping->id);
-	protobuf_add_number(&message, MAPPING_MEMORY_LIMIT, mapping->limit);
+	/* From a mapping of all memory, pprof knows that addresses are those of the linker. */
+	protobuf_add_number(&message, MAPPING_MEMORY_LIMIT, UINT64_MAX);
 	protobuf_add_number(&message, MAPPING_FILENAME, string_index(profile, binary->path));
 	protobuf_add_number(&message, MAPPING_BUILD_ID, string_index(profile, binary->build_id));
 	/* Even without names, lest pprof take them from whichever build now has that path. */
@@ -264,19 +330,22 @@ static void add_mapping(struct profile *profile, const struct set_binary *binary
 	protobuf_add_bytes(&profile->out, PROFILE_MAPPING, &message);
 }
 
-static bool is_program(const struct set_binary *binary)
-{
-	return binary->name[0] != '[' && !strstr(binary->name, ".so");
-}
-
-/* pprof names the profile after its first mapping. */
-static void add_mappings(struct profile *profile, bool of_programs)
+/* pprof takes the first mapping for the main program, and names the profile after it. */
+static void add_mappings(struct profile *profile)
 {
 	const struct set_binary *binaries = profile->set.binaries.items;
+	const struct mapping *mappings = profile->mappings;
+	size_t first = 0;
 
+	for (size_t i = 1; i < profile->set.binaries.count; i++)
+		if (mappings[i].id && is_program(&binaries[i]) &&
+		    (!first || mappings[i].samples > mappings[first].samples))
+			first = i;
+	if (mappings[first].id)
+		add_mapping(profile, &binaries[first], &mappings[first]);
 	for (size_t i = 0; i < profile->set.binaries.count; i++)
-		if (profile->mappings[i].id && is_program(&binaries[i]) == of_programs)
-			add_mapping(profile, &binaries[i], &profile->mappings[i]);
+		if (mappings[i].id && i != first)
+			add_mapping(profile, &binaries[i], &mappings[i]);
 }
 
 static bool add_span(struct profile *profile, const struct export_job *job, struct error *err)
@@ -352,11 +421,11 @@ bool export_pprof(struct export_job *job, struct error *err)
 	if (!profile.file)
 		return job_fail_to_write(job, err);
 	string_index(&profile, ""); /* must be the first */
+	add_type(&profile, PROFILE_SAMPLE_TYPE, "samples", false);
 	for (size_t i = 0; i < events.count; i++)
 		if (!add_event(&profile, job, &events, i, err))
 			return false;
-	add_mappings(&profile, true);
-	add_mappings(&profile, false);
+	add_mappings(&profile);
 	job_choose_all(job);
 	return add_span(&profile, job, err) && add_comments(&profile, job->selection, err) &&
 	       finish(&profile, job, err);

@@ -10,6 +10,7 @@ enum weight_column {
 	WEIGHT_PID,
 	WEIGHT_TID,
 	WEIGHT_COMM,
+	WEIGHT_SAMPLES,
 };
 
 static struct stack_weight weight_of_row(struct stack_set *set, sqlite3_stmt *row, uint32_t node)
@@ -30,7 +31,8 @@ bool stack_weights_read(stack_weights *weights, struct stack_set *set, struct ex
 {
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(
 		job->selection,
-		"SELECT stack_id, weight, thread_id, pid, tid, comm FROM selected_profile", err);
+		"SELECT stack_id, weight, thread_id, pid, tid, comm, samples FROM selected_profile",
+		err);
 	AUTO(table_free) struct table seen = { 0 };
 
 	while (rows && db_next_row(rows)) {
@@ -53,6 +55,8 @@ bool stack_weights_read(stack_weights *weights, struct stack_set *set, struct ex
 			table_put(&seen, key, number);
 		}
 		job_add(job, &weights->items[number - 1].weight, weight);
+		job_add(job, &weights->items[number - 1].samples,
+			sqlite3_column_int64(rows, WEIGHT_SAMPLES));
 		job->has_weight = true;
 	}
 	return rows && db_ended_well(rows, err);

@@ -9,7 +9,7 @@ struct stack_weight {
 	bool has_ids;
 	int64_t pid, tid;
 	uint32_t node; /* 0 without a stack */
-	uint64_t weight;
+	uint64_t weight, samples;
 };
 
 typedef VEC(struct stack_weight) stack_weights;

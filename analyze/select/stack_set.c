@@ -16,9 +16,13 @@ enum function_column {
 	FUNCTION_NAME,
 	FUNCTION_LINKAGE_NAME,
 	FUNCTION_LOCAL_TO,
+	FUNCTION_FILE,
+	FUNCTION_LINE,
 	BINARY_NAME,
 	BINARY_PATH,
 	BINARY_BUILD_ID,
+	BINARY_LINK_BIAS,
+	BINARY_IS_KERNEL,
 };
 
 enum node_column {
@@ -53,7 +57,9 @@ static uint32_t intern_binary(struct stack_set *set, sqlite3_stmt *row)
 	binary = set->binaries.count;
 	vec_push(&set->binaries, (struct set_binary){ keep_text(set, row, BINARY_NAME),
 						      keep_text(set, row, BINARY_PATH),
-						      keep_text(set, row, BINARY_BUILD_ID) });
+						      keep_text(set, row, BINARY_BUILD_ID),
+						      sqlite3_column_int64(row, BINARY_LINK_BIAS),
+						      sqlite3_column_int(row, BINARY_IS_KERNEL) });
 	table_put(&set->binary_by_key, key, binary);
 	return binary;
 }
@@ -72,7 +78,9 @@ static bool load_functions(struct stack_set *set, struct selection *selection, s
 						keep_text(set, rows, FUNCTION_LINKAGE_NAME),
 						keep_text(set, rows, FUNCTION_LOCAL_TO),
 						intern_binary(set, rows),
-						sqlite3_column_int64(rows, FUNCTION_ID) });
+						sqlite3_column_int64(rows, FUNCTION_ID),
+						keep_text(set, rows, FUNCTION_FILE),
+						sqlite3_column_int64(rows, FUNCTION_LINE) });
 	}
 	return db_ended_well(rows, err);
 }
@@ -110,8 +118,9 @@ bool stack_set_open(struct stack_set *set, struct selection *selection, enum fra
 			  detail == FRAMES_BY_PLACE ? ", dso_offset, file, line" : "");
 
 	set->detail = detail;
-	vec_push(&set->binaries, { unknown, unknown, "" });
-	vec_push(&set->functions, { .name = unknown, .linkage_name = "", .local_to = "" });
+	vec_push(&set->binaries, { .name = unknown, .path = unknown, .build_id = "" });
+	vec_push(&set->functions,
+		 { .name = unknown, .linkage_name = "", .local_to = "", .file = "" });
 	vec_push(&set->frames, { .file = "" });
 	vec_push(&set->nodes, { 0 });
 	vec_push(&set->links, { 0 });

@@ -8,12 +8,16 @@
 /* Items refer to each other by position. Position 0 of each vector stands for "not recorded". */
 struct set_binary {
 	const char *name, *path, *build_id;
+	uint64_t link_bias; /* 0 if unknown */
+	bool is_kernel;
 };
 
 struct set_function {
 	const char *name, *linkage_name, *local_to;
 	uint32_t binary;
-	int64_t id; /* in the database */
+	int64_t id;	  /* in the database */
+	const char *file; /* where it is defined */
+	int64_t line;
 };
 
 struct set_frame {

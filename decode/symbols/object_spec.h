@@ -56,4 +56,6 @@ struct object_report {
 	const char *source;  /* the file that the names came from, or NULL */
 	const char *reason;  /* why names are missing or doubtful, or NULL */
 	const char *advice;  /* what would fix that, or NULL */
+	bool has_link_bias;
+	uint64_t link_bias; /* the address of its code less the file offset, if all of it has one */
 };

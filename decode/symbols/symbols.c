@@ -288,5 +288,18 @@ void symbolizer_resolve(struct symbolizer *symbolizer, struct symbol_query *quer
 
 struct object_report object_report(const struct object *object)
 {
-	return object->jit ? jit_report(object->jit) : object->report;
+	struct object_report report = object->jit ? jit_report(object->jit) : object->report;
+
+	if (object->spec.kind == OBJECT_KERNEL || object->spec.kind == OBJECT_MODULE)
+		return report; /* its offsets are not those of a file */
+	vec_each(segment, &object->segments) {
+		const uint64_t bias = segment->address - segment->offset;
+
+		report.has_link_bias =
+			segment == object->segments.items || bias == report.link_bias;
+		report.link_bias = bias;
+		if (!report.has_link_bias)
+			break;
+	}
+	return report;
 }

@@ -365,7 +365,8 @@ void dsos_store(const struct dsos *dsos, struct db_loader *loader)
 			  .path = DB_BYTES(dso->spec.path), .build_id = DB_TEXT(build_id.chars),
 			  .symbols = DB_TEXT(report.symbols), .source = DB_BYTES(report.source),
 			  .reason = DB_BYTES(report.reason), .advice = DB_BYTES(report.advice),
-			  .kind = DB_TEXT(dso->kind));
+			  .kind = DB_TEXT(dso->kind),
+			  .link_bias = DB_INT_IF(report.has_link_bias, report.link_bias));
 	}
 }
 

@@ -9,11 +9,12 @@ CREATE TABLE _dso (
   symbols TEXT NOT NULL,      -- 'dwarf', 'symtab', 'kallsyms', 'jit', 'ksymbol', 'given',
                               -- 'missing', 'mismatch', 'skipped', 'unused'
   source TEXT, reason TEXT, advice TEXT,
-  kind TEXT
+  kind TEXT,
+  link_bias INTEGER           -- added to a file offset, gives the address as linked
 );
 CREATE VIEW dso AS
 SELECT id, recording_id, name, path, build_id, symbols, source, reason, advice, kind,
-       CAST(kind IN ('kernel', 'module', 'bpf', 'guest') AS INTEGER) AS is_kernel
+       CAST(kind IN ('kernel', 'module', 'bpf', 'guest') AS INTEGER) AS is_kernel, link_bias
 FROM _dso;
 
 CREATE TABLE _mapping (
