@@ -13,6 +13,7 @@ struct export_job {
 	int fd;
 	const char *output_name;      /* for messages */
 	const char *filters_as_typed; /* for the page to show */
+	struct selection *base;	      /* for the page to compare with, or NULL */
 
 	/* What the caller may want to say afterwards. */
 	bool has_weight;

@@ -1,3 +1,4 @@
+#include "analyze/select/counterpart.h"
 #include "cli/reports/gather.h"
 #include "formats/db/statement.h"
 
@@ -16,48 +17,6 @@ static const struct option_spec diff_options[] = {
 	  "exit with 1 if a function grew by more than this, beyond noise" },
 	{ 0 },
 };
-
-/* Modifiers that say how an event was sampled, and not what it counts. */
-static const char manner_modifiers[] = "pPSDWHebR";
-static const char all_modifiers[] = "pPSDWHebRukhIG";
-
-static char *without_modifiers(const char *name, const char *dropped)
-{
-	size_t end = strlen(name);
-	struct text plain = { 0 };
-
-	while (end && strchr(all_modifiers, name[end - 1]))
-		end--;
-	if (!end || !strchr(":/", name[end - 1]))
-		return xstrdup(name);
-	text_add_bytes(&plain, name, end - (name[end - 1] == ':'));
-	text_add_char(&plain, ':');
-	for (const char *letter = name + end; *letter; letter++)
-		if (!strchr(dropped, *letter))
-			text_add_char(&plain, *letter);
-	plain.chars[plain.length - (plain.chars[plain.length - 1] == ':')] = '\0';
-	return plain.chars;
-}
-
-static bool are_alike(const char *a, const char *b, const char *dropped)
-{
-	AUTO_FREE char *plain_a = without_modifiers(a, dropped);
-	AUTO_FREE char *plain_b = without_modifiers(b, dropped);
-
-	return strcmp(plain_a, plain_b) == 0;
-}
-
-/* The label of the side's event that is most like `word`: cpu-clock for cpu-clock:ppp. */
-static const char *find_counterpart(const struct selection *side, const char *word)
-{
-	static const char *const ever_looser[] = { "", manner_modifiers, all_modifiers };
-
-	for (size_t i = 0; word && i < COUNT_OF(ever_looser); i++)
-		vec_each(event, &side->events)
-			if (event_has_weight(event) && are_alike(event->name, word, ever_looser[i]))
-				return event->name;
-	return word;
-}
 
 /* Without --event, AFTER follows the event that BEFORE took. */
 static bool add_side(struct gatherer *gatherer, const struct args *args, struct report *side,
@@ -78,7 +37,7 @@ static bool add_side(struct gatherer *gatherer, const struct args *args, struct 
 			 err))
 		return false;
 	if (side->filters.event && (is_after || strpbrk(side->filters.event, ":/")))
-		side->filters.event = find_counterpart(&side->selection, side->filters.event);
+		side->filters.event = event_counterpart(&side->selection, side->filters.event);
 	if (!selection_choose_event(&side->selection, side->filters.event, err))
 		return fail_in(err, "%s", side->source);
 	if (!event_has_weight(side->selection.event))
@@ -174,7 +133,7 @@ static int run(const struct args *args)
 	    !say_what_spoils(&before.selection, before.source, &err) ||
 	    !say_what_spoils(&after.selection, after.source, &err))
 		return say_failure(&err);
-	if (!are_alike(before.selection.event->name, after.selection.event->name, manner_modifiers))
+	if (!events_count_alike(before.selection.event->name, after.selection.event->name))
 		say_warning("comparing %s with %s, which may count different things",
 			    before.selection.event->name, after.selection.event->name);
 	return args_has(args, "fail-above") && !before.shows_sql
