@@ -35,6 +35,8 @@ static const struct option_spec export_options[] = {
 	{ "output", 'o', "PATH", "write here (default: standard output)" },
 	{ "event", 'e', "EVENT", "only this event (default: all; for folded, the first)" },
 	WEIGHT_OPTION,
+	{ "base", 0, "SOURCE", "for html: show what changed since this profile" },
+	{ "base-recording", 0, "WHICH", "as --recording, for the base alone" },
 	{ "label", 0, "KEY=VALUE", "for fleet: label a SOURCE that is a recording; repeatable" },
 	{ 0 },
 };
@@ -42,6 +44,7 @@ static const struct option_spec export_options[] = {
 /* Standard output, a pipe or device that is written as it is, or a staged file. */
 struct output {
 	const char *name;
+	const char *base; /* a second source, or NULL */
 	int fd, stream_fd;
 	struct staged_file file;
 };
@@ -59,13 +62,18 @@ static bool open_file(struct output *output, const char *path, char *source, str
 
 	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		return fail(err, "%s is a directory; give -o the name of a file", path);
+	if (output->base && destination_is_input(path, output->base))
+		return fail(err, "%s is the base; choose another -o", path);
 	if (!destination_is_input(path, source) && db_is_sqlite_file(path))
 		return fail(err, "%s is a database, and no export replaces one; choose another -o",
 			    path);
 	if (!destination_check(path, LAND_REPLACE, &source, 1, err))
 		return false;
 	path = target ? target : path;
-	if (!staged_file_open(&output->file, path, destination_mode(path, source), err))
+	const mode_t mode =
+		destination_mode(path, source) & destination_mode(path, output->base ?: source);
+
+	if (!staged_file_open(&output->file, path, mode, err))
 		return false;
 	output->fd = output->file.fd;
 	return true;
@@ -120,11 +128,39 @@ static void add_filters_as_typed(struct text *words, const struct args *args)
 				    use->value);
 }
 
+/* What --base names. The filters apply to it too. */
+struct base {
+	sqlite3 *db;
+	struct filters filters; /* shares its lists with the source's */
+	struct selection selection;
+};
+
+static void base_close(struct base *base)
+{
+	selection_free(&base->selection);
+	sqlite3_close_v2(base->db);
+}
+
+static bool base_open(struct base *base, const struct args *args, const struct filters *filters,
+		      struct error *err)
+{
+	AUTO_FREE char *path = xstrdup(args_text(args, "base"));
+
+	base->filters = *filters;
+	base->filters.recording = args_text(args, "base-recording") ?: filters->recording;
+	base->db = source_open(args, path, err);
+	return base->db && (selection_open(&base->selection, base->db, &base->filters, err) ||
+			    fail_in(err, "%s", path));
+}
+
 static bool export_file(const struct args *args, enum format format, struct error *err)
 {
 	char *source = args->operands.items[0];
 	AUTO(output_free)
-	struct output output = { .name = "standard output", .fd = STDOUT_FILENO, .stream_fd = -1 };
+	struct output output = { .name = "standard output",
+				 .fd = STDOUT_FILENO,
+				 .stream_fd = -1,
+				 .base = args_text(args, "base") };
 	AUTO(filters_free) struct filters filters = { 0 };
 	AUTO(text_free) struct text typed = { 0 };
 
@@ -140,14 +176,18 @@ static bool export_file(const struct args *args, enum format format, struct erro
 				 "add -o profile.pb.gz");
 	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, err);
 	AUTO(selection_free) struct selection selection = { 0 };
-	struct export_job job = { &selection, output.fd, .output_name = output.name,
+	AUTO(base_close) struct base base = { 0 };
+	struct export_job job = { &selection, output.fd,
+				  .base = output.base ? &base.selection : NULL,
+				  .output_name = output.name,
 				  .filters_as_typed = text_chars(&typed) };
 
-	if (!db)
+	if (!db || (output.base && !base_open(&base, args, &filters, err)))
 		return false;
 	if (!selection_open(&selection, db, &filters, err) || !exporters[format](&job, err))
 		return !job.has_write_failed && fail_in(err, "%s", source);
-	return output_commit(&output, err) && say_about(&job, source, err);
+	return output_commit(&output, err) && say_about(&job, source, err) &&
+	       (!output.base || say_what_spoils(&base.selection, output.base, err));
 }
 
 static bool check_fleet_options(const struct args *args, const char *directory, struct error *err)
@@ -209,6 +249,10 @@ static int run(const struct args *args)
 		return say_error("export needs a format: --to %s", export_options[0].argument);
 	if (!args_choice(args, "to", &format, &err))
 		return say_failure(&err);
+	if (args_has(args, "base") && format != TO_HTML)
+		return say_error("--base goes with --to html; 'pconv diff' prints the changes");
+	if (args_has(args, "base-recording") && !args_has(args, "base"))
+		return say_error("--base-recording needs --base SOURCE");
 	const bool is_done =
 		format == TO_FLEET ? export_directory(args, &err) : export_file(args, format, &err);
 
@@ -220,12 +264,14 @@ const struct command export_command = {
 	.topic = TOPIC_SHARE,
 	.summary = "write a page to look at, or a profile for another tool",
 	.operands = "SOURCE",
-	.description = "html    one page with the verdict, a timeline, a flame graph and the top\n"
-		       "        functions, which needs no network\n"
-		       "folded  one event's stacks, for flamegraph.pl, inferno and speedscope\n"
-		       "pprof   all events, with lines and inlined calls, for pprof\n"
-		       "fleet   a directory of tables that many hosts share, for a SQL engine\n",
+	.description =
+		"html    one page to explore by time, thread and function, with the verdict;\n"
+		"        it needs no network\n"
+		"folded  one event's stacks, for flamegraph.pl, inferno and speedscope\n"
+		"pprof   all events, with lines and inlined calls, for pprof\n"
+		"fleet   a directory of tables that many hosts share, for a SQL engine\n",
 	.examples = "pconv export perf.data --to html -o report.html\n"
+		    "pconv export after.data --to html --base before.data -o change.html\n"
 		    "pconv export perf.db --to folded | flamegraph.pl > flame.svg\n"
 		    "pconv export perf.db --to pprof --comm nginx -o nginx.pb.gz\n"
 		    "pconv export perf.data --to fleet -o /srv/profiles --label service=web\n",
