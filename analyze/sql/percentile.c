@@ -7,14 +7,14 @@
 
 static const struct percentile_kind {
 	const char *name;
-	int arguments;
 	double whole; /* the second argument that asks for the greatest value */
+	int arguments;
 	bool is_discrete;
 } kinds[] = {
 	{ "median", 1, 1, false },
-	{ "percentile", 2, 100, false },
-	{ "percentile_cont", 2, 1, false },
-	{ "percentile_disc", 2, 1, true },
+	{ "percentile", 100, 2, false },
+	{ "percentile_cont", 1, 2, false },
+	{ "percentile_disc", 1, 2, true },
 };
 
 static const double same_fraction = 0.001;

@@ -48,7 +48,8 @@ int main(void)
 	fwrite(name, sizeof(name), 1, dump);
 	fwrite(code, sizeof(code), 1, dump);
 	fflush(dump);
-	mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0);
+	if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+		return 1;
 	((void (*)(char *))memory)(memory + 4096);
 	return 0;
 }

@@ -64,7 +64,7 @@ static bool add_half(struct spans *spans, struct span_role role, uint32_t thread
 	}
 	if (rule->choices && role.is_end && !rule->ends_anywhere)
 		name = rule->only_syscall ? NULL : "[unknown]";
-	else if (read_field(fields, rule->chooser, &value))
+	else if (rule->choices && read_field(fields, rule->chooser, &value))
 		name = choose(rule->choices, (uint64_t)value);
 	else if (rule->choices)
 		return false;

@@ -39,8 +39,8 @@ struct span_rule {
 	struct span_field object; /* what was waited for */
 	bool is_keyed;		  /* both halves give the object, and must agree on it */
 	bool ends_anywhere;	  /* in any thread; both halves then give the name */
-	enum span_overlap overlap;
 	bool is_user_probe;
+	enum span_overlap overlap;
 	const char *result; /* a field of the end that is a negative errno after a failure */
 };
 
