@@ -10,12 +10,20 @@ from contextlib import closing
 
 import pytest
 from fleet.hosts import AWKWARD_NAMES, expected_tables, export, record_host, table_names
-from harness import AUDITED, SAMPLES, convert, one, pconv, tool
+from harness import AUDITED, SAMPLES, convert, one, pconv, query, tool
 
 # Between them and a generated host, these give every table some rows.
 SAMPLE_NAMES = ["callgraph-fp-6.1", "hw-group-one-throttle-arm64-6.1", "lost-group-6.1",
                 "stat-interval-6.1", "pipe-tracepoint-6.1"]
 FLAGS = ["--symfs", SAMPLES / "symfs", "--label", 'service=a,"b"']
+LEFT_OUT = {
+    # They follow from views that are exported, or mean little beyond one recording.
+    "pconv", "health", "profile", "call_profile", "stack_summary", "sample_summary",
+    "reading_summary", "counter_summary", "throttle_summary", "stream_total", "run_change",
+    "diagnostic", "record_count", "cgroup", "mapping",
+    # They are large.
+    "stack_frame", "sample_detail", "register", "branch", "context_switch", "off_cpu",
+}
 FIELD = re.compile(r'("(?:[^"]|"")*"|[^,"\n]*)([,\n])')
 
 
@@ -114,6 +122,11 @@ def test_tables_hold_the_rows_of_the_views_with_the_declared_types(appended, exp
         assert sorted(map(repr, read_table(exported, name))) == sorted(map(repr, rows)), name
 
 
+def test_each_view_is_exported_or_left_out_on_purpose(appended, exported):
+    views = {name for [name] in query(appended, "SELECT name FROM sqlite_master WHERE type='view'")}
+    assert views - set(table_names(exported)) == LEFT_OUT
+
+
 def test_values_are_exact(database, out):
     alter(database, "UPDATE _event SET scale = 0.1 + 0.2, config = -9223372036854775808")
     export(database, out)
@@ -141,7 +154,7 @@ def test_gzip_headers_hold_no_name_or_time(exported):
 def test_exporting_again_touches_nothing(database, appended, exported):
     before = stamps(exported)
     for source in appended, database:
-        assert "warning" not in export(source, exported).stderr
+        assert "to replace one" not in export(source, exported).stderr
     assert stamps(exported) == before
 
 
@@ -155,6 +168,26 @@ def test_other_labels_get_a_warning_and_replace_only_on_request(host, database, 
     next((out / "recording").iterdir()).unlink()
     export(relabelled, out)
     assert "other" in [row["value"] for row in read_table(out, "metadata")]
+
+
+@pytest.mark.parametrize("change", [
+    "UPDATE _function SET name = name || '.part.0'",
+    "UPDATE _stack SET parent_id = NULL",
+])
+def test_files_of_two_conversions_are_not_mixed(database, tmp_path, out, change):
+    earlier = shutil.copy(database, tmp_path / "earlier.db")
+    alter(earlier, change)
+    export(earlier, out)
+    shutil.rmtree(out / "thread_state")  # as if its release had no such view
+    assert "to replace one" in export(database, out).stderr
+    assert not list((out / "thread_state").iterdir())
+
+
+def test_a_recording_that_was_converted_again_is_not_taken_for_exported(database, tmp_path, out):
+    earlier = shutil.copy(database, tmp_path / "earlier.db")
+    alter(earlier, "INSERT INTO _absent_fact VALUES (1, '_span')")
+    export(earlier, out)
+    assert "to replace one" in export(database, out).stderr
 
 
 def test_missing_files_are_written_again(appended, exported, out):

@@ -192,7 +192,7 @@ static bool export_file(const struct fleet *fleet, size_t table, struct scan *sc
 	if (recording->actions[table] == ACTION_COMPARE) {
 		if (!add_lines(fleet, scan, recording, &csv, err))
 			return false;
-		if (!recording->differs && !fleet_csv_matches(&csv, path)) {
+		if (!fleet_csv_matches(&csv, path)) {
 			recording->differs = true;
 			fleet->result->differing++;
 		}
@@ -215,7 +215,8 @@ static bool export_table(struct fleet *fleet, size_t table, struct error *err)
 	if (!row)
 		return false;
 	vec_each(recording, &fleet->recordings) {
-		if (recording->actions[table] == ACTION_SKIP)
+		/* A missing file from another conversion would hold ids of other rows. */
+		if (recording->actions[table] == ACTION_SKIP || recording->differs)
 			continue;
 		if (!has_started) {
 			has_started = true;

@@ -14,7 +14,10 @@ EMBED(fleet_column_sql, "analyze/export/fleet/column.sql");
 
 #define TITLE "-- pconv fleet tables, columns in all: "
 
-/* To export another view, add it here, before `recording`. Its columns describe themselves. */
+/*
+ * To export another view, add it here: after the compared views whose ids it holds, and before
+ * `recording`. Its columns describe themselves.
+ */
 static const struct fleet_view views[] = {
 	{ .name = "metadata", .order = "recording_id, key", .is_compared = true },
 	{ .name = "event", .order = "id" },
@@ -22,12 +25,13 @@ static const struct fleet_view views[] = {
 	{ .name = "process", .order = "id" },
 	{ .name = "thread", .order = "id" },
 	{ .name = "dso", .order = "id", .is_compared = true },
-	{ .name = "function", .order = "id" },
+	{ .name = "function", .order = "id", .is_compared = true },
 	{ .name = "function_symbol", .order = "id" },
 	{ .name = "stack",
 	  .order = "id",
 	  .source = "(SELECT f.recording_id, s.* FROM stack s "
-		    "CROSS JOIN function f ON f.id = s.function_id)" },
+		    "CROSS JOIN function f ON f.id = s.function_id)",
+	  .is_compared = true },
 	{ .name = "sample", .order = "id" },
 	{ .name = "reading", .order = "sample_id, position" },
 	{ .name = "memory_access", .order = "sample_id" },
@@ -46,7 +50,7 @@ static const struct fleet_view views[] = {
 	{ .name = "event_total", .order = "event_id" },
 	{ .name = "audit", .order = "event_id" },
 	{ .name = "finding", .order = "id" },
-	{ .name = "absent_fact", .order = "recording_id, fact" },
+	{ .name = "absent_fact", .order = "recording_id, fact", .is_compared = true },
 	{ .name = "recording",
 	  .order = "id",
 	  .source = "(SELECT id AS recording_id, * FROM recording)" },

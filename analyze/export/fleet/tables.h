@@ -14,7 +14,7 @@ struct fleet_view {
 	const char *name;
 	const char *order;  /* total within a recording, and keeps the recordings in turn */
 	const char *source; /* for a view without a recording_id, a subquery that adds one */
-	bool is_compared;   /* it shows whether a second conversion had other options */
+	bool is_compared;   /* it shows whether a second conversion gave other rows */
 };
 
 struct fleet_column {
