@@ -96,7 +96,7 @@ static bool write_header(struct session *s)
 	}
 	machine_describe(&description, CLOCK_MONOTONIC, &s->events->arena);
 	put_maps(s, &records);
-	run_put_filters(s->events, &s->target, &records, recorded_id(0));
+	run_put_settings(s->events, &s->target, &records, recorded_id(0));
 	return output_start(&s->output, &description, s->err) &&
 	       (output_write(&s->output, records.chars, records.length) ||
 		output_finish(&s->output, s->err));
@@ -131,8 +131,8 @@ static void add_part(struct count *count, const struct count_part *part)
 }
 
 /*
- * A recording cannot mark a gauge, and its readers subtract one round from the next. So its levels
- * are summed, each round's once, and the difference from `before` is the level again.
+ * Readers of a recording subtract one round from the next, even for a gauge. So its levels are
+ * summed, each round's once, and the difference from `before` is the level again.
  */
 static void sum_levels(const struct session *s, size_t position, bool is_interval,
 		       struct counter_reading *before, struct counter_reading *now)

@@ -77,7 +77,7 @@ static void write_existing(struct session *s)
 		existing.wants_data_maps |= (event->attr.flags & ATTR_MMAP_DATA) != 0;
 		samples_kernel |= !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
 	}
-	run_put_filters(s->events, &s->target, &existing.records, s->counters.items[0].id);
+	run_put_settings(s->events, &s->target, &existing.records, s->counters.items[0].id);
 	if (samples_kernel && !existing_kernel(&existing))
 		notify(s->options->notice, SEVERITY_WARNING,
 		       "kernel functions will have no names, since /proc/kallsyms hides their "

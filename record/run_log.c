@@ -208,15 +208,18 @@ static void put_metadata(struct text *out, uint64_t id, const char *key, const c
 	perf_put_update(out, UPDATE_METADATA, id, pair.chars, pair.length);
 }
 
-void run_put_filters(const struct event_list *events, const struct target *target, struct text *out,
-		     uint64_t any_id)
+void run_put_settings(const struct event_list *events, const struct target *target,
+		      struct text *out, uint64_t any_id)
 {
 	if (target->cgroup)
 		put_metadata(out, any_id, "cgroup", target->cgroup);
 	vec_each(event, events) {
 		AUTO_FREE char *key = xasprintf("filter.%s", event->name);
+		AUTO_FREE char *gauge_key = xasprintf("gauge.%s", event->name);
 
 		if (event->filter)
 			put_metadata(out, any_id, key, event->filter);
+		if (event->is_gauge)
+			put_metadata(out, any_id, gauge_key, "1");
 	}
 }

@@ -33,6 +33,6 @@ bool run_log_has_cpu_changes(const struct run_log *log);
 void run_log_put(const struct run_log *log, struct text *out, uint64_t any_id);
 void run_log_free(struct run_log *log);
 
-/* Appends what narrows the events without showing in their attrs: the cgroup and the filters. */
-void run_put_filters(const struct event_list *events, const struct target *target, struct text *out,
-		     uint64_t any_id);
+/* Appends what the events' attrs do not show: the cgroup, the filters, and which are gauges. */
+void run_put_settings(const struct event_list *events, const struct target *target,
+		      struct text *out, uint64_t any_id);

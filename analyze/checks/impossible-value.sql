@@ -82,6 +82,14 @@ WHERE largest_period < 0
       AND e.kind <> 'tracepoint' -- which can count bytes or nanoseconds
 GROUP BY event_id
 UNION ALL
+SELECT c.recording_id, 'warning', event_id, NULL, NULL, NULL,
+       printf('%s is a gauge, so the sum of its intervals means nothing.', event),
+       'the event''s total, in event_count and in `pconv compare`', NULL,
+       'take each level from counter.delta, or count without -I'
+FROM metadata m CROSS JOIN counter_summary c USING (recording_id)
+WHERE key GLOB 'pconv.gauge.*' AND key = 'pconv.gauge.' || event AND readings > 1
+GROUP BY event_id
+UNION ALL
 SELECT recording_id, 'info', min(id), NULL, NULL, NULL,
        printf('Cannot judge %s against its running time, which was not recorded.', name),
        NULL, NULL, 'record with --running-time'

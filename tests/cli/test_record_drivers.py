@@ -220,6 +220,10 @@ def test_a_gauge_is_shown_as_read(machine):
     # The stand-in's gauge is a clock, so it only rises.
     assert len(intervals) >= 2 and intervals == sorted(intervals) and intervals[-1] == whole
     assert [delta for [delta] in intel.ask("SELECT delta FROM counter ORDER BY id")] == intervals
+    warned = "SELECT severity FROM finding WHERE message GLOB '*is a gauge*'"
+    assert intel.ask(warned) == [("warning",)]
+    intel.stat("-e", "msr/margin/")
+    assert intel.ask(warned) == []
 
 
 def test_modules_have_their_files_and_do_not_overlap(machine):
