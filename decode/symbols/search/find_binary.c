@@ -56,7 +56,7 @@ static void note_doubt(struct object *object, const struct diag_kind *kind, cons
 		       const char *why)
 {
 	object->report.reason = object_printf(object, "%s: %s", path, why);
-	object->report.advice = "record with --buildid-mmap to have it checked";
+	object->report.advice = "to have it checked, " ADVICE_RECORD_BUILD_IDS;
 	diag_note(&object->diags, kind, DIAG_NO_OFFSET, "%s", object->report.reason);
 }
 
