@@ -145,6 +145,12 @@ def test_a_strangers_triggers_are_not_run(database):
     assert one(convert(NEW, database, "--append"), COUNT) == before + NEW_SAMPLES
 
 
+@pytest.mark.parametrize("call", ["load_extension('other')", "fts3_tokenizer('simple', x'00')"])
+def test_a_strangers_schema_reaches_no_function_with_effects(database, call):
+    alter(database, f"CREATE VIEW theirs AS SELECT {call}")
+    assert "unsafe use" in pconv("sql", database, "SELECT * FROM theirs", status=2).stderr
+
+
 def scramble(database, chance):
     """Puts what no conversion writes into a fifth of the values of some columns."""
     values = ["0", "-1", "rowid", "9223372036854775807", "-9223372036854775808", "9e999", "NULL",
