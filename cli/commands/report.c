@@ -118,6 +118,9 @@ static int run(const struct args *args)
 	if (selection_has_row(selection, "off_cpu", "true") &&
 	    !db_require_fact(report.db, "thread_state", 0, &err))
 		say_warning("%s: waits are left out: %s", report.source, err.message);
+	else if (selection_has_row(selection, "event", "kind = 'tracepoint'") &&
+		 !db_require_fact(report.db, "span", 0, &err))
+		say_warning("%s: any spans are left out: %s", report.source, err.message);
 	return EXIT_DONE;
 }
 

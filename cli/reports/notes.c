@@ -59,6 +59,24 @@ void say_what_is_selected(const struct selection *selection, const char *source)
 		say_note("%s: adding up %zu recordings; --recording picks one", source, recordings);
 }
 
+static bool has_older_names(const struct selection *selection)
+{
+	return selection_has_row(selection, "absent_fact",
+				 "fact = 'function_symbol' AND "
+				 "recording_id IN (SELECT recording_id FROM function)");
+}
+
+void say_if_named_differently(const struct selection *older, const struct selection *newer,
+			      const char *source)
+{
+	if (older->code_shown != SHOWS_NO_CODE && has_older_names(older) &&
+	    selection_has_row(newer, "function_symbol", "true"))
+		say_warning("%s: an older pconv converted some of these recordings and named "
+			    "functions differently, so one function may show as two; convert them "
+			    "again, into a new database",
+			    source);
+}
+
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err)
 {
 	if (selection->shows_waits && !say_what_waits_lack(selection, source, err))
@@ -71,6 +89,7 @@ bool say_what_spoils(struct selection *selection, const char *source, struct err
 		return fail_in(err, "%s", source);
 	if (idle_filter)
 		say_warning("%s does not apply to these figures, and narrows nothing", idle_filter);
+	say_if_named_differently(selection, selection, source);
 	while (db_next_row(rows)) {
 		const bool is_error = sqlite3_column_int(rows, SPOILER_IS_ERROR);
 		AUTO_FREE char *place =

@@ -7,6 +7,9 @@
 void say_what_is_selected(const struct selection *selection, const char *source);
 /* Repeats the findings that touch the selection's figures. Call it after the queries. */
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err);
+/* Warns if `older` has functions that an older release named, and `newer` some of this one's. */
+void say_if_named_differently(const struct selection *older, const struct selection *newer,
+			      const char *source);
 /* For an empty result. */
 void say_why_nothing_is_selected(const struct selection *selection, const char *source);
 /* Warns of samples that a filter drops only because they lack a CPU or a time. */

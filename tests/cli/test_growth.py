@@ -181,6 +181,21 @@ def test_schema_1_findings_are_todays(old):
     assert sorted(query(old, sql)) == expected
 
 
+def test_names_of_two_releases_are_not_added_up_in_silence(old):
+    assert "may show as two" not in pconv("top", old, "-e", "cpu-clock").stderr
+    convert(PLAIN, old, "--append", "--symfs", SAMPLES / "symfs")
+    assert "may show as two" in pconv("top", old, "-e", "cpu-clock").stderr
+    for words in ("--recording", 1), ("--recording", 7), ("--by", "comm"):
+        assert "may show as two" not in pconv("top", old, "-e", "cpu-clock", *words).stderr
+
+
+def test_the_overview_says_what_schema_1_makes_it_leave_out(old):
+    assert "waits are left out" in pconv("report", old, "--recording", 3).stderr
+    alter(old, "DELETE FROM _off_cpu")
+    assert "spans are left out" in pconv("report", old, "--recording", 3).stderr
+    assert "left out" not in pconv("report", old, "--recording", 1).stderr
+
+
 def test_hints_know_the_views_that_stand_in(old):
     assert "'absent_fact'?" in pconv("sql", old, "SELECT * FROM absent_facts", status=2).stderr
 
