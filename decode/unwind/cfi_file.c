@@ -5,6 +5,7 @@
 #include "decode/symbols/search/find_binary.h"
 #include "decode/unwind/branch.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* _start, with the dynamic linker's _dl_start_user, is no longer than this. */
@@ -65,7 +66,9 @@ struct cfi_file *cfi_file_open(struct object *object, unsigned machine)
 		return NULL;
 	}
 	file->object = object;
+	errno = 0;
 	file->eh_frame = dwarf_getcfi_elf(file->binary.elf);
+	alloc_check_failure(!file->eh_frame);
 	elf_file_segments(&file->binary, &file->segments);
 	file->segments.count = MIN(file->segments.count, MAX_RANGES);
 	list_code_sections(file);
@@ -94,8 +97,12 @@ static void open_dwarf(struct cfi_file *file)
 	if (!elf_file_adopt(&file->debug, object_open_file(file->object, which)))
 		return;
 	/* Look first, because libdw reads and unpacks every debug section at once. */
-	if (has_debug_frame(&file->debug))
+	if (has_debug_frame(&file->debug)) {
+		errno = 0;
 		file->dwarf = dwarf_begin_elf(file->debug.elf, DWARF_C_READ, NULL);
+		if (!alloc_check_failure(!file->dwarf))
+			dwarf_new_oom_handler(file->dwarf, alloc_exhausted);
+	}
 	close(elf_file_detach(&file->debug));
 }
 
@@ -144,7 +151,7 @@ static Dwarf_Frame *frame_in(Dwarf_CFI *cfi, uint64_t address)
 {
 	Dwarf_Frame *frame = NULL;
 
-	return cfi && dwarf_cfi_addrframe(cfi, address, &frame) == 0 ? frame : NULL;
+	return !cfi || FAILS_ON_DATA(dwarf_cfi_addrframe(cfi, address, &frame) != 0) ? NULL : frame;
 }
 
 Dwarf_Frame *cfi_file_eh_frame(struct cfi_file *file, uint64_t address)
