@@ -8,6 +8,7 @@
 #include <dwarf.h>
 
 #define LARGEST_FUNCTION MIB(1)
+#define X86_ADDRESS_SIZE_PREFIX 0x67
 
 enum {
 	LARGEST_STUB = 16,
@@ -198,8 +199,27 @@ static void list_exports(struct code_file *file, const struct elf_file *elf)
 	}
 }
 
-/* On x86-64, a program's entry code passes main's address in rdi. */
-static uint64_t find_main(struct code_file *file, uint64_t entry)
+static bool imports(const struct code_file *file, const char *name)
+{
+	vec_each(entry, &file->got.entries)
+		if (entry->name && strcmp(entry->name, name) == 0)
+			return true;
+	return false;
+}
+
+/* Where a direct call at that place in `code` goes, or 0. A linker may pad it with a prefix. */
+static uint64_t direct_call_at(struct code_bytes code, size_t at)
+{
+	at += at < code.size && code.bytes[at] == X86_ADDRESS_SIZE_PREFIX;
+	const struct branch branch =
+		branch_at(EM_X86_64, (struct code_bytes){ code.bytes + at, code.size - at,
+							  code.address + at });
+
+	return branch.is_call ? branch.target : 0;
+}
+
+/* On x86-64, a program's entry code puts main's address in rdi, and calls the C library. */
+static void find_main(struct code_file *file, uint64_t entry)
 {
 	static const uint8_t relative[] = { 0x48, 0x8d, 0x3d }, absolute[] = { 0x48, 0xc7, 0xc7 };
 	const size_t size = sizeof(relative) + sizeof(uint32_t);
@@ -208,21 +228,18 @@ static uint64_t find_main(struct code_file *file, uint64_t entry)
 	for (size_t at = 0; at + size <= code.size; at++) {
 		const uint64_t number = (uint64_t)(int32_t)load_u32(
 			code.bytes + at + sizeof(relative), CODE_IS_SWAPPED);
+		const bool is_relative = memcmp(code.bytes + at, relative, sizeof(relative)) == 0;
 
-		if (memcmp(code.bytes + at, relative, sizeof(relative)) == 0)
-			return code.address + at + size + number;
-		if (memcmp(code.bytes + at, absolute, sizeof(absolute)) == 0)
-			return number;
+		if (!is_relative && memcmp(code.bytes + at, absolute, sizeof(absolute)) != 0)
+			continue;
+		if (!imports(file, "__libc_start_main")) {
+			file->start_main = direct_call_at(code, at + size);
+			if (!file->start_main)
+				return;
+		}
+		file->main = is_relative ? code.address + at + size + number : number;
+		return;
 	}
-	return 0;
-}
-
-static bool imports(const struct code_file *file, const char *name)
-{
-	vec_each(entry, &file->got.entries)
-		if (entry->name && strcmp(entry->name, name) == 0)
-			return true;
-	return false;
 }
 
 static void list_contents(struct code_file *file)
@@ -239,8 +256,8 @@ static void list_contents(struct code_file *file)
 		vec_sort_by_key(&file->functions);
 		list_exports(file, &elf);
 		got_read(&file->got, &elf);
-		if (file->machine == EM_X86_64 && imports(file, "__libc_start_main"))
-			file->main = find_main(file, elf.header.e_entry);
+		if (file->machine == EM_X86_64 && elf.header.e_entry)
+			find_main(file, elf.header.e_entry);
 	}
 	file->is_listed = true;
 }

@@ -65,7 +65,8 @@ struct code_file {
 
 	bool is_listed; /* the rest is read when it is first needed */
 	VEC(struct code_function) functions;
-	uint64_t main; /* 0: unknown, or a library */
+	uint64_t main;	     /* 0: unknown, or a library */
+	uint64_t start_main; /* __libc_start_main, if the program is linked statically */
 	struct go_frames go;
 	struct got got;
 	VEC(struct code_export) exports;

@@ -235,7 +235,8 @@ static struct hidden_caller choose_caller(struct code_function *called, bool is_
 static bool calls_main(struct code_file *file, const struct code_function *function)
 {
 	const struct code_export *export = code_file_export(file, "__libc_start_main");
-	struct code_function *start = export ? code_file_function(file, export->address) : NULL;
+	struct code_function *start =
+		code_file_function(file, export ? export->address : file->start_main);
 
 	if (!start || !function)
 		return false;

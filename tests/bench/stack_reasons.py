@@ -11,7 +11,8 @@ perf_stops_early  perf's unwinder gives up, mostly in generated code
 no_symbol         in a stripped file, perf takes the name of a neighbour
 inline_spelling   an inlined function has the name of its out-of-line copy
 call_site         pconv names a caller at its call, and perf at the next instruction
-unmapped_root     perf ends a frame-pointer chain with a word that is no address
+unmapped_root     perf ends a frame-pointer chain with words that lead to no code
+split_body        pconv counts a function's inlined start and its `.part` as one call
 stub_name         perf misnames a PLT stub
 prologue          in code without rules, perf skips the caller of a function with no frame yet
 """
@@ -25,6 +26,7 @@ from pathlib import Path
 UNEXPLAINED = "unexplained"
 UNKNOWN = "[unknown]"
 ROOTS = {"_start", "__clone3", "clone3", "__clone"}
+THREAD_STARTS = {"__libc_start_call_main", "start_thread"}
 
 
 @dataclass(frozen=True)
@@ -243,6 +245,12 @@ def explain_inlining(ours: Frame, theirs: Frame, site: int, is_unwound: bool) ->
     return UNEXPLAINED
 
 
+def calls_own_body(ours: Frame, callee: Frame, site: int) -> bool:
+    """Whether binutils has just one more inlined call there, of the function that is called."""
+    reference = addr2line(ours.path, site) if ".part." in callee.symbol else ()
+    return len(reference) == len(ours.names) + 1 and stem(reference[0]) == stem(callee.symbol)
+
+
 def is_same_place(ours: Frame, theirs: Frame) -> bool:
     """perf subtracts 1 from unwound callers. It shows kernel and injected code differently."""
     return (ours.offset - theirs.offset in (0, 1) or ours.path.startswith("[kernel")
@@ -252,9 +260,10 @@ def is_same_place(ours: Frame, theirs: Frame) -> bool:
 def reasons(ours: Stack, theirs: Stack, end: str | None, is_unwound: bool) -> set[str]:
     """Empty when the stacks are equal, name for name."""
     ours, found = without_inferred(ours)
-    if len(theirs) == len(ours) + 1 and theirs[-1].path == UNKNOWN:
+    is_past_root = len(theirs) == len(ours) + 1 or ours[-1].names[-1] in THREAD_STARTS
+    if len(theirs) > len(ours) and theirs[-1].path == UNKNOWN and is_past_root:
         found.add("unmapped_root")
-        theirs = theirs[:-1]
+        theirs = theirs[:len(ours)]
     if (is_unwound and len(ours) > 2 and len(theirs) > 1 and not is_same_place(ours[1], theirs[1])
             and is_outside_its_frame(ours[0].path, ours[0].offset)):
         found.add("prologue")
@@ -265,7 +274,10 @@ def reasons(ours: Stack, theirs: Stack, end: str | None, is_unwound: bool) -> se
         is_caller = level > 0 and "kernel" not in ours[level - 1].path
         site = our_frame.offset - is_caller
         found.add(explain_function(our_frame, their_frame, site))
-        found.add(explain_inlining(our_frame, their_frame, site, is_unwound))
+        if is_caller and calls_own_body(our_frame, ours[level - 1], site):
+            found.add("split_body")
+        else:
+            found.add(explain_inlining(our_frame, their_frame, site, is_unwound))
     if len(ours) != len(theirs):
         is_whole = end is None and ours[-1].names[-1] in ROOTS
         found.add("perf_stops_early" if len(ours) > len(theirs) and is_whole else UNEXPLAINED)

@@ -15,6 +15,7 @@ BUILDS = {
     "clang": ["clang"],
     "fixed address": ["gcc", "-no-pie", "-fno-pie"],
     "no stubs": ["gcc", "-fno-plt"],
+    "static": ["gcc", "-static"],
 }
 # The leaf, then the callers from it up. A star marks an inferred one.
 CALLERS = [
@@ -76,6 +77,31 @@ def test_only_a_single_call_gives_a_line(frameless):
         "calls_once": 1, "calls_twice": 0}
     assert [row["function"] for row in pconv_json("callers", frameless, "called_twice")] == [
         "calls_twice"]
+
+
+@on_x86_64
+def test_no_garbage_lies_past_the_root(frameless):
+    [frames] = [frames for frames, _ in chains(frameless) if frames[:1] == ("under_main",)]
+    assert len(frames) == 3
+
+
+@on_x86_64
+def test_a_call_of_a_functions_split_body_is_no_recursion(tmp_path):
+    (tmp_path / "app.c").write_text("""
+        #include <stdio.h>
+        volatile char fresh[1 << 20];
+        int parse(int n) {
+            if (__builtin_expect(n > 5, 1))
+                return 0;
+            fresh[1 << 19] = 1;
+            for (int i = 0; i < n - 1; i++)
+                printf("%d", i), printf("%d", n), printf("%x", i), printf("%x", n), puts("");
+            return fresh[7];
+        }
+        int main(int argc, char **argv) { return parse(argc) + parse(argc + fresh[9] + 9); }""")
+    program = build(tmp_path / "app.c", tmp_path / "app", *FRAME_POINTERS)
+    assert "parse.part.0" in functions(program)
+    assert_callers(chains(record_faults(program, "-g")), "parse main*", None)
 
 
 @on_x86_64

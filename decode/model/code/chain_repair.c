@@ -124,6 +124,9 @@ static struct chain_state extend(struct chain_repair *repair, struct chain_state
 		node = fiber_root(repair, node.location);
 		state = root;
 	} else if (kind == FRAME_ROOT && !state.is_rooted) {
+		/* The kernel followed whatever the root happened to have in the register. */
+		if (state.is_garbage && !state.has_frame)
+			node.parent = 0;
 		state = root;
 	} else if (kind == PLACE_MAP_LOST) {
 		state = (struct chain_state){ 0 };
@@ -135,6 +138,7 @@ static struct chain_state extend(struct chain_repair *repair, struct chain_state
 		if (!repair->has_link_register || place_of(repair, node.location).is_return_address)
 			pass_omitted_frame(repair, &state, &node, next);
 	}
+	state.has_frame |= kind == FRAME_KEPT;
 	state.is_at_user_code = kind != PLACE_NO_CODE && kind != PLACE_KERNEL;
 	state.node = node.parent == recorded.parent && node.location == recorded.location
 			     ? id

@@ -15,6 +15,7 @@ struct chain_state {
 	uint8_t end;	     /* enum stack_end */
 	bool is_garbage : 1; /* the kernel went on where there was no frame to follow */
 	bool is_rooted : 1;
+	bool has_frame : 1; /* it has passed a function that is known to keep one */
 	bool is_at_user_code : 1;
 };
 

@@ -110,6 +110,36 @@ static void name_location(struct frames *frames, uint32_t location, uint32_t dso
 	}
 }
 
+/*
+ * gcc inlines a function's first tests, which then call the rest of it. That is one call in the
+ * source, so the caller loses its inlined frame, which would read as recursion.
+ */
+static void join_split_calls(struct frames *frames, const struct stacks *stacks)
+{
+	/* By location, the function whose split body it lies in, or 0. */
+	AUTO_FREE uint32_t *body_of = xcalloc(stacks->locations.count + 1, sizeof(*body_of));
+	AUTO_FREE bool *is_joined = xcalloc(stacks->locations.count + 1, sizeof(*is_joined));
+	AUTO_FREE bool *is_body = xcalloc(frames->symbols.count + 1, sizeof(*is_body));
+
+	vec_each(symbol, &frames->symbols)
+		is_body[ID_OF(symbol, &frames->symbols)] = is_split_body(symbol->name);
+	vec_each(frame, &frames->list)
+		if (is_body[frame->symbol] && !frame->inlined_into)
+			body_of[frame->location] = frame->function;
+	vec_each(node, &stacks->nodes) {
+		if (!body_of[node->location] || !node->parent)
+			continue;
+		const uint32_t call = stacks->nodes.items[node->parent - 1].location;
+		struct frame *caller = &frames->list.items[call - 1];
+
+		if (!is_joined[call] && caller->inlined_into &&
+		    caller->function == body_of[node->location]) {
+			*caller = *frame_at(frames, caller->inlined_into);
+			is_joined[call] = true;
+		}
+	}
+}
+
 static void note_mangled_names(const struct frames *frames, struct diags *diags)
 {
 	vec_each(function, &frames->functions)
@@ -167,6 +197,7 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 			      is_named && !is_vague ? answer->frames : &fallback,
 			      is_named && !is_vague ? answer->frame_count : 1);
 	}
+	join_split_calls(frames, stacks);
 	note_mangled_names(frames, dsos->diags);
 }
 

@@ -86,6 +86,11 @@ const char *without_internal_prefix(const char *name)
 	return name;
 }
 
+bool is_split_body(const char *symbol)
+{
+	return strstr(symbol + spelling_of(symbol).stem_length, ".part.");
+}
+
 bool is_old_version(const char *symbol)
 {
 	const char *version = strchr(symbol, '@');

@@ -19,6 +19,9 @@ struct spelling spelling_of(const char *symbol);
  */
 const char *without_internal_prefix(const char *name);
 
+/* Whether it is the body that gcc split from a function's first tests, and that only they call. */
+bool is_split_body(const char *symbol);
+
 /* Whether only programs that were linked against an older library can call it. */
 bool is_old_version(const char *symbol);
 
