@@ -180,8 +180,10 @@ static char *last_word(char *text)
 
 static bool is_ids(const char *word)
 {
+	const char *last_minus = strrchr(word, '-');
+
 	return is_made_of(word, DIGITS "-/") && strpbrk(word, DIGITS) &&
-	       !strchr(word + 1, '-') == !strstr(word, "/-");
+	       (!last_minus || last_minus == word) == !strstr(word, "/-");
 }
 
 static bool is_cpu(const char *word)
