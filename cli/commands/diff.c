@@ -133,6 +133,7 @@ static int run(const struct args *args)
 	    !say_what_spoils(&before.selection, before.source, &err) ||
 	    !say_what_spoils(&after.selection, after.source, &err))
 		return say_failure(&err);
+	say_if_named_differently(&before.selection, &after.selection);
 	if (!events_count_alike(before.selection.event->name, after.selection.event->name))
 		say_warning("comparing %s with %s, which may count different things",
 			    before.selection.event->name, after.selection.event->name);

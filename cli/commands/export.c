@@ -186,6 +186,8 @@ static bool export_file(const struct args *args, enum format format, struct erro
 		return false;
 	if (!selection_open(&selection, db, &filters, err) || !exporters[format](&job, err))
 		return !job.has_write_failed && fail_in(err, "%s", source);
+	if (output.base)
+		say_if_named_differently(&base.selection, &selection);
 	return output_commit(&output, err) && say_about(&job, source, err) &&
 	       (!output.base || say_what_spoils(&base.selection, output.base, err));
 }

@@ -66,15 +66,18 @@ static bool has_older_names(const struct selection *selection)
 				 "recording_id IN (SELECT recording_id FROM function)");
 }
 
-void say_if_named_differently(const struct selection *older, const struct selection *newer,
-			      const char *source)
+static bool has_newer_names(const struct selection *selection)
 {
-	if (older->code_shown != SHOWS_NO_CODE && has_older_names(older) &&
-	    selection_has_row(newer, "function_symbol", "true"))
-		say_warning("%s: an older pconv converted some of these recordings and named "
-			    "functions differently, so one function may show as two; convert them "
-			    "again, into a new database",
-			    source);
+	return selection_has_row(selection, "function_symbol", "true");
+}
+
+void say_if_named_differently(const struct selection *a, const struct selection *b)
+{
+	if (a->code_shown != SHOWS_NO_CODE && ((has_older_names(a) && has_newer_names(b)) ||
+					       (has_older_names(b) && has_newer_names(a))))
+		say_warning("an older pconv converted some of these recordings and named functions "
+			    "differently, so one function may show as two; convert them again, "
+			    "into a new database");
 }
 
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err)
@@ -89,7 +92,7 @@ bool say_what_spoils(struct selection *selection, const char *source, struct err
 		return fail_in(err, "%s", source);
 	if (idle_filter)
 		say_warning("%s does not apply to these figures, and narrows nothing", idle_filter);
-	say_if_named_differently(selection, selection, source);
+	say_if_named_differently(selection, selection);
 	while (db_next_row(rows)) {
 		const bool is_error = sqlite3_column_int(rows, SPOILER_IS_ERROR);
 		AUTO_FREE char *place =

@@ -7,9 +7,8 @@
 void say_what_is_selected(const struct selection *selection, const char *source);
 /* Repeats the findings that touch the selection's figures. Call it after the queries. */
 bool say_what_spoils(struct selection *selection, const char *source, struct error *err);
-/* Warns if `older` has functions that an older release named, and `newer` some of this one's. */
-void say_if_named_differently(const struct selection *older, const struct selection *newer,
-			      const char *source);
+/* Warns if an older release named the functions of one, and this release those of the other. */
+void say_if_named_differently(const struct selection *a, const struct selection *b);
 /* For an empty result. */
 void say_why_nothing_is_selected(const struct selection *selection, const char *source);
 /* Warns of samples that a filter drops only because they lack a CPU or a time. */

@@ -196,6 +196,13 @@ def test_the_overview_says_what_schema_1_makes_it_leave_out(old):
     assert "left out" not in pconv("report", old, "--recording", 1).stderr
 
 
+def test_names_of_two_releases_are_not_compared_in_silence(old, tmp_path):
+    new = convert(PLAIN, tmp_path / "new.db", "--symfs", SAMPLES / "symfs")
+    for a, b in (old, new), (new, old), (old, old), (new, new):
+        for words in ["diff", a, b], ["export", a, "--to", "html", "--base", b, "-o", "-"]:
+            assert ("may show as two" in pconv(*words, "-e", "cpu-clock").stderr) == (a != b)
+
+
 def test_hints_know_the_views_that_stand_in(old):
     assert "'absent_fact'?" in pconv("sql", old, "SELECT * FROM absent_facts", status=2).stderr
 
