@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "decode/model/rows.h"
+#include "decode/symbols/diagnostics.h"
 
 #include <fnmatch.h>
 
@@ -307,8 +308,8 @@ void dsos_settle(struct dsos *dsos)
 				diag_note(
 					dsos->diags, &ambiguous_build_id, DIAG_NO_OFFSET,
 					"several files were mapped as %s, and the header does not "
-					"say whose build id it holds; record with --buildid-mmap",
-					dso->spec.path);
+					"say whose build id it holds; %s",
+					dso->spec.path, ADVICE_RECORD_BUILD_IDS);
 		}
 		if (!same_build_id(&id, &dso->spec.build_id)) {
 			dso->spec.build_id = id;

@@ -56,7 +56,7 @@ void overwritten_check(struct object *object, const struct map_times *times)
 		"%s was overwritten during the recording, so samples from before that have wrong "
 		"names unless it is the same build",
 		spec->path);
-	object->report.advice = "write each build to a new file, and " ADVICE_RECORD_BUILD_IDS;
+	object->report.advice = "keep each build in a new file, and " ADVICE_RECORD_BUILD_IDS;
 	diag_note(symbolizer->diags, &diag_binary_replaced, DIAG_NO_OFFSET, "%s",
 		  object->report.reason);
 }
