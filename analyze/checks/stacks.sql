@@ -44,4 +44,14 @@ SELECT recording_id,
          WHEN 'caller_missing' THEN 'record with --call-graph dwarf'
          ELSE 'build with -fno-omit-frame-pointer and record with -g' END AS advice
 FROM cut, threshold
-WHERE cut_samples >= info_share * samples AND cut_samples > 0;
+WHERE cut_samples >= info_share * samples AND cut_samples > 0
+UNION ALL
+-- The release that stored no function_symbol also took every frame-pointer chain for whole.
+SELECT f.recording_id, 'info', NULL, NULL, NULL, NULL,
+       'Cannot judge whether the call chains are whole: an older pconv converted this recording '
+       || 'and did not examine them; convert it again, into a new database.', NULL, NULL, NULL
+FROM absent_fact f
+WHERE fact = 'function_symbol'
+  AND EXISTS (SELECT 1 FROM event e
+              WHERE e.recording_id = f.recording_id AND has_chains
+                AND json_extract(attr, '$.sample_stack_user', '$.exclude_callchain_user') = '[0,0]');

@@ -32,6 +32,7 @@ UPDATE _event SET
   reads_counters = coalesce(reads_counters, sample_type >> 4 & 1, 0), -- PERF_SAMPLE_READ
   reads_running_time = coalesce(reads_running_time, read_format >> 1 & 1, 0),
   reads_group = coalesce(reads_group, read_format >> 3 & 1, 0),
+  has_chains = coalesce(has_chains, sample_type >> 5 & 1), -- PERF_SAMPLE_CALLCHAIN
   -- The modifier b only says that BPF did the counting.
   compare_name = CASE
     WHEN name GLOB '*:b' THEN substr(name, 1, length(name) - 2)
