@@ -50,11 +50,11 @@ static bool read_functions(struct wait_stacks *w, struct selection *selection, s
 	vec_push(&w->functions, { .name = "[unknown]" });
 	while (rows && db_next_row(rows)) {
 		const char *name = arena_strdup(&w->set.strings, db_column_text(rows, 1));
+		const bool is_scheduler = sqlite3_column_int(rows, 2);
 
 		table_put(&w->function_by_id, KEY(sqlite3_column_int64(rows, 0), 0),
 			  (uint32_t)w->functions.count);
-		vec_push(&w->functions,
-			 { name, key_of_text(name, 0).a, sqlite3_column_int(rows, 2) });
+		vec_push(&w->functions, { name, key_of_text(name, is_scheduler).a, is_scheduler });
 	}
 	return rows && db_ended_well(rows, err);
 }

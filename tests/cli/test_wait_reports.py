@@ -212,3 +212,9 @@ def test_an_older_database_keeps_offcpu_and_asks_to_be_converted_again(tmp_path)
         old, "SELECT sum(duration_ns) FROM off_cpu")
     for words in ["sched"], ["path"], ["top", "--weight", "wall"]:
         assert "convert it again" in refusal(words[0], old, *words[1:])
+
+
+def test_stacks_without_names_keep_their_own_user_part():
+    rows = pconv_json("offcpu", SAMPLES / "offcpu-systemwide-6.1.data", "--no-symbols")
+    longest = next(row for row in rows if row["comm"] == "perf")
+    assert [longest[part].count("[unknown]") for part in ("user_stack", "stack")] == [5, 12]

@@ -1,5 +1,6 @@
 -- For each stack of a wait: what is left of it without the scheduler's frames, the innermost name
--- in that, and the first stack that has the same names throughout.
+-- in that, and the first stack that has the same names throughout. A frame without a name
+-- differs by whether it is the kernel's.
 WITH RECURSIVE frames (stack_id, id, parent_id, depth, function_id) AS (
   SELECT k.id, k.id, k.parent_id, k.depth, k.function_id
   FROM selected_waited_stack w CROSS JOIN stack k ON k.id = w.id
@@ -15,7 +16,7 @@ WITH RECURSIVE frames (stack_id, id, parent_id, depth, function_id) AS (
   SELECT stack_id, name, max(depth) FROM named WHERE NOT is_scheduler AND name <> '[unknown]'
   GROUP BY stack_id
 ), paths AS (
-  SELECT stack_id, group_concat(name, ' < ') AS path
+  SELECT stack_id, group_concat(is_scheduler || name, ' < ') AS path
   FROM (SELECT * FROM named ORDER BY stack_id, depth) GROUP BY stack_id
 )
 SELECT stack_id, coalesce(s.id, stack_id) AS site_id, w.name AS function,
