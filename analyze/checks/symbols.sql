@@ -40,6 +40,18 @@ SELECT e.recording_id, CASE WHEN share >= warning_share THEN 'warning' ELSE 'inf
 FROM whole w CROSS JOIN event e ON e.id = w.event_id, threshold
 WHERE share >= info_share
 UNION ALL
+-- A binary that changed has its last build's names throughout. The message names only the first.
+SELECT recording_id,
+       iif(count = 1 AND coalesce(share, 0) < info_share, 'info', 'warning'), NULL, NULL, NULL, NULL,
+       message || '.', 'the names of that binary''s functions and lines',
+       'perf reads build ids when it stops', 'keep each build, and record with --buildid-mmap'
+FROM (SELECT d.*,
+             (SELECT total(p.self_samples) / max(m.samples)
+              FROM main m CROSS JOIN function_profile p ON p.event_id = m.event_id
+              CROSS JOIN function f ON f.id = p.function_id CROSS JOIN dso o ON o.id = f.dso_id
+              WHERE m.recording_id = d.recording_id AND o.reason = d.message) AS share
+      FROM diagnostic d WHERE code = 'binary_replaced'), threshold
+UNION ALL
 -- A map that is older than its process was left by another with the same pid.
 SELECT recording_id,
        iif(EXISTS (SELECT 1 FROM mapping m CROSS JOIN dso o ON o.id = m.dso_id

@@ -171,8 +171,10 @@ def test_a_binary_that_was_overwritten_in_place(tmp_path, maps, written_ago, is_
     ended = time.time() + 100
     os.utime(tmp_path / "data", (ended, ended))
     os.utime(app, (ended - written_ago,) * 2)
-    found = diagnostics(convert(tmp_path / "data", tmp_path / "db"))
-    assert ("overwritten" in found.get("binary_replaced", "")) == is_reported
+    database = convert(tmp_path / "data", tmp_path / "db")
+    assert ("overwritten" in diagnostics(database).get("binary_replaced", "")) == is_reported
+    assert query(database, "SELECT [check], severity FROM finding WHERE message LIKE '%overwr%'"
+                 ) == [("symbols", "warning")] * is_reported
 
 
 @pytest.mark.parametrize("between, is_reported", [("cp new plugin", True), ("true", False)])
