@@ -64,11 +64,12 @@ def change(kind, cpu=-1):
     return update(1, 1, START + 500 * MS, kinds.index(kind), cpu, 0)
 
 
-def audited(weight, counted, enabled=None, running=None, event=CPU_CLOCK, flags="", **charged):
-    """One task, whose 100 samples weigh `weight`. The times default to `counted`."""
+def audited(weight, counted, enabled=None, running=None, event=CPU_CLOCK, flags="", count=100,
+            **charged):
+    """One task, whose samples weigh `weight`. The times default to `counted`."""
     enabled = counted if enabled is None else enabled
-    yield f"event {event} period={round(weight / 100)} ids=1@0@7 flags=inherit{flags}"
-    yield from samples(100)
+    yield f"event {event} period={round(weight / count)} ids=1@0@7 flags=inherit{flags}"
+    yield from samples(count)
     yield run(**{"cpu_ns": enabled, **charged})
     yield update(2, 1, counted, enabled, enabled if running is None else running)
 
@@ -82,14 +83,14 @@ def cpus(span_ms, period_ms, silent=((), ()), pid=0, event=CPU_CLOCK):
                 yield f"sample id={cpu + 1} cpu={cpu} pid={pid} time={START + round(ms * MS)}"
 
 
-def children(count, life_ns, sampled, period=MS, are_threads=False, opened="1@0@7"):
+def children(count, life_ns, sampled, period=MS, are_threads=False, opened="1@0@7", overlap=False):
     """A task with `sampled` samples, whose children have none."""
     yield f"event {CPU_CLOCK} period={period} ids={opened} flags=inherit,enable_on_exec"
     yield from samples(sampled)
     for tid in range(100, 100 + count):
         who = f"pid={7 if are_threads else tid} tid={tid} ppid=7"
-        yield f"fork {who} time={START + tid}"
-        yield f"exit {who} time={START + tid + round(life_ns)}"
+        start = START + tid * (1 if overlap else round(life_ns))
+        yield from (f"fork {who} time={start}", f"exit {who} time={start + round(life_ns)}")
 
 
 def in_kernel(name, count, total):

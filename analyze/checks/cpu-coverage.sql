@@ -10,6 +10,8 @@ WITH threshold AS (
   SELECT 0.2 AS gap_share, 1e9 AS long_gap_ns, -- a gap counts when it passes either
          50e6 AS least_gap_ns, -- CPUs are started and stopped in turn, by a recorder that can stall
          10 AS least_periods,
+         0.5 AS lost_share,    -- of a gap, for the lost check to explain it
+         0.5 AS whole_share,   -- of the CPUs
          1.02 AS steady_factor, 0.1 AS idle_share), -- for an event to count like a clock
 -- Without an id index, samples of the idle task show that whole CPUs were recorded.
 part AS (
@@ -77,7 +79,7 @@ short AS (
          END AS message
   FROM gap, threshold
   WHERE gap_ns > max(min(gap_share * span_ns, long_gap_ns), least_gap_ns, least_periods * period_ns)
-    AND lost * period_ns < gap_ns / 2 -- else the lost check explains it
+    AND lost * period_ns < lost_share * gap_ns
   GROUP BY recording_id, cpu
   UNION ALL
   SELECT recording_id, min(event_id), cpu, NULL, NULL,
@@ -85,7 +87,7 @@ short AS (
                 longest_ns / 1e9)
   FROM counted
   WHERE longest_ns - enabled_ns > max(min(gap_share * longest_ns, long_gap_ns), least_gap_ns)
-    AND 2 * whole >= 1
+    AND whole >= whole_share
   GROUP BY recording_id, cpu)
 SELECT recording_id, 'warning' AS severity, event_id, cpu, start_ts, end_ts, message,
        'totals for the machine, and whatever ran on that CPU meanwhile' AS spoils,

@@ -7,6 +7,7 @@
 WITH threshold AS (
   SELECT 100e6 AS least_ns,     -- shorter stops are everyday life in a virtual machine
          10 AS least_periods,
+         2 AS unseen_periods,   -- between a sample and the stop's start or end
          0.05 AS warning_share, -- enough to move a function to the top
          0.5 AS busy_share),
 clock AS MATERIALIZED (
@@ -23,8 +24,8 @@ heavy AS (
 quiet AS (
   SELECT recording_id, event_id,
          -- When all CPUs were silent, less the time in which a stop can begin and end unseen.
-         max(longest_gap_end_ts - longest_gap_ns) + 2 * period_ns AS from_ts,
-         min(longest_gap_end_ts) - 2 * period_ns AS until_ts,
+         max(longest_gap_end_ts - longest_gap_ns) + unseen_periods * period_ns AS from_ts,
+         min(longest_gap_end_ts) - unseen_periods * period_ns AS until_ts,
          count(*) >= (SELECT count(DISTINCT cpu) FROM stream s WHERE s.event_id = c.event_id)
            AND c.period > busy_share * total(1.0 * c.last_ts - c.first_ts - longest_gap_ns)
            AS is_busy

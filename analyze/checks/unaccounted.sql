@@ -9,6 +9,7 @@ WITH threshold AS (
          0.9 AS running_share,
          0.5 AS enabled_share,  -- the charge also holds exec, exit and part of each switch
          20e6 AS least_ns, 100 AS least_events,
+         2 AS spare_periods,    -- that a counter or a task may leave unsampled
          40e6 AS split_noise_ns), -- ticks split user from system time: sqrt(this * time) is noise
 -- Each counter ends part of the way into a period.
 unfinished AS (
@@ -21,7 +22,8 @@ expected AS (
          iif(e.is_clock AND NOT has_all_modes, split_noise_ns * counted, 0) AS noise_squared,
          coalesce(e.sample_period, 1.0 * a.weight / a.samples, period_ns) AS one_period,
          iif(e.is_clock, least_ns, least_events)
-           + 2 * max(coalesce(u.weight, 0), coalesce(e.sample_period, period_ns, 0)) AS slack
+           + spare_periods * max(coalesce(u.weight, 0), coalesce(e.sample_period, period_ns, 0))
+           AS slack
   FROM audit a CROSS JOIN event e ON e.id = a.event_id
   LEFT JOIN unfinished u USING (event_id), threshold
   -- A member that is only read has no period to bound what follows the last sample.
@@ -34,7 +36,7 @@ judged AS (
      AND unsampled * unsampled > noise_squared THEN CASE
       WHEN recording_id IN (SELECT recording_id FROM loss_summary WHERE lost > 0) THEN 'lost'
       WHEN leader_id IN (SELECT leader_id FROM throttle_summary) THEN 'throttled'
-      WHEN NOT is_cpu_wide AND unsampled < 2 * one_period * (
+      WHEN NOT is_cpu_wide AND unsampled < spare_periods * one_period * (
         SELECT count(creator_id) FROM thread t WHERE t.recording_id = x.recording_id)
         THEN 'tasks'
       WHEN is_clock THEN 'timer' ELSE 'unknown' END

@@ -60,6 +60,7 @@ CASES = {
     "BPF's counts": (audited(S, 9 * S, event="name=offcpu-long type=1 config=10"),
                      "unaccounted", None, ""),
     "short tasks": (children(200, MS, 100), "short-tasks", "warning", "100 ms of their work, 50%"),
+    "a pool that sleeps": (children(200, 2 * MS, 100, overlap=True), "short-tasks", None, ""),
     "short tasks, whole CPUs": (children(200, MS, 100, opened="1@0@-1"), "short-tasks", None, ""),
     "short tasks, all sampled": ([*children(200, MS, 100), run(), update(2, 1, *[101 * MS] * 3)],
                                  "short-tasks", None, ""),

@@ -80,8 +80,9 @@ def cycles_unplugged(rate, idle_share):
 
 
 def counted_cpus(elapsed_ms, *enabled_ms):
-    yield from ("machine counts", f"event {CYCLES} period=0 read=enabled,running ids=1,2")
-    yield from ("thread_map tids=-1", "cpu_map cpus=0,1")
+    numbers, ids = (",".join(str(first + n) for n in range(len(enabled_ms))) for first in (0, 1))
+    yield from ("machine counts", f"event {CYCLES} period=0 read=enabled,running ids={ids}")
+    yield from ("thread_map tids=-1", f"cpu_map cpus={numbers}")
     for cpu, ms in enumerate(enabled_ms):
         times = f"enabled={round(ms * MS)} running={round(ms * MS)}"
         yield f"stat id={cpu + 1} cpu={cpu} value=5 {times}"
@@ -115,6 +116,10 @@ CASES = {
         ("idle_share", 0.095, 0.105, OK, WARN, lambda x: cycles_unplugged(1, x)),
         ("gap_share", 0.19, 0.21, OK, WARN, lambda x: counted_cpus(1000, 1000, 1000 - 1000 * x)),
         ("least_gap_ns", 48e6, 52e6, WARN, OK, lambda x: counted_cpus(1000 + x / MS, 1000, 300)),
+        ("lost_share", 0.48, 0.52, WARN, OK,
+         lambda x: [*unplugged(1000, 10, 500), f"lost id=2 count={round(50 * x)}"]),
+        ("whole_share", 0.45, 0.55, OK, WARN,
+         lambda x: counted_cpus(1000, *(1000 if n < round(20 * x) else 300 for n in range(20)))),
     ],
     "few-samples": [
         ("least_samples", 99, 100, NOTE, OK, lambda x: [f"event {CYCLES}", *samples(x)]),
@@ -207,6 +212,9 @@ CASES = {
         ("least_periods", 9.5, 10.5, OK, WARN, lambda x: read_clock([MS, x * 20 * MS], 20 * MS)),
         ("warning_share", 0.048, 0.052, NOTE, WARN,
          lambda x: read_clock([200 * MS / x - 200 * MS, 200 * MS])),
+        ("unseen_periods", 1.9, 2.1, WARN, OK,
+         lambda x: [*cpus(900, 4, [(200, 600)] * 2),
+                    f"exit pid=9 time={START + round((200 + 4 * x) * MS)}"]),
         ("busy_share", 0.48, 0.52, OK, WARN, sparse_with_hole),
     ],
     "symbols": [
@@ -236,6 +244,8 @@ CASES = {
         ("enabled_share", 0.49, 0.51, WARN, NOTE, lambda x: audited(S, S, cpu_ns=S / x)),
         ("least_ns", 19e6, 21e6, NOTE, WARN, lambda x: audited(10 * MS, 10 * MS + x)),
         ("least_events", 95, 105, NOTE, WARN, lambda x: audited(100, 102 + x, S, event=FAULTS)),
+        ("spare_periods", 1.9, 2.1, NOTE, WARN,
+         lambda x: audited(2 * S, (2 + x) * S + 20 * MS, count=2)),
         ("split_noise_ns", 38e6, 42e6, NOTE, WARN,
          lambda x: audited(S - sqrt(x * S), S, flags=USER)),
     ],
