@@ -47,11 +47,11 @@ NAMESAKES = {
 }
 
 
-def assembled(directory, *files):
+def assembled(directory, *files, first_file="f0.c"):
     """Each file is a list of functions. Names joined by = are aliases, with their binding first."""
     texts = {}
     for number, functions in enumerate(files):
-        lines = [f'.file "f{number}.c"']
+        lines = [f'.file "f{number}.c"' if number else f'.file "{first_file}"']
         for aliases in functions:
             names = [name.split(":")[-1] for name in aliases.split("=")]
             lines += [f'.{kind} "{name}"' for kind, name in re.findall(r"(\w+):([^=]+)", aliases)]

@@ -43,7 +43,11 @@ def test_every_kind_of_copy_counts_as_its_function(tmp_path):
 
 def test_dots_in_go_names_are_no_suffixes(tmp_path):
     names = ["main", "main.cold", "main.part.1", "runtime.main"]
-    assert symbols_by_function(profile(assembled(tmp_path, names), ".")) == [(n, n) for n in names]
+    binary = assembled(tmp_path, [*names, "runtime.futex.abi0"], ["in_c", "in_c.cold"],
+                       first_file="go.go")
+    assert symbols_by_function(profile(binary, ".")) == sorted([
+        *((n, n) for n in names), ("runtime.futex", "runtime.futex.abi0"),
+        ("in_c", "in_c", "in_c.cold")])
 
 
 def test_parts_go_with_the_namesake_of_their_own_file(tmp_path):

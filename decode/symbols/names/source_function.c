@@ -3,10 +3,24 @@
 #include "decode/symbols/demangle.h"
 #include "decode/symbols/names/spelling.h"
 
-static struct spelling spelling_in(const struct symbol_table *table, const char *name)
+/* Go's linker lists its own symbols under one file name, and those of cgo's C keep theirs. */
+static bool is_go_symbol(const struct symbol_table *table, const struct symbol *symbol)
 {
-	return table->is_go ? (struct spelling){ strlen(name), strlen(name), false }
-			    : spelling_of(name);
+	return table->is_go && (!symbol_file_number(table, symbol) ||
+				strcmp(symbol_file(table, symbol), "go.go") == 0);
+}
+
+/* Go's only suffix marks the calling convention of assembly code. */
+static struct spelling spelling_in(const struct symbol_table *table, const struct symbol *symbol)
+{
+	if (!is_go_symbol(table, symbol))
+		return spelling_of(symbol->name);
+	const size_t length = strlen(symbol->name);
+	const char *dot = strrchr(symbol->name, '.');
+	const bool has_suffix = dot && strcmp(dot, ".abi0") == 0;
+
+	return (struct spelling){ has_suffix ? (size_t)(dot - symbol->name) : length, length,
+				  false };
 }
 
 static uint64_t distance(const struct symbol *a, const struct symbol *b)
@@ -36,7 +50,7 @@ static const struct symbol *whole_of(const struct symbol_table *table, const str
 	const struct symbol *best = symbol;
 	unsigned best_fit = 0;
 
-	if (!spelling_in(table, symbol->name).is_part)
+	if (!spelling_in(table, symbol).is_part)
 		return symbol;
 	AUTO(symbol_list_free) symbol_list relatives = symbol_table_relatives(table, symbol);
 
@@ -63,13 +77,13 @@ bool is_local_function(const char *symbol, bool is_external)
 static const char *place_among_namesakes(const struct symbol_table *table,
 					 const struct symbol *whole, struct arena *arena)
 {
-	const struct spelling own = spelling_in(table, whole->name);
+	const struct spelling own = spelling_in(table, whole);
 	const uint32_t file_number = symbol_file_number(table, whole);
 	const char *file = symbol_file(table, whole);
 	size_t alike = 0, alike_before = 0;
 	bool has_namesake = false;
 
-	if (table->is_go ||
+	if (is_go_symbol(table, whole) ||
 	    !is_local_function(whole->name, whole->binding == SYMBOL_GLOBAL &&
 						    own.whole_length == own.stem_length))
 		return NULL;
@@ -77,7 +91,7 @@ static const char *place_among_namesakes(const struct symbol_table *table,
 
 	vec_each(each, &relatives) {
 		const struct symbol *other = *each;
-		const bool is_part = spelling_in(table, other->name).is_part;
+		const bool is_part = spelling_in(table, other).is_part;
 
 		if (is_part ? !file_number || symbol_file_number(table, other) == file_number
 			    : other->start == whole->start)
@@ -188,8 +202,11 @@ void name_by_linkage(const char *linkage_name, struct symbol_frame *frame, struc
 static void set_names(const struct symbol_table *table, const struct symbol *symbol,
 		      struct symbol_frame *frame, struct arena *arena)
 {
-	if (table->is_go)
-		frame_set_name(frame, symbol->name, arena);
+	if (is_go_symbol(table, symbol))
+		frame_set_name(
+			frame,
+			arena_strndup(arena, symbol->name, spelling_in(table, symbol).stem_length),
+			arena);
 	else
 		name_by_linkage(symbol->name, frame, arena);
 }
