@@ -1,6 +1,7 @@
 #include "analyze/export/export.h"
 
 #include "analyze/export/fleet/fleet.h"
+#include "analyze/export/timeline/exports.h"
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/destination.h"
@@ -22,18 +23,31 @@ enum format {
 	TO_PPROF,
 	TO_HTML,
 	TO_FLEET,
+	TO_PERFETTO,
+	TO_FIREFOX,
 };
 
+static bool export_perfetto_and_advise(struct export_job *job, struct error *err)
+{
+	AUTO(text_free) struct text note = { 0 };
+
+	if (!export_perfetto(job, &note, err))
+		return false;
+	if (note.length)
+		say_note("%s", note.chars);
+	return true;
+}
+
 static bool (*const exporters[])(struct export_job *job, struct error *err) = {
-	[TO_FOLDED] = export_folded,
-	[TO_PPROF] = export_pprof,
-	[TO_HTML] = export_page,
+	[TO_FOLDED] = export_folded,   [TO_PPROF] = export_pprof,
+	[TO_HTML] = export_page,       [TO_PERFETTO] = export_perfetto_and_advise,
+	[TO_FIREFOX] = export_firefox,
 };
 
 static const struct option_spec export_options[] = {
-	{ "to", 0, "folded|pprof|html|fleet", "the format to write" },
+	{ "to", 0, "folded|pprof|html|fleet|perfetto|firefox", "the format to write" },
 	{ "output", 'o', "PATH", "write here (default: standard output)" },
-	{ "event", 'e', "EVENT", "only this event (default: all; for folded, the first)" },
+	{ "event", 'e', "EVENT", "only this event (default: the first; for pprof and html, all)" },
 	WEIGHT_OPTION,
 	{ "base", 0, "SOURCE", "for html: show what changed since this profile" },
 	{ "base-recording", 0, "WHICH", "as --recording, for the base alone" },
@@ -174,6 +188,9 @@ static bool export_file(const struct args *args, enum format format, struct erro
 	if (format == TO_PPROF && isatty(output.fd))
 		return fail(err, "a pprof profile is binary, and would garble the terminal; "
 				 "add -o profile.pb.gz");
+	if (format == TO_PERFETTO && isatty(output.fd))
+		return fail(err, "a Perfetto trace is binary, and would garble the terminal; "
+				 "add -o trace.pftrace");
 	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, err);
 	AUTO(selection_free) struct selection selection = { 0 };
 	AUTO(base_close) struct base base = { 0 };
@@ -267,15 +284,18 @@ const struct command export_command = {
 	.summary = "write a page to look at, or a profile for another tool",
 	.operands = "SOURCE",
 	.description =
-		"html    one page to explore by time, thread and function, with the verdict;\n"
-		"        it needs no network\n"
-		"folded  one event's stacks, for flamegraph.pl, inferno and speedscope\n"
-		"pprof   all events, with lines and inlined calls, for pprof\n"
-		"fleet   a directory of tables that many hosts share, for a SQL engine\n",
+		"html      one page to explore by time, thread and function, with the verdict;\n"
+		"          it needs no network\n"
+		"folded    one event's stacks, for flamegraph.pl, inferno and speedscope\n"
+		"pprof     all events, with lines and inlined calls, for pprof\n"
+		"perfetto  a timeline of CPUs, threads, spans and samples, for Perfetto\n"
+		"firefox   one event's samples and the spans, for the Firefox Profiler\n"
+		"fleet     a directory of tables that many hosts share, for a SQL engine\n",
 	.examples = "pconv export perf.data --to html -o report.html\n"
 		    "pconv export after.data --to html --base before.data -o change.html\n"
 		    "pconv export perf.db --to folded | flamegraph.pl > flame.svg\n"
 		    "pconv export perf.db --to pprof --comm nginx -o nginx.pb.gz\n"
+		    "pconv export perf.db --to perfetto -o trace.pftrace\n"
 		    "pconv export perf.data --to fleet -o /srv/profiles --label service=web\n",
 	.options = OPTION_LISTS(export_options, filter_options, conversion_options),
 	.least_operands = 1,

@@ -20,7 +20,7 @@ from harness import PCONV, SAMPLES, convert, one, pconv, run
 
 CALLS = SAMPLES / "callgraph-fp-6.1.data"
 IPC = SAMPLES / "hw-ipc-throttled-arm64-6.1.data"
-FORMATS = ["folded", "pprof", "html"]
+FORMATS = ["folded", "pprof", "html", "perfetto", "firefox"]
 
 
 def folded(source, *flags):
