@@ -55,6 +55,24 @@ static struct code_file *find_place(struct code_files *files, struct code_place 
 		       : NULL;
 }
 
+/* The call whose last byte is at `inside`. */
+static struct branch call_at(struct code_file *file, uint64_t inside)
+{
+	return branch_call_before(
+		file->machine, code_file_bytes(file, inside + 1 - LONGEST_BRANCH, LONGEST_BRANCH));
+}
+
+/*
+ * The C library starts a thread through a pointer, from code that never returns and often keeps no
+ * frame. Code that throws or aborts never returns either, but knows what it calls.
+ */
+static bool starts_thread(struct code_function *function, uint64_t inside_call)
+{
+	const struct branch call = call_at(function->file, inside_call);
+
+	return !call.target && !call.slot && !code_function_returns(function);
+}
+
 enum frame_use frame_use_at(struct code_files *files, struct code_place place)
 {
 	uint64_t inside;
@@ -78,11 +96,10 @@ enum frame_use frame_use_at(struct code_files *files, struct code_place place)
 		return FRAME_ROOT;
 	if (row.keeps_frame)
 		return FRAME_KEPT;
-	/* The C library starts a thread from code that never returns, and often keeps no frame. */
 	struct code_function *function = code_file_function(file, inside);
 	const bool is_root =
 		function && (function->start == file->main ||
-			     (place.is_return_address && !code_function_returns(function)));
+			     (place.is_return_address && starts_thread(function, inside)));
 
 	return is_root ? FRAME_ROOT : FRAME_OMITTED;
 }
@@ -263,10 +280,7 @@ struct hidden_caller frame_use_hidden_caller(struct code_files *files, struct co
 		callee.start = inside - inside % (callee.file->machine == EM_X86_64 ? 8 : 16);
 	else if ((callee.function = code_file_function(callee.file, inside)))
 		callee.start = callee.function->start;
-	const struct branch branch = branch_call_before(
-		file->machine,
-		code_file_bytes(file, inside_call + 1 - LONGEST_BRANCH, LONGEST_BRANCH));
-	const bool is_direct = code_file_exit(file, branch, &call);
+	const bool is_direct = code_file_exit(file, call_at(file, inside_call), &call);
 
 	if (is_direct)
 		called = target_of(file, &call, &callee, &is_resolver);

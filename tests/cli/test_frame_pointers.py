@@ -148,6 +148,21 @@ def test_code_without_frame_pointers_is_found_out(tmp_path):
 
 
 @on_x86_64
+def test_a_function_that_never_returns_is_no_root(tmp_path):
+    (tmp_path / "app.c").write_text("""
+        #include <unistd.h>
+        volatile char fresh[1 << 20];
+        void work(void) { getpid(); fresh[1 << 19] = 1; fresh[1 << 19] = getpid(); }
+        void serve(void);
+        asm(".text; .type serve, @function; serve: .cfi_startproc; push %rax;"
+            ".cfi_adjust_cfa_offset 8; mov $1, %ebp; call work; xor %edi, %edi; call _exit@plt;"
+            ".cfi_endproc; .size serve, . - serve");
+        int main(void) { serve(); }""")
+    program = build(tmp_path / "app.c", tmp_path / "app", *FRAME_POINTERS, "-fno-shrink-wrap")
+    assert_callers(chains(record_faults(program, "-g")), "work serve", "no_frame_pointer")
+
+
+@on_x86_64
 def test_unwinding_is_whole_at_a_fibers_start(tmp_path):
     program = build("frameless.c", tmp_path / "app", "-pthread")
     [(frames, end)] = [found for found in stacks(record_faults(program, "--call-graph=dwarf,512"))
