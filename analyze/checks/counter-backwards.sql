@@ -14,8 +14,7 @@ SELECT recording_id, 'error' AS severity, event_id, cpu,
        || 'one may have too much' AS spoils,
        'the counter was reset or wrapped, a hypervisor lost its state, or records are out of '
        || 'order' AS cause,
-       'make sure that nothing resets the counters, and record again; readings WHERE delta '
-       || 'IS NULL show each fall' AS advice
+       'make sure that nothing resets the counters, and record again' AS advice
 FROM (
   -- With min(), SQLite takes the plain columns from the earliest row.
   SELECT recording_id, event_id, event, cpu, source, run, backwards_from, backwards_to,

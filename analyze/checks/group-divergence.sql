@@ -104,8 +104,8 @@ SELECT recording_id, 'error' AS severity, event_id, cpu, start_ts, end_ts,
             || '(fixed in Linux 6.16)' END AS cause,
        CASE WHEN is_by_throttle
          THEN 'sample less often (a larger -c or a lower -F) or raise '
-              || 'kernel.perf_event_max_sample_rate; in this recording, use only readings '
-              || 'WHERE NOT spans_throttle'
+              || 'kernel.perf_event_max_sample_rate; in this recording, trust only the '
+              || 'intervals without a throttle'
        ELSE 'count the same group with `pconv stat` to see whether the counters agree '
             || 'without sampling' END AS advice
 FROM judged

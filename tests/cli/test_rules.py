@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from browser import page_data
 from harness import BUILD, ROOT, SAMPLES, convert, one, pconv, pconv_json, query, tool
 
 HYBRID = ["pmu name=cpu_core type=4", "pmu name=cpu_atom type=10"]
@@ -32,11 +33,6 @@ def counted(path, machine, tid, events):
                          f"running={running}")
     return synth(path, *lines, f"thread_map tids={tid}", f"cpu_map cpus={','.join(map(str, cpus))}",
                  "stat_config", *stats, "stat_round elapsed=100 final")
-
-
-def page_data(source):
-    page = pconv("export", source, "--to", "html").stdout
-    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page, re.S)[1])
 
 
 SCALING = {

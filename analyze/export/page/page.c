@@ -5,16 +5,19 @@
 
 EMBED(page_html, "analyze/export/page/page.html");
 EMBED(page_css, "analyze/export/page/page.css");
-EMBED(page_format_js, "analyze/export/page/format.js");
-EMBED(page_dom_js, "analyze/export/page/dom.js");
-EMBED(page_chart_js, "analyze/export/page/chart.js");
-EMBED(page_verdict_js, "analyze/export/page/verdict.js");
-EMBED(page_timeline_js, "analyze/export/page/timeline.js");
-EMBED(page_groups_js, "analyze/export/page/groups.js");
-EMBED(page_flame_tree_js, "analyze/export/page/flame_tree.js");
-EMBED(page_flame_view_js, "analyze/export/page/flame_view.js");
-EMBED(page_tables_js, "analyze/export/page/tables.js");
-EMBED(page_main_js, "analyze/export/page/main.js");
+
+/* They run as one script, in this order. */
+/* clang-format off */
+#define SCRIPTS(EACH) \
+	EACH(format) EACH(dom) EACH(chart) EACH(verdict) EACH(tables) EACH(groups) \
+	EACH(counts) EACH(series) EACH(names) EACH(profile) EACH(view) EACH(doubts) \
+	EACH(time_axis) EACH(timeline) EACH(lanes) EACH(heat_map) EACH(boxes) EACH(flame_colours) \
+	EACH(flame_view) EACH(functions) EACH(changes) EACH(spans) EACH(main)
+/* clang-format on */
+#define EMBED_SCRIPT(name) EMBED(page_##name##_js, "analyze/export/page/scripts/" #name ".js");
+#define LIST_SCRIPT(name) page_##name##_js,
+
+SCRIPTS(EMBED_SCRIPT)
 
 /* Adds page.html from `at` up to the line `mark`, and gives what follows that. */
 static const char *add_html(struct text *page, const char *at, const char *mark)
@@ -37,11 +40,7 @@ static void add_json(struct text *page, const char *json)
 
 bool export_page(struct export_job *job, struct error *err)
 {
-	static const char *const scripts[] = {
-		page_format_js,	  page_dom_js,	  page_chart_js,      page_verdict_js,
-		page_timeline_js, page_groups_js, page_flame_tree_js, page_flame_view_js,
-		page_tables_js,	  page_main_js,
-	};
+	static const char *const scripts[] = { SCRIPTS(LIST_SCRIPT) };
 	AUTO(text_free) struct text json = { 0 };
 	AUTO(text_free) struct text page = { 0 };
 

@@ -1,4 +1,4 @@
-/* What the page shows, as the JSON that page/types.js describes. */
+/* What the page shows, as the JSON that scripts/types.js describes. */
 #pragma once
 
 #include "analyze/export/export.h"

@@ -84,7 +84,7 @@ function groupPlot(curves, width) {
   const plot = new Plot(width, GROUP_HEIGHT,
     {
       from: xs[0] < xs[xs.length - 1] / 10 ? 0 : xs[0],
-      to: xs[xs.length - 1],
+      to: Math.max(...curves.flatMap((curve) => curve.points.map((point) => point.x))),
       isTime: isTimed,
       title: isTimed ? TIME_TITLE : "Readings so far",
     },

@@ -1,6 +1,6 @@
 -- What each member of a group counted in each step of time or, without times, of samples.
 SELECT event_id,
-       coalesce(time_ns / max(1, :bucket_ns / 4),
+       coalesce(time_ns / (SELECT 1 + max(last_ts - first_ts) / 500 FROM selected_recording),
                 sample_id / (SELECT 1 + samples / 400 FROM recording WHERE id = recording_id))
          AS step,
        max(time_ns) AS time_ns, count(*) AS readings, total(delta) AS delta,

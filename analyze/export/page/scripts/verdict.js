@@ -1,15 +1,17 @@
 /* The top of the page: what was recorded, and whether to believe it. */
 
 const FIRST_FINDINGS = 8;
+const OF_BASE = "base: ";
 const VERDICTS = [
   { tone: "error", mark: "✕", text: "Some of these numbers cannot be trusted" },
   { tone: "warning", mark: "!", text: "Usable, with caveats" },
 ];
 const SOUND_VERDICT = { tone: "sound", mark: "✓", text: "No fault found" };
+const TEXT_VERDICT = { tone: "info", mark: "?", text: "Read from text, so only partly checked" };
 
 /**
  * "" when there is only one.
- * @param {Report} report @param {number} id
+ * @param {Source} report @param {?number} id
  */
 function recordingName(report, id) {
   const recording = report.recordings.find((each) => each.id === id);
@@ -31,15 +33,22 @@ function formatDate(ms) {
   return isNaN(date.getTime()) ? null : `${date.toISOString().replace(/T(.{5}).*/, " $1")} UTC`;
 }
 
+/** @param {Recording[]} recordings */
+function sourceName(recordings) {
+  return recordings.length === 1 ? recordings[0].name : counted(recordings.length, "recording");
+}
+
 /** @param {Report} report */
-function showHeader({ recordings }) {
+function showHeader({ recordings, profiles, base }) {
   const [first] = recordings;
   const isAlone = recordings.length === 1;
+  const waited = profiles.find(({ label }) => label === "off-cpu");
   /** @param {"samples" | "lost" | "throttles"} key */
   const sum = (key) => WHOLE.format(recordings.reduce((total, each) => total + each[key], 0));
   /** @type {[string, ?string][]} */
   const facts = [
     ["Samples", sum("samples")],
+    ["Threads off the CPU", waited ? formatTime(waited.total) : null],
     ["Lost records", sum("lost")],
     ["Throttles", sum("throttles")],
   ];
@@ -47,10 +56,12 @@ function showHeader({ recordings }) {
     facts.unshift(
       ["Recorded", formatDate(first.started_ms)],
       ["Duration", first.duration_ns ? formatTime(first.duration_ns) : null]);
+    const accounted = first.accounted_percent;
+    facts.push(["Accounted for", accounted === null ? null : formatShare(accounted / 100)]);
     facts.push(["Host", first.host], ["Kernel", first.kernel], ["Architecture", first.arch]);
     byId("command").textContent = first.command;
   }
-  const title = isAlone ? first.name : counted(recordings.length, "recording");
+  const title = sourceName(recordings) + (base ? ` against ${sourceName(base.recordings)}` : "");
   document.title = `${title} · pconv`;
   byId("title").textContent = title;
   byId("facts").append(...definitions(facts).map((pair) => html("div", {}, ...pair)));
@@ -69,7 +80,8 @@ function findingLine({ check, event, message }) {
 function findingItem(report, alike) {
   const [finding] = alike;
   const details = definitions([
-    ["Recording", recordingName(report, finding.recording_id)],
+    ["Recording", recordingName(report.base && finding.check.startsWith(OF_BASE) ? report.base
+      : report, finding.recording_id)],
     ["Spoils", finding.spoils],
     ["Cause", finding.cause],
     ["Advice", finding.advice],
@@ -77,16 +89,37 @@ function findingItem(report, alike) {
   const tone = VERDICTS.some((each) => each.tone === finding.severity) ? finding.severity : "info";
   return html("li", { class: tone },
     html("span", { class: "severity" }, finding.severity),
-    html("div", {}, ...alike.map(findingLine), html("dl", {}, ...details.flat())));
+    html("details", tone === "error" ? { open: "" } : {},
+      html("summary", { "data-check": finding.check }, ...alike.map(findingLine)),
+      html("dl", {}, ...details.flat())));
+}
+
+/**
+ * Opens the first finding of a check, and moves to it.
+ * @param {string} check
+ */
+function showFinding(check) {
+  for (const more of byId("verdict").querySelectorAll("button")) more.click();
+  const summary = [...byId("findings").querySelectorAll("summary")]
+    .find((each) => each.dataset.check === check);
+  if (!summary || !summary.parentElement) return;
+  summary.parentElement.setAttribute("open", "");
+  summary.focus();
 }
 
 /** @param {Report} report */
 function showVerdict(report) {
-  const { findings } = report;
+  const ofBase = report.base ? report.base.findings : [];
+  const findings = [
+    ...report.findings, ...ofBase.map((each) => ({ ...each, check: OF_BASE + each.check }))];
+  /** @param {Finding} finding */
+  const rank = ({ severity }) => ["warning", "error"].indexOf(severity);
+  findings.sort((a, b) => rank(b) - rank(a));
   /** @param {string} severity */
   const tally = (severity) => findings.filter((each) => each.severity === severity).length;
   const present = VERDICTS.filter(({ tone }) => tally(tone));
-  const verdict = present[0] || SOUND_VERDICT;
+  const verdict = present[0] ||
+    (findings.some(({ check }) => check.endsWith("text-input")) ? TEXT_VERDICT : SOUND_VERDICT);
   byId("verdict").classList.add(verdict.tone);
   byId("verdict-mark").textContent = verdict.mark;
   byId("verdict-text").textContent = verdict.text;
@@ -101,9 +134,10 @@ function showVerdict(report) {
   }
   list(findings.slice(0, FIRST_FINDINGS));
   if (findings.length <= FIRST_FINDINGS) return;
-  const more = button("more", `Show all ${findings.length}`, () => {
+  const more = button("", "more", `Show all ${findings.length}`, () => {
     list(findings);
     more.remove();
+    byId("findings").querySelectorAll("summary")[0].focus({ preventScroll: true });
   });
   byId("verdict").append(more);
 }
@@ -113,7 +147,9 @@ function showVerdict(report) {
  * @param {Report} report
  */
 function showScope(report) {
-  const hasSamples = report.events.length > 0;
+  const hasSamples = report.profiles.length > 0;
+  /** @param {Source} source @param {string} name */
+  const lacks = (source, name) => source.absent_facts.some(({ fact }) => fact === name);
   const notes = [
     !hasSamples && "There are no samples, so there is no timeline and no flame graph.",
     hasSamples && report.filters && `Samples below are filtered by ${report.filters}.`,
@@ -122,6 +158,10 @@ function showScope(report) {
       "export with --recording to see one.",
     report.events_left_out && `The page leaves out ${counted(report.events_left_out, "event")}; ` +
       "export with --event to see any one.",
+    lacks(report, "thread_state") &&
+      "Waits are missing, since an older pconv converted the recording; convert it again.",
+    report.base && lacks(report, "function_symbol") !== lacks(report.base, "function_symbol") &&
+      "An older pconv named the functions of one side, so one function may show as two.",
     report.has_overflowed && "Some weights are impossibly large: their sums are cut off.",
   ].filter(Boolean);
   byId("scope").textContent = notes.join(" ");

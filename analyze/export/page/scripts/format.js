@@ -30,6 +30,14 @@ function formatTime(ns) {
   return ns ? `${ROUNDED.format(ns / unit.size)} ${unit.name}` : "0";
 }
 
+/**
+ * A point in time, in the seconds that --from takes.
+ * @param {number} ns
+ */
+function formatMoment(ns) {
+  return `${Number((ns / 1e9).toFixed(6))} s`;
+}
+
 /** @param {number} weight @param {boolean} isTime */
 function formatWeight(weight, isTime) {
   return isTime ? formatTime(weight) : WHOLE.format(weight);
@@ -41,6 +49,12 @@ function formatWeight(weight, isTime) {
  */
 function formatShare(share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
+}
+
+/** @param {PackedProfile} profile */
+function weightName({ label, has_waits: hasWaits }) {
+  if (!hasWaits) return label;
+  return label === "wall" ? "wall-clock time" : "off-CPU time";
 }
 
 /** @param {number} count @param {string} noun */

@@ -1,9 +1,9 @@
-/* A plot with labelled axes, which the timeline and the groups draw on. */
+/* A plot with labelled axes, which the timeline, the heat map and the groups draw on. */
 
 /** @typedef {{from: number, to: number, isTime: boolean, title: string}} Axis */
 
 const PLOT_MARGIN = { top: 26, right: 16, bottom: 40, left: 46 };
-const PIXELS_PER_TICK = { x: 90, y: 36 };
+const PIXELS_PER_TICK = { x: 90, y: 26 };
 
 /**
  * The least of 1, 2, 5, 10... that is at least `rough`.
@@ -14,11 +14,16 @@ function roundStep(rough) {
   return power * ([1, 2, 5].find((step) => step * power >= rough) || 10);
 }
 
+/** @param {Axis} axis */
+function unitOf({ from, to, isTime }) {
+  return unitFor(Math.max(-from, to), isTime);
+}
+
 /** @param {Axis} axis @param {number} step */
 function ticksOf(axis, step) {
   const first = Math.ceil(axis.from / step);
   const length = Math.floor(axis.to / step) - first + 1;
-  const unit = unitFor(axis.to, axis.isTime);
+  const unit = unitOf(axis);
   const decimals = Math.max(0, Math.ceil(Math.log10(unit.size / step)));
   return Array.from({ length }, (_, i) => {
     const value = (first + i) * step;
@@ -28,28 +33,29 @@ function ticksOf(axis, step) {
 
 /** @param {Axis} axis */
 function axisTitle(axis) {
-  return `${axis.title} (${unitFor(axis.to, axis.isTime).name})`;
+  return `${axis.title} (${unitOf(axis).name})`;
 }
 
 class Plot {
   /** @param {number} width @param {number} height @param {Axis} xAxis @param {Axis} yAxis */
-  constructor(width, height, xAxis, yAxis) {
-    this.left = PLOT_MARGIN.left;
+  constructor(width, height, xAxis, yAxis, left = PLOT_MARGIN.left) {
+    this.left = left;
     this.right = Math.max(this.left + PIXELS_PER_TICK.x, width - PLOT_MARGIN.right);
     this.top = PLOT_MARGIN.top;
     this.bottom = height - PLOT_MARGIN.bottom;
     const yStep = roundStep((yAxis.to * PIXELS_PER_TICK.y) / (this.bottom - this.top));
     this.xAxis = { ...xAxis, to: Math.max(xAxis.to, xAxis.from + 1) };
-    this.yAxis = { ...yAxis, to: Math.max(1, Math.ceil(yAxis.to / yStep)) * yStep };
+    this.yAxis = { ...yAxis, to: Math.max(yStep, yAxis.to) };
     this.element = svg("svg", { width, height, role: "img", "aria-label": yAxis.title });
-    this.background = this.add("g", {});
+    this.background = this.element.appendChild(svg("g", {}));
+    this.foreground = this.element.appendChild(svg("g", {}));
     this.drawYAxis(yStep);
     this.drawXAxis();
   }
 
   /** @param {string} tag @param {Attributes} attributes @param {Child[]} rest */
   add(tag, attributes, ...rest) {
-    return this.element.appendChild(svg(tag, attributes, ...rest));
+    return this.element.insertBefore(svg(tag, attributes, ...rest), this.foreground);
   }
 
   /** @param {number} value */
@@ -70,7 +76,7 @@ class Plot {
       this.add("path", { class: value ? "grid" : "axis", d: `M${this.left} ${y}H${this.right}` });
       this.add("text", { x: this.left - 8, y: y + 4, "text-anchor": "end" }, text);
     }
-    this.add("text", { x: 0, y: 12 }, axisTitle(this.yAxis));
+    this.add("text", { x: this.left - PLOT_MARGIN.left, y: 12 }, axisTitle(this.yAxis));
   }
 
   drawXAxis() {
@@ -88,25 +94,34 @@ class Plot {
 
   /**
    * Stretches of x, shaded behind all else.
-   * @param {string} kind @param {number[][]} spans
+   * @param {string} kind @param {Band[]} spans
    */
   addBands(kind, spans) {
-    const shapes = spans.map(([from, to]) => {
+    const shapes = spans.map(({ from_ns: from, to_ns: to }) => {
       const width = Math.max(1.5, this.x(to) - this.x(from));
       return `M${this.x(from)} ${this.top}h${width}V${this.bottom}h${-width}z`;
     });
     if (spans.length) this.background.append(svg("path", { class: kind, d: shapes.join("") }));
   }
 
+  /**
+   * The value of x under the pointer, or at the nearer end.
+   * @param {MouseEvent} pointer
+   */
+  valueAt(pointer) {
+    const x = pointer.clientX - this.element.getBoundingClientRect().left;
+    const share = (x - this.left) / (this.right - this.left);
+    return share >= 1 ? this.xAxis.to
+      : this.xAxis.from + Math.max(0, share) * (this.xAxis.to - this.xAxis.from);
+  }
+
   /** @param {(x: number) => string[]} describe the tooltip at a value of x */
   onHover(describe) {
     const cursor = this.add("path", { class: "cursor" });
     this.element.addEventListener("mousemove", (event) => {
-      const pointer = event.clientX - this.element.getBoundingClientRect().left;
-      const x = Math.max(this.left, Math.min(this.right, pointer));
-      const share = (x - this.left) / (this.right - this.left);
-      cursor.setAttribute("d", `M${x} ${this.top}V${this.bottom}`);
-      showTooltip(event, describe(this.xAxis.from + share * (this.xAxis.to - this.xAxis.from)));
+      const value = this.valueAt(event);
+      cursor.setAttribute("d", `M${this.x(value)} ${this.top}V${this.bottom}`);
+      showTooltip(event, describe(value));
     });
     this.element.addEventListener("mouseleave", () => {
       cursor.removeAttribute("d");

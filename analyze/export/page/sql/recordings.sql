@@ -1,9 +1,10 @@
 -- The file's name alone: a page is sent to other people.
 SELECT r.id, substr(path, length(rtrim(path, replace(path, '/', ''))) + 1) AS name,
        host, kernel, arch, command, last_ts - first_ts AS duration_ns,
-       (first_ts + wall_offset_ns) / 1000000 AS started_ms, r.samples, lost, throttles
+       (first_ts + wall_offset_ns) / 1000000 AS started_ms, r.samples, lost, throttles,
+       accounted_percent, from_ts - first_ts AS from_ns, until_ts - first_ts AS to_ns
 FROM (SELECT id, rtrim(path, '/') AS path, host, kernel, arch, command, first_ts, last_ts,
-             wall_offset_ns, samples
+             wall_offset_ns, samples, from_ts, until_ts
       FROM selected_recording) r
 JOIN health h ON h.recording_id = r.id
 ORDER BY r.id;
