@@ -139,7 +139,8 @@ static uint32_t function_id(struct profile *profile, const struct set_frame *fra
 	protobuf_add_number(&message, FUNCTION_ID, id);
 	protobuf_add_number(&message, FUNCTION_NAME, string_index(profile, function->name));
 	protobuf_add_number(&message, FUNCTION_SYSTEM_NAME, system_name_index(profile, function));
-	if (strcmp(path, function->file) == 0)
+	/* Go gives the line of an inlined function, but not its file. */
+	if (!*function->file || strcmp(path, function->file) == 0)
 		protobuf_add_number(&message, FUNCTION_START_LINE, function->line);
 	protobuf_add_number(&message, FUNCTION_FILENAME, file);
 	protobuf_add_bytes(&profile->out, PROFILE_FUNCTION, &message);

@@ -189,7 +189,8 @@ def test_spans_are_slices_and_markers(tmp_path):
 def test_faults_are_marked_where_they_happened(tmp_path, recording, name, sql):
     database = converted(recording, tmp_path)
     times = sorted(time for time, in query(database, sql))
-    findings = {f for f, in query(database, "SELECT severity || ': ' || \"check\" FROM finding")}
+    findings = {f for f, in query(database, """
+        SELECT severity || ': ' || "check" || coalesce(' of ' || event, '') FROM finding""")}
     origin = one(database, "SELECT first_ts FROM recording")
     for marks in Perfetto(database).slices(), Firefox(database).markers(origin):
         assert times and times == sorted(m[2] for m in marks if m[1].endswith(name) and

@@ -21,7 +21,7 @@ WITH marks (thread_id, kind, name, start_ts, end_ts, stack_id, cpu, result, deta
          NULL, cpu, NULL, NULL
   FROM selected_loss, selected_recording r
   UNION ALL
-  SELECT -1, 'findings', severity || ': ' || "check",
+  SELECT -1, 'findings', severity || ': ' || "check" || coalesce(' of ' || event, ''),
          max(coalesce(start_ts, :start_ts), :start_ts), min(coalesce(end_ts, :end_ts), :end_ts),
          NULL, cpu, NULL, message || coalesce(' ' || advice, '')
   FROM finding WHERE recording_id IN (SELECT id FROM selected_recording)

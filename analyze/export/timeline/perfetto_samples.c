@@ -218,8 +218,8 @@ static bool add_in_steps(struct samples *samples, sqlite3_stmt *rows, struct err
 		const bool is_stretch = sqlite3_column_int(rows, SAMPLE_IS_STRETCH);
 
 		for (; next < weight; next += step)
-			if (!add_sample(samples, rows, (int64_t)(ts + (is_stretch ? next : 0)), 0,
-					err))
+			if (!add_sample(samples, rows, (int64_t)(ts + (is_stretch ? next : 0)),
+					step, err))
 				return false;
 		next -= weight;
 		left -= weight;
@@ -227,13 +227,15 @@ static bool add_in_steps(struct samples *samples, sqlite3_stmt *rows, struct err
 	return db_ended_well(rows, err);
 }
 
-static void name_the_event(struct perfetto *trace)
+static void name_the_event(struct perfetto *trace, bool is_in_steps)
 {
 	AUTO(text_free) struct text timebase = { 0 };
 	AUTO(text_free) struct text sample = { 0 };
 	AUTO(text_free) struct text defaults = { 0 };
+	AUTO_FREE char *name = xasprintf("%s%s", trace->timeline.job->selection->event->label,
+					 is_in_steps ? ", ns for each sample" : "");
 
-	protobuf_add_string(&timebase, TIMEBASE_NAME, trace->timeline.job->selection->event->label);
+	protobuf_add_string(&timebase, TIMEBASE_NAME, name);
 	protobuf_add_bytes(&sample, SAMPLE_DEFAULTS_TIMEBASE, &timebase);
 	protobuf_add_bytes(&defaults, DEFAULTS_PERF_SAMPLE, &sample);
 	perfetto_add_packet(trace, 0, PACKET_DEFAULTS, &defaults);
@@ -246,6 +248,6 @@ bool perfetto_add_samples(struct perfetto *trace, struct error *err)
 		&trace->timeline, is_time ? "thread, stack_id, time" : "time", err);
 	AUTO(samples_free) struct samples samples = { .trace = trace };
 
-	name_the_event(trace);
+	name_the_event(trace, is_time);
 	return rows && (is_time ? add_in_steps : add_as_taken)(&samples, rows, err);
 }
