@@ -104,12 +104,18 @@ static int dispatch(int argc, char **argv)
 	return refuse_command(word);
 }
 
+/* Calls since the write that failed have changed errno, so one more write finds the cause. */
+static int refuse_output(void)
+{
+	if (write(STDOUT_FILENO, "\n", 1) < 0)
+		return say_error("cannot write to standard output: %s", strerror(errno));
+	return say_error("cannot write to standard output");
+}
+
 int main(int argc, char **argv)
 {
 	clean_up_on_exhaustion();
 	const int status = dispatch(argc, argv);
 
-	if (fflush(stdout) != 0 || ferror(stdout))
-		return say_error("cannot write to standard output: %s", strerror(errno));
-	return status;
+	return fflush(stdout) != 0 || ferror(stdout) ? refuse_output() : status;
 }

@@ -69,7 +69,16 @@ FROM counter_summary
 WHERE running_above_enabled
 GROUP BY event_id
 UNION ALL
--- A period is unsigned, so a negative one is huge.
+SELECT recording_id, 'warning', NULL, NULL, NULL, NULL,
+       printf('Left out %,d weight%s that no counter can give: %s.', count,
+              iif(count = 1, '', 's'), message),
+       'the event''s total, which is a lower bound; counts of samples stay right',
+       'the kernel overshot in fitting the period to -F, or the file is damaged',
+       'record with a fixed period (-c), and copy the file again'
+FROM diagnostic
+WHERE code = 'impossible_weight'
+UNION ALL
+-- A period is unsigned, so a negative one is huge. Only an older pconv kept those.
 SELECT m.recording_id, 'warning', event_id, cpu, largest_period_ts, NULL,
        printf('One sample of %s has a period of %.3g, more than it can have counted.', event,
               max(largest_period + (largest_period < 0) * 18446744073709551616.0)),
@@ -77,9 +86,11 @@ SELECT m.recording_id, 'warning', event_id, cpu, largest_period_ts, NULL,
        'the kernel overshot in fitting the period to -F, or the file is damaged',
        'rank by samples, or record with a fixed period (-c)'
 FROM sample_summary m CROSS JOIN event e ON e.id = m.event_id, threshold
-WHERE largest_period < 0
-   OR largest_period > 1.0 * most_per_second / e.sample_freq AND e.weight_unit = 'events'
-      AND e.kind <> 'tracepoint' -- which can count bytes or nanoseconds
+WHERE CASE WHEN largest_period NOT BETWEEN 0 AND (1 << 53) - 1
+        THEN m.recording_id NOT IN (SELECT recording_id FROM diagnostic
+                                    WHERE code = 'impossible_weight')
+        ELSE largest_period > 1.0 * most_per_second / e.sample_freq AND e.weight_unit = 'events'
+             AND e.kind <> 'tracepoint' END -- which can count bytes or nanoseconds
 GROUP BY event_id
 UNION ALL
 SELECT c.recording_id, 'warning', event_id, NULL, NULL, NULL,

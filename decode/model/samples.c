@@ -64,6 +64,16 @@ static void note_time(struct model *model, const struct sample *sample, uint64_t
 	span_include(&model->sample_span, time);
 }
 
+static uint64_t possible_period(struct model *model, const struct sample *sample)
+{
+	if (LIKELY(!is_impossible_weight(sample->period)))
+		return sample->period;
+	diag_note(&model->diags, &impossible_weight, sample->input_offset,
+		  "a sample has a period of %.3g, so it is stored with a period of 0",
+		  (double)sample->period);
+	return 0;
+}
+
 /* Returns the task. */
 static uint32_t count_in_thread(struct tasks *tasks, uint32_t id)
 {
@@ -103,7 +113,7 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 	*row = (struct waiting_sample){
 		.time = sample->time,
 		.ip = sample->ip,
-		.period = sample->period,
+		.period = possible_period(model, sample),
 		.event = sample->event,
 		.stream = sample->stream
 				  ?: streams_of_event(&model->streams, sample->event, NO_CPU, 0),

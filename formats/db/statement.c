@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <string.h>
 
 /* After a failed commit, only the file remembers why. */
@@ -26,8 +28,39 @@ static const char *read_only_cause(sqlite3 *db)
 	}
 }
 
+/* A connection that only reads writes nothing but the scratch files of its sorts and sums. */
+static bool lacks_scratch_space(sqlite3 *db)
+{
+	const int code = sqlite3_extended_errcode(db);
+
+	return (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE) &&
+	       sqlite3_db_readonly(db, "main") == 1;
+}
+
+static void blame_scratch_space(sqlite3 *db, struct error *err)
+{
+	const char *cause =
+		sqlite3_errcode(db) == SQLITE_FULL ? strerror(ENOSPC) : system_cause(db);
+	char *path = NULL;
+
+	sqlite3_file_control(db, "main", SQLITE_FCNTL_TEMPFILENAME, (void *)&path);
+	error_set(err, "cannot write a scratch file in %s (set TMPDIR to a roomier place): %s",
+		  dirname(path), cause);
+	sqlite3_free(path);
+}
+
+void db_set_overflow(struct error *err)
+{
+	error_set(err, "integer overflow: a figure passes 2^63; if a corrupt value is the cause, "
+		       "'pconv check' may name it, and converting again leaves it out");
+}
+
 void db_set_error(sqlite3 *db, struct error *err)
 {
+	if (lacks_scratch_space(db)) {
+		blame_scratch_space(db, err);
+		return;
+	}
 	switch (sqlite3_errcode(db)) {
 	case SQLITE_BUSY:
 		error_set(err, "another program is using the database; try again when it is done");
@@ -45,7 +78,10 @@ void db_set_error(sqlite3 *db, struct error *err)
 		error_set(err, "%s", system_cause(db));
 		break;
 	default:
-		error_set(err, "%s", sqlite3_errmsg(db));
+		if (strcmp(sqlite3_errmsg(db), "integer overflow") == 0)
+			db_set_overflow(err);
+		else
+			error_set(err, "%s", sqlite3_errmsg(db));
 	}
 }
 

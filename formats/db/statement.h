@@ -23,6 +23,8 @@ static inline void db_close_at_scope_end(sqlite3 *const *db)
 /* Words the connection's last failure, without a file name. */
 void db_set_error(sqlite3 *db, struct error *err);
 #define db_fail(db, err) (db_set_error(db, err), error_failed())
+/* The same for a sum that was worked out in C. */
+void db_set_overflow(struct error *err);
 
 /* Any number of statements. */
 bool db_run(sqlite3 *db, const char *sql, struct error *err);

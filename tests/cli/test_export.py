@@ -128,7 +128,7 @@ def test_flamegraph_pl_keeps_awkward_names(tmp_path):
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_weights_that_overflow_are_said(tmp_path, form):
-    database = with_stacks(tmp_path, [([name], 1 << 62) for name in "abc"] + [(["d"], 1 << 63)])
+    database = with_stacks(tmp_path, [([name], (1 << 53) - 1) for name in "abc"] * 400)
     assert "cut off" in pconv("export", database, "--to", form).stderr
 
 

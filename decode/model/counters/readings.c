@@ -10,6 +10,7 @@ enum {
 
 static const struct diag_kind counter_backwards = { "counter_backwards", SEVERITY_WARNING };
 static const struct diag_kind counter_unknown = { "reading_counter_unknown", SEVERITY_WARNING };
+const struct diag_kind impossible_weight = { "impossible_weight", SEVERITY_WARNING };
 
 /* What all members of one reading share. */
 struct interval {
@@ -62,6 +63,12 @@ static struct interval advance(struct readings *readings, const struct sample *s
 				  "the running total of counter %" PRIu64
 				  " fell, so that reading has no delta",
 				  stream->kernel_id);
+		if (UNLIKELY(is_impossible_weight(member->delta.value))) {
+			diag_note(readings->diags, &impossible_weight, sample->input_offset,
+				  "a counter rose by %.3g, so that reading has no delta",
+				  (double)member->delta.value);
+			member->delta = (struct delta){ 0 };
+		}
 	}
 	return interval;
 }
@@ -97,7 +104,7 @@ static void summarize(struct readings *readings, const struct sample *sample, ui
 	summary->first_delta += first->delta.value;
 	summary->enabled += interval->enabled.value;
 	summary->running += interval->running.value;
-	if (member->read->event == sample->event)
+	if (member->read->event == sample->event && !is_impossible_weight(sample->period))
 		summary->period += sample->period;
 }
 

@@ -1,7 +1,16 @@
 /* From running totals to deltas. */
 #pragma once
 
+#include "base/diag.h"
 #include "formats/db/loader.h"
+
+/* 104 days in ns. Nothing counts so much for one sample, and a few such would overflow a sum. */
+static inline bool is_impossible_weight(uint64_t weight)
+{
+	return weight >= BIT(53);
+}
+
+extern const struct diag_kind impossible_weight;
 
 /* The last of a series of running totals. A zeroed one precedes the first. */
 struct totals {

@@ -123,6 +123,7 @@ SELECT d.sample_id, d.addr, d.phys_addr, d.weight, d.weight2, d.weight3,
 FROM _detail d LEFT JOIN _data_source m ON m.id = d.data_source_id;
 
 -- The samples that loaded or stored. Hardware gives 0 for an address or latency that it lacks.
+-- A latency of months is corrupt.
 CREATE VIEW memory_access AS
 SELECT d.sample_id, s.recording_id, s.event_id, s.ts,
        CAST(coalesce(s.cpu, (SELECT cpu FROM _stream WHERE id = s.stream_id)) AS INTEGER) AS cpu,
@@ -130,7 +131,7 @@ SELECT d.sample_id, s.recording_id, s.event_id, s.ts,
        (SELECT period FROM _sample WHERE id = d.sample_id) AS period,
        CAST(iif(d.mem_operation GLOB 'load*', 'load', 'store') AS TEXT) AS operation,
        d.mem_level AS level, CAST(nullif(d.addr, 0) AS INTEGER) AS addr, d.phys_addr, d.mapping,
-       CAST(nullif(d.weight, 0) AS INTEGER) AS latency,
+       CAST(iif(d.weight BETWEEN 1 AND 1 << 53, d.weight, NULL) AS INTEGER) AS latency,
        CAST(d.mem_operation GLOB 'load*' AND coalesce(d.mem_snoop GLOB '*hitm*', 0) AS INTEGER)
          AS is_hitm,
        CAST(d.mem_operation GLOB 'load*' AND coalesce(d.mem_snoop GLOB '*peer*', 0) AS INTEGER)

@@ -1,0 +1,62 @@
+"""Corrupt weights and full disks give right figures, or a message with the true cause."""
+
+import resource
+import signal
+import subprocess
+
+import pytest
+from export_cases import with_stacks
+from harness import PCONV, SAMPLES, convert, one, pconv, pconv_json, query, synthesize
+
+REPORTS = [
+    ["top"], ["top", "--by", "thread"], ["top", "--by", "dso"], ["top", "--by", "cpu"],
+    ["top", "--from", "0s"], ["top", "--focus", "work"], ["lines"], ["tree"], ["timeline"],
+]
+
+
+@pytest.mark.parametrize("period", [2**53, 2**63 - 1, 2**63, 2**64 - 1])
+def test_a_corrupt_period_weighs_nothing_and_reports_say_so(tmp_path, period):
+    stacks = [(["main", "work"], weight) for weight in (100, period, 200)]
+    database = with_stacks(tmp_path, stacks)
+    assert query(database, "SELECT period FROM sample") == [(100,), (0,), (200,)]
+    assert one(database, "SELECT period FROM sample_summary") == 300
+    for words in REPORTS:
+        rows = pconv_json(*words, database)
+        assert sum(row.get("self", row.get("weight")) for row in rows) == 300, words
+    assert pconv_json("callers", database, "work")[0]["total"] == 300
+    folded = pconv("export", database, "--to", "folded")
+    assert folded.stdout == "app;main;work 300\n"
+    for said in (folded.stderr, pconv("top", database).stderr):
+        assert "Left out 1 weight that no counter can give" in said
+
+
+def test_a_corrupt_reading_has_no_delta(tmp_path):
+    lines = ["event name=ticks read=id,group"]
+    lines += [f"sample pid=7 time={time} values={value}@1"
+              for time, value in enumerate([10, 2**63 + 5, 30, 45], 1)]
+    database = synthesize(tmp_path, "\n".join(lines))
+    assert query(database, "SELECT delta FROM reading") == [(10,), (None,), (None,), (15,)]
+    assert pconv_json("top", database, "--by", "thread")[0]["self"] == 25
+    assert "a counter rose by 9.22e+18" in pconv("check", database, status=None).stdout
+
+
+@pytest.mark.parametrize("command", ["top", "check", "report", "dump"])
+def test_a_full_standard_output_is_named(command):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([PCONV, command, SAMPLES / "plain-6.1.data"], stdout=full,
+                              stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 2 and "standard output: No space left" in done.stderr
+
+
+def test_a_scratch_directory_without_room_is_named(tmp_path):
+    def allow_no_writing():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    database = convert(SAMPLES / "plain-6.1.data", tmp_path / "a.db")
+    (tmp_path / "scratch").mkdir()
+    sql = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 4000) "
+           "SELECT count(DISTINCT printf('%2000d', i)) FROM n")
+    said = pconv("sql", database, sql, status=2, preexec_fn=allow_no_writing,
+                 env={"TMPDIR": str(tmp_path / "scratch")}).stderr
+    assert f"in {tmp_path / 'scratch'} (set TMPDIR to a roomier place): File too large" in said
