@@ -4,7 +4,8 @@
 -- frame-pointer chain looks whole. A stack with a gap still reaches its root,
 -- so gaps are only a note.
 WITH threshold AS (
-  SELECT 0.05 AS info_share, 0.25 AS warning_share), -- as for symbols
+  SELECT 0.05 AS info_share, 0.25 AS warning_share, -- as for symbols
+         20 AS few_samples), -- of an event that is a slight part of the recording
 cut AS (
   SELECT recording_id, event_id, event, stack_end = 'caller_missing' AS is_gap,
          (SELECT total(samples) FROM stack_summary WHERE event_id = s.event_id) AS samples,
@@ -13,7 +14,10 @@ cut AS (
   WHERE stack_end IS NOT NULL
   GROUP BY event_id, is_gap)
 SELECT recording_id,
-       CASE WHEN cut_samples >= warning_share * samples AND NOT is_gap THEN 'warning'
+       CASE WHEN samples < min(few_samples, info_share * (
+              SELECT total(samples) FROM stack_summary WHERE recording_id = cut.recording_id))
+              THEN 'info'
+            WHEN cut_samples >= warning_share * samples AND NOT is_gap THEN 'warning'
             ELSE 'info' END AS severity,
        event_id, NULL AS cpu, NULL AS start_ts, NULL AS end_ts,
        printf('%,d of %,d stacks of %s %s (%.1f%%); %,d have stack_end ''%s''.',

@@ -33,8 +33,8 @@ static bool add_scheduler(struct event_list *events, const struct target *target
 		return fail_in(err, "--sched");
 	if (target->kind != TARGET_CPUS)
 		notify(notice, SEVERITY_INFO,
-		       "without -a, --sched sees when other programs wake these threads, but not "
-		       "what those programs did or waited for");
+		       "without -a, --sched sees these threads wake each other, but can miss "
+		       "wakeups by other programs, interrupts and exiting children");
 	return true;
 }
 

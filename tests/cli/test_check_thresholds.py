@@ -95,6 +95,13 @@ def cut_stacks(share):
             *samples(100 - 100 * share, "ip=0x1000 chain=user,0x1000", start=2 * START)]
 
 
+def cut_side_stacks(count):
+    deep = "chain=user," + ",".join(["0x1000"] * 127)
+    return [f"event {CYCLES} fields=callchain", f"event {FAULTS} fields=callchain",
+            *samples(500, "id=1 ip=0x1000 chain=user,0x1000"),
+            *samples(count, f"id=2 ip=0x1000 {deep}", start=2 * START)]
+
+
 def paced(count, ns):
     return [f"event {FAULTS} period=1", *samples(count, step=ns)]
 
@@ -205,6 +212,7 @@ CASES = {
     "stacks": [
         ("info_share", 0.04, 0.06, OK, NOTE, cut_stacks),
         ("warning_share", 0.24, 0.26, NOTE, WARN, cut_stacks),
+        ("few_samples", 18, 22, NOTE, WARN, cut_side_stacks),
     ],
     "stalled": [
         ("least_ns", 95e6, 105e6, OK, WARN, lambda x: read_clock([MS, x, MS])),

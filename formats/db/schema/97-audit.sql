@@ -42,6 +42,8 @@ joined AS (
          e.is_clock OR e.generic_name IN ('cycles', 'ref-cycles') IS TRUE AS measures_time,
          coalesce(json_extract(e.attr, '$.exclude_user', '$.exclude_kernel', '$.exclude_idle')
                   = '[0,0,0]', 0) AS has_all_modes,
+         -- These also count for the task that they name, which a new kernel does not then sample.
+         e.name GLOB 'sched:sched_wak[ei]*' OR e.name GLOB 'sched:sched_stat_[bisw]*' AS names_a_task,
          coalesce(s.samples, 0) AS samples, coalesce(s.period, 0) AS period,
          coalesce(r.delta, s.period, 0) AS weight, s.first_ts, s.last_ts,
          -- A clock's own count stops in a throttle, or jumps after one.
@@ -64,6 +66,7 @@ SELECT j.recording_id, id,
        CAST(samples AS INTEGER), CAST(period AS INTEGER), CAST(weight AS INTEGER),
        first_ts, last_ts, counted, enabled_ns, running_ns, cpu_ns, system_ns,
        100.0 * CASE WHEN is_clock THEN weight / max(enabled_ns, coalesce(cpu_ns, 0))
+                    WHEN names_a_task AND NOT is_cpu_wide THEN NULL
                     WHEN NOT running_ns AND enabled_ns THEN 0
                     ELSE weight / counted * running_ns / enabled_ns END
 FROM joined j
