@@ -62,6 +62,12 @@ static const struct column_style slowest_styles[] = {
 	{ 0 },
 };
 
+static const char on_some_cpus[] =
+	"key = 'nrcpus_online' AND CAST(value AS INTEGER) > ("
+	"SELECT count(DISTINCT cpu) FROM stream s JOIN event e ON e.id = s.event_id "
+	"WHERE e.recording_id = metadata.recording_id AND e.kind = 'tracepoint' "
+	"HAVING count(cpu) = count(*) AND min(cpu) >= 0)";
+
 static bool check_has_spans(struct report *report, struct error *err)
 {
 	const struct selection *selection = &report->selection;
@@ -76,6 +82,11 @@ static bool check_has_spans(struct report *report, struct error *err)
 			say_warning("%s: leaving out events that were not recorded every time; "
 				    "record them with -c 1",
 				    report->source);
+		if (selection_has_row(selection, "metadata", on_some_cpus))
+			say_warning(
+				"%s: only some CPUs were recorded, so two calls of a thread that "
+				"ran elsewhere between them can count as one long call",
+				report->source);
 		return true;
 	}
 	if (is_thinned)

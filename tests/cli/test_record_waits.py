@@ -43,6 +43,30 @@ def test_presets_keep_every_hit_whatever_the_rate(demo, tmp_path):
     assert ("main",) in query(db, FUNCTIONS, "sched:sched_switch")
 
 
+def test_wakeups_that_a_task_only_counts_are_no_fault(tmp_path):
+    need("--sched")
+    db, _ = record(tmp_path, "--sched", "--", "sleep", 0.01)
+    assert query(db, """SELECT counted > 0, accounted_percent FROM audit
+                        WHERE event = 'sched:sched_waking'""") == [(1, None)]
+
+
+def test_nothing_is_timed_across_a_pause(tmp_path):
+    need("--sched", "--syscalls")
+    for name in ("in", "ack"):
+        os.mkfifo(tmp_path / name)
+    # The shell is in one wait4 as the pause begins, and in another as it ends.
+    script = "".join(f"(until grep -q ') S' /proc/$$/stat; do :; done; echo {word} > in; "
+                     "read a < ack); sleep 0; " for word in ("disable", "enable"))
+    db, _ = record(tmp_path, "--sched", "--syscalls", "--control", "fifo:in,ack", "--",
+                   "bash", "-c", script, cwd=tmp_path)
+    [[off], [on]] = query(db, "SELECT ts FROM run_change ORDER BY ts")
+    across = "start_ts < ? AND end_ts > ?"
+    assert query(db, f"SELECT DISTINCT duration_ns FROM span WHERE {across}", off, on) == [(None,)]
+    assert query(db, f"SELECT DISTINCT state FROM thread_state WHERE {across}",
+                 *[(off + on) // 2] * 2) == [("unknown",)]
+    assert one(db, "SELECT count(duration_ns) FROM span WHERE start_ts > ?", on) > 0
+
+
 def test_a_tracepoint_that_was_chosen_too_is_recorded_once(tmp_path):
     need("--sched")
     db, _ = record(tmp_path, "--sched", "--off-cpu", "-e", "sched:sched_switch", "--", "true")
@@ -131,6 +155,8 @@ def test_a_thread_that_never_wakes_is_there(tmp_path):
     assert query(db, "SELECT event, tid FROM sample") == [("offcpu-long", sleeper.pid)]
     assert query(db, """SELECT duration_ns > 4e7, is_open_start, is_open_end FROM thread_state
                         WHERE state = 'sleeping'""") == [(1, 1, 1)]
+    said = [row["name"] for row in pconv_json("report", db)]
+    assert said[0].startswith("pconv record ") and "asleep" in said
 
 
 def test_whole_cpu_events_do_not_keep_the_recorder_after_its_thread(tmp_path):

@@ -100,6 +100,16 @@ def test_no_span_reaches_across_a_loss(tmp_path):
         ("read", None, 40, None), ("read", 50, 60, 10), ("write", 70, 80, 10)]
 
 
+@pytest.mark.parametrize("online, is_doubtful", [(1, False), (2, True)])
+def test_a_recording_of_some_cpus_draws_a_warning(tmp_path, online, is_doubtful):
+    trace = Trace(RAW)
+    trace.lines[0] += f" cpus={online}"
+    for number in 1, 2:
+        trace.lines[number] += f" ids={number}@0@-1"
+    call(trace, 10, 20, READ)
+    assert ("only some CPUs" in pconv("spans", trace.convert(tmp_path)).stderr) == is_doubtful
+
+
 def test_a_loss_that_only_the_closing_total_shows(tmp_path):
     trace = Trace(RAW)
     enter(trace, 30, READ, cpu=0)

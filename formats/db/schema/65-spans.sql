@@ -22,6 +22,7 @@ CREATE TABLE _span (
   start_sample_id INTEGER REFERENCES _sample, end_sample_id INTEGER REFERENCES _sample,
   object INTEGER
 );
+-- A pause may hide one call's end and the next one's start, so nothing across it is timed.
 CREATE VIEW span AS
 SELECT s.id, s.recording_id,
        (SELECT kind FROM _span_name WHERE id = s.name_id) AS kind,
@@ -30,8 +31,12 @@ SELECT s.id, s.recording_id,
        (SELECT pid FROM _task WHERE id = s.task_id) AS pid,
        (SELECT tid FROM _task WHERE id = s.task_id) AS tid,
        (SELECT comm FROM _task WHERE id = s.task_id) AS comm,
-       s.cpu, s.start_ts, s.end_ts, s.duration AS duration_ns, s.recursive AS recursive_ns,
-       s.result,
+       s.cpu, s.start_ts, s.end_ts,
+       CAST(CASE WHEN EXISTS (SELECT 1 FROM _run_change) AND EXISTS (
+              SELECT 1 FROM run_change c WHERE c.recording_id = s.recording_id
+                 AND c.kind IN ('enabled', 'disabled') AND c.ts BETWEEN s.start_ts AND s.end_ts)
+            THEN NULL ELSE s.duration END AS INTEGER) AS duration_ns,
+       s.recursive AS recursive_ns, s.result,
        CAST(CASE WHEN s.error_id NOT NULL
          THEN (SELECT name FROM _span_error WHERE id = s.error_id) END AS TEXT) AS error,
        s.object,
