@@ -3,11 +3,13 @@
 import lzma
 import shlex
 import shutil
+import struct
 
 import pytest
 
 from harness import ROOT, SAMPLES, pconv, pconv_json, run, synthesize
 from profiles import Kernel, pick
+from scheduler import events, names, switch, waking
 from workloads import perf, record, require
 
 SYMFS = ["--symfs", SAMPLES / "symfs"]
@@ -48,6 +50,30 @@ def test_time_adds_up_to_the_lives_of_the_threads():
     [whole] = pconv_json("sql", recording, "SELECT sum(duration_ns) AS ns FROM thread_state")
     assert sum(row["value"] for row in rows) == pytest.approx(whole["ns"], abs=2)
     assert {"user", "asleep"} <= {row["name"] for row in rows}
+
+
+def test_time_that_bpf_leaves_unknown_counts_once(tmp_path):
+    def wait(event, time, ns):
+        return f"sample id={event} pid=1 time={time} raw={struct.pack('<QQHH', ns, 1, 1, 0).hex()}"
+
+    database = synthesize(tmp_path, "\n".join([
+        "event name=cpu-clock type=1 config=0",
+        *(f"event name=offcpu-{name} type=1 config=10 fields=raw" for name in ("long", "short")),
+        wait(2, 1100, 100), "sample id=1 pid=1 time=1500 ip=1 mode=user period=600",
+        wait(2, 2000, 200), wait(3, 2000, 70)]) + "\n")
+    assert pick(section("time", database), "name", "value") == [
+        ("user", 600), ("asleep", 370), ("unknown", 30)]
+
+
+def test_threads_that_never_ran_do_not_bury_the_waits(tmp_path):
+    database = synthesize(tmp_path, "\n".join([
+        *events(), *names(client=11, server=12, spare=13), switch(1000, 0, 11),
+        switch(1010, 0, 12, cpu=1), switch(1100, 11, 0), waking(1900, 12, 11),
+        switch(1910, 0, 11), switch(1920, 12, 0, cpu=1), switch(3000, 11, 0)]) + "\n")
+    assert {row["name"] for row in section("waits", database)} == {"client", "server"}
+    assert section("time", database)[0]["detail"] == "(all threads but 1 idle)"
+    assert section("waits", database, "--comm", "spare")[0]["value"] == 2000
+    assert "--by waker" in pconv("report", database, "--to", "900ns", "--comm", "client").stdout
 
 
 def test_a_filter_on_samples_does_not_inherit_the_time_of_the_states():

@@ -17,6 +17,9 @@ WITH facts AS MATERIALIZED (
   SELECT :verdict NOT LIKE 'OK%', 'check :', NULL, 'what is wrong, and its cure'
   UNION ALL SELECT queued_percent >= 10, 'sched :', NULL, 'who waited for a CPU' FROM facts
   UNION ALL SELECT has_waits AND waiting_percent >= 50, 'offcpu :', NULL, 'where threads waited' FROM facts
+  UNION ALL SELECT waiting_percent >= 50 AND EXISTS (
+                     SELECT 1 FROM selected_state_profile WHERE waker_thread_id IS NOT NULL),
+                   'sched : --by waker', NULL, 'who kept whom waiting' FROM facts
   UNION ALL SELECT NOT has_waits AND waiting_percent >= 50, 'record --off-cpu -g -- ...', NULL,
                    'where it waits' FROM facts
   UNION ALL SELECT EXISTS (SELECT 1 FROM span_name WHERE recording_id IN (SELECT id FROM selected_recording)),
