@@ -1,5 +1,6 @@
 #include "analyze/select/counterpart.h"
 #include "cli/reports/gather.h"
+#include "cli/reports/wait_notes.h"
 #include "formats/db/statement.h"
 
 EMBED(diff_side_sql, "analyze/reports/diff_side.sql");
@@ -114,6 +115,18 @@ static bool has_option_for_one_side(const struct args *args)
 	return false;
 }
 
+/* Two windows of one recording share its findings. */
+static bool say_what_else_spoils(const struct report *before, struct report *after,
+				 struct error *err)
+{
+	struct selection *selection = &after->selection;
+
+	if (strcmp(before->source, after->source) != 0 ||
+	    strcmp(before->selection.recording_ids.chars, selection->recording_ids.chars) != 0)
+		return say_what_spoils(selection, after->source, err);
+	return !selection->shows_waits || say_what_waits_lack(selection, after->source, err);
+}
+
 static int run(const struct args *args)
 {
 	AUTO(gatherer_close) struct gatherer gatherer = { 0 };
@@ -131,7 +144,7 @@ static int run(const struct args *args)
 	    !add_side(&gatherer, args, &after, &before, &err) ||
 	    !print_changes(&gatherer, &before, args_has(args, "normalize"), &err) ||
 	    !say_what_spoils(&before.selection, before.source, &err) ||
-	    !say_what_spoils(&after.selection, after.source, &err))
+	    !say_what_else_spoils(&before, &after, &err))
 		return say_failure(&err);
 	say_if_named_differently(&before.selection, &after.selection);
 	if (!events_count_alike(before.selection.event->name, after.selection.event->name))

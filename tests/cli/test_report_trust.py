@@ -102,6 +102,8 @@ def test_diff_compares_two_windows_of_one_recording(tmp_path):
     rows = pconv_json("diff", database, "--before-to", "32ns", "--after-from", "32ns")
     assert pick(rows, "function", "before", "after") == [("lex", 270, 45), ("parse", 18, 72)]
     assert "two windows" in pconv("diff", database, status=2).stderr
+    halves = "--before-to", "100ms", "--after-from", "100ms"
+    assert pconv("diff", SAMPLES / "lost-6.1.data", *halves).stderr.count(": lost: ") == 1
 
 
 @pytest.mark.parametrize("lex, parse, percent, status", [
