@@ -53,6 +53,10 @@ static int run(const struct args *args)
 			 "that "
 			 "followed; --sched -a records every wakeup",
 			 report.source);
+	if (report.filters.focus.length || report.filters.ignore.length ||
+	    report.filters.dsos.count)
+		say_warning("only waits have stacks, so a filter on code cannot divide the time "
+			    "that threads ran");
 	return report_finish(&report, queries[by], styles);
 }
 

@@ -14,6 +14,7 @@ enum gap_column {
 	STACKLESS_MS,
 	HAS_UNENDED,
 	ON_SOME_CPUS,
+	IS_FROM_BPF,
 };
 
 static const double least_shown_ms = 0.005;
@@ -32,7 +33,7 @@ static void say_what_filters_drop(const struct selection *selection, const char 
 			    source);
 	if (filters->cpus.count && selection_has_row(selection, rows, "cpu IS NULL"))
 		say_warning("%s: --cpu leaves out waits whose CPU is unknown", source);
-	if (filters->mode && selection->filters->weight == WEIGHT_WALL)
+	if (filters->mode && selection_weighs_waits(selection))
 		say_warning("--mode narrows only the time on the CPU");
 }
 
@@ -51,8 +52,10 @@ bool say_what_waits_lack(struct selection *selection, const char *source, struct
 	if (*db_column_text(row, ON_SOME_CPUS))
 		say_warning("%s: %s", source, db_column_text(row, ON_SOME_CPUS));
 	if (unknown >= least_shown_ms)
-		say_note("%s: the threads' state is unknown for %.2f ms%s", source, unknown,
-			 summed ? ", since BPF reports only waits"
+		say_note(
+			"%s: the threads' state is unknown for %.2f ms%s", source, unknown,
+			sqlite3_column_int(row, IS_FROM_BPF)
+				? ", which includes all time on a CPU, since BPF reports only waits"
 				: ", where switches are missing");
 	if (open >= least_shown_ms)
 		say_note(

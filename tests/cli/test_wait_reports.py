@@ -71,6 +71,23 @@ def test_path_says_what_it_needs(request_db):
     assert "waker was not recorded" in pconv("path", SAMPLES / "offcpu-6.1.data").stderr
 
 
+def test_path_takes_the_thread_that_kept_its_name(tmp_path):
+    db = synthesize(tmp_path, "\n".join([
+        *events(), *names(shell=11), switch(100, 0, 11),
+        "fork id=10 pid=10 tid=12 ppid=10 ptid=11 time=150", switch(200, 11, 12),
+        switch(210, 12, 0), switch(220, 0, 12),
+        "comm id=10 pid=10 tid=12 name=child time=250", switch(300, 12, 11),
+        switch(400, 11, 0)]) + "\n")
+    assert query(db, "SELECT DISTINCT tid FROM thread_state WHERE comm = 'shell'") == [(11,), (12,)]
+    assert {row["tid"] for row in pconv_json("path", db, "--comm", "shell")} == {11}
+    assert "2 match" in refusal("path", db)
+
+
+def test_a_filter_that_cannot_divide_states_says_so(request_db):
+    assert "only waits have stacks" in pconv("sched", request_db, "--focus", "main").stderr
+    assert "--mode" in pconv("top", request_db, "--weight", "off-cpu", "--mode", "user").stderr
+
+
 def path_at(db, tid, time):
     """The same walk, for one nanosecond."""
     seen = []
