@@ -11,4 +11,4 @@ $(VIEW_LIST): FORCE
 	@$(list_selection_files) | cmp -s - $@ || $(list_selection_files) > $@
 
 # A command embeds its own report.
-$(call objects,$(shell grep -l 'EMBED' $(CLI_SOURCES))): $(wildcard analyze/reports/*.sql)
+$(call objects,$(shell grep -l 'EMBED' $(CLI_SOURCES))): $(call find,analyze/reports,*.sql)

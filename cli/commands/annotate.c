@@ -1,8 +1,8 @@
 #include "cli/reports/instructions.h"
 #include "cli/reports/source_lines.h"
 
-EMBED(annotate_sql, "analyze/reports/annotate.sql");
-EMBED(annotate_table_sql, "analyze/reports/annotate_table.sql");
+EMBED(annotate_sql, "analyze/reports/hardware/annotate.sql");
+EMBED(annotate_table_sql, "analyze/reports/hardware/annotate_table.sql");
 
 /* A fault or a tracepoint is raised by its instruction. A counter or a timer interrupts later. */
 static const char skid_sql[] =

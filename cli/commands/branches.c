@@ -1,7 +1,7 @@
 #include "cli/reports/all_events.h"
 
-EMBED(branches_sql, "analyze/reports/branches.sql");
-EMBED(branches_addresses_sql, "analyze/reports/branches_addresses.sql");
+EMBED(branches_sql, "analyze/reports/hardware/branches.sql");
+EMBED(branches_addresses_sql, "analyze/reports/hardware/branches_addresses.sql");
 
 static const struct option_spec branches_options[] = {
 	{ "by", 0, "function|address", "what a row's two ends are (default: function)" },

@@ -1,12 +1,12 @@
 #include "cli/reports/all_events.h"
 #include "formats/db/facts.h"
 
-EMBED(mem_levels_sql, "analyze/reports/mem_levels.sql");
-EMBED(mem_latencies_sql, "analyze/reports/mem_latencies.sql");
-EMBED(mem_functions_sql, "analyze/reports/mem_functions.sql");
-EMBED(mem_mappings_sql, "analyze/reports/mem_mappings.sql");
-EMBED(mem_cachelines_sql, "analyze/reports/mem_cachelines.sql");
-EMBED(mem_offsets_sql, "analyze/reports/mem_offsets.sql");
+EMBED(mem_levels_sql, "analyze/reports/hardware/mem_levels.sql");
+EMBED(mem_latencies_sql, "analyze/reports/hardware/mem_latencies.sql");
+EMBED(mem_functions_sql, "analyze/reports/hardware/mem_functions.sql");
+EMBED(mem_mappings_sql, "analyze/reports/hardware/mem_mappings.sql");
+EMBED(mem_cachelines_sql, "analyze/reports/hardware/mem_cachelines.sql");
+EMBED(mem_offsets_sql, "analyze/reports/hardware/mem_offsets.sql");
 
 enum {
 	USUAL_LINE_SIZE = 64,

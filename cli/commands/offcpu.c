@@ -1,7 +1,7 @@
 #include "analyze/select/weights.h"
 #include "cli/reports/report.h"
 
-EMBED(offcpu_sql, "analyze/reports/offcpu.sql");
+EMBED(offcpu_sql, "analyze/reports/waits/offcpu.sql");
 
 /* In the order of the words of --by. */
 static const struct {

@@ -1,4 +1,4 @@
-#include "analyze/reports/path.h"
+#include "analyze/reports/waits/path.h"
 
 #include "analyze/select/weights.h"
 #include "cli/reports/report.h"

@@ -1,9 +1,9 @@
 #include "analyze/select/weights.h"
 #include "cli/reports/report.h"
 
-EMBED(sched_sql, "analyze/reports/sched.sql");
-EMBED(sched_wakers_sql, "analyze/reports/sched_wakers.sql");
-EMBED(sched_cpus_sql, "analyze/reports/sched_cpus.sql");
+EMBED(sched_sql, "analyze/reports/waits/sched.sql");
+EMBED(sched_wakers_sql, "analyze/reports/waits/sched_wakers.sql");
+EMBED(sched_cpus_sql, "analyze/reports/waits/sched_cpus.sql");
 
 /* In the order of the words of --by. */
 static const char *const queries[] = { sched_sql, sched_wakers_sql, sched_cpus_sql };

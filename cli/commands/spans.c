@@ -3,9 +3,9 @@
 #include "formats/db/facts.h"
 #include "formats/db/statement.h"
 
-EMBED(spans_sql, "analyze/reports/spans.sql");
-EMBED(spans_histogram_sql, "analyze/reports/spans_histogram.sql");
-EMBED(spans_slowest_sql, "analyze/reports/spans_slowest.sql");
+EMBED(spans_sql, "analyze/reports/waits/spans.sql");
+EMBED(spans_histogram_sql, "analyze/reports/waits/spans_histogram.sql");
+EMBED(spans_slowest_sql, "analyze/reports/waits/spans_slowest.sql");
 
 enum {
 	SLOWEST_ROWS = 10,

@@ -6,8 +6,8 @@
 
 #include <inttypes.h>
 
-EMBED(annotate_binaries_sql, "analyze/reports/annotate_binaries.sql");
-EMBED(annotate_anchors_sql, "analyze/reports/annotate_anchors.sql");
+EMBED(annotate_binaries_sql, "analyze/reports/hardware/annotate_binaries.sql");
+EMBED(annotate_anchors_sql, "analyze/reports/hardware/annotate_anchors.sql");
 
 static const char listing_sql[] =
 	"CREATE TEMP TABLE listing (binary_id INTEGER, offset INTEGER, address TEXT, "

@@ -5,7 +5,7 @@
 #include "cli/output/message.h"
 #include "formats/db/statement.h"
 
-EMBED(wait_gaps_sql, "analyze/reports/wait_gaps.sql");
+EMBED(wait_gaps_sql, "analyze/reports/waits/wait_gaps.sql");
 
 enum gap_column {
 	UNKNOWN_MS,

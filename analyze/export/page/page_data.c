@@ -19,9 +19,9 @@ EMBED(page_readings_sql, "analyze/export/page/sql/readings.sql");
 EMBED(page_throttles_sql, "analyze/export/page/sql/throttles.sql");
 EMBED(page_losses_sql, "analyze/export/page/sql/losses.sql");
 EMBED(page_slowest_sql, "analyze/export/page/sql/slowest.sql");
-EMBED(page_wait_gaps_sql, "analyze/reports/wait_gaps.sql");
-EMBED(page_spans_sql, "analyze/reports/spans.sql");
-EMBED(page_histogram_sql, "analyze/reports/spans_histogram.sql");
+EMBED(page_wait_gaps_sql, "analyze/reports/waits/wait_gaps.sql");
+EMBED(page_spans_sql, "analyze/reports/waits/spans.sql");
+EMBED(page_histogram_sql, "analyze/reports/waits/spans_histogram.sql");
 
 enum {
 	PAGE_ROOM = 9000000, /* bytes of data */

@@ -1,4 +1,4 @@
-#include "analyze/reports/state_reader.h"
+#include "analyze/reports/waits/state_reader.h"
 
 #include "formats/db/statement.h"
 

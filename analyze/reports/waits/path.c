@@ -2,17 +2,17 @@
  * Walks back from the end of the window. A sleep that another thread ended is replaced by what that
  * thread did meanwhile, and so on. Whatever cannot be replaced is a step of the path.
  */
-#include "analyze/reports/path.h"
+#include "analyze/reports/waits/path.h"
 
-#include "analyze/reports/state_reader.h"
+#include "analyze/reports/waits/state_reader.h"
 #include "analyze/select/weights.h"
 #include "base/embed.h"
 #include "formats/db/statement.h"
 
 #include <inttypes.h>
 
-EMBED(path_sql, "analyze/reports/path.sql");
-EMBED(path_threads_sql, "analyze/reports/path_threads.sql");
+EMBED(path_sql, "analyze/reports/waits/path.sql");
+EMBED(path_threads_sql, "analyze/reports/waits/path_threads.sql");
 
 enum {
 	MOST_LISTED = 8,
