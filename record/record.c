@@ -82,6 +82,8 @@ static void write_existing(struct session *s)
 		notify(s->options->notice, SEVERITY_WARNING,
 		       "kernel functions will have no names, since /proc/kallsyms hides their "
 		       "addresses; run as root, or set kernel.kptr_restrict to 0");
+	if (s->options->sampling.wants_cgroups)
+		existing_cgroups(&existing);
 	if (s->target.kind == TARGET_CPUS)
 		existing_processes(&existing);
 	vec_each(pid, &s->target.pids)

@@ -26,6 +26,7 @@ static const struct option_spec options[] = {
 	{ "data", 'd', NULL, "record data addresses and their sources" },
 	{ "weight", 'W', NULL, "record each sample's latency" },
 	{ "branch-any", 'b', NULL, "record the last branches taken" },
+	{ "all-cgroups", 0, NULL, "record each sample's cgroup" },
 	{ "switch-events", 0, NULL, "record context switches" },
 	{ "off-cpu", 0, NULL, "record context switches, with the stack at each switch-out" },
 	{ "off-cpu-thresh", 0, "MS", "sample only waits this long, and sum the rest, with BPF" },
@@ -64,6 +65,7 @@ static bool parse_sampling(const struct args *args, struct sampling_options *sam
 		.wants_addresses = args_has(args, "data"),
 		.wants_weights = args_has(args, "weight"),
 		.wants_branches = args_has(args, "branch-any"),
+		.wants_cgroups = args_has(args, "all-cgroups"),
 		.wants_switches = args_has(args, "switch-events"),
 		.wants_off_cpu = args_has(args, "off-cpu") && !threshold, /* perf wants both */
 		.wants_scheduler = args_has(args, "sched"),

@@ -56,9 +56,8 @@ static int run(const struct args *args)
 		return say_failure(&err);
 	if (groupings[grouping].detail &&
 	    !has_detail(&report.selection, groupings[grouping].detail))
-		return say_error(
-			"%s: the samples do not say their %s; record with 'perf record %s'",
-			report.source, args_text(args, "by"), groupings[grouping].flag);
+		return say_error("%s: the samples do not say their %s; record with %s",
+				 report.source, args_text(args, "by"), groupings[grouping].flag);
 	if (groupings[grouping].fact &&
 	    !db_require_fact(report.db, groupings[grouping].fact, 0, &err))
 		return report_fail(&report, &err);

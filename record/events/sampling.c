@@ -119,6 +119,8 @@ static void set_fields(const struct plan *plan, struct event *event)
 		attr->sample_type |= SAMPLE_RAW;
 	if (options->wants_addresses)
 		attr->sample_type |= SAMPLE_ADDR | SAMPLE_DATA_SRC;
+	if (options->wants_cgroups)
+		attr->sample_type |= SAMPLE_CGROUP;
 	if (options->wants_weights)
 		attr->sample_type |=
 			plan->kernel.splits_weights ? SAMPLE_WEIGHT_STRUCT : SAMPLE_WEIGHT;
@@ -296,6 +298,8 @@ static void add_side_band(const struct plan *plan)
 		*flags |= ATTR_KSYMBOL;
 	if (options->wants_addresses || options->call_graph == CALL_GRAPH_DWARF)
 		*flags |= ATTR_MMAP_DATA;
+	if (options->wants_cgroups)
+		*flags |= ATTR_CGROUP;
 }
 
 bool sampling_configure(struct event_list *events, const struct sampling_options *options,

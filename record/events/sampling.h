@@ -28,7 +28,7 @@ struct sampling_options {
 	bool wants_scheduler, wants_system_calls, has_wait_threshold;
 	uint64_t wait_threshold_ns;
 	VEC(struct probe) probes;
-	bool wants_kernel_build_ids;
+	bool wants_cgroups, wants_kernel_build_ids;
 	bool skips_children;
 	bool may_pause, starts_paused;
 };

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 /* The controller belongs to version 2 unless a version 1 hierarchy has taken it. */
-static char *find_hierarchy(void)
+char *cgroup_hierarchy(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	char *found = NULL;
@@ -29,7 +29,7 @@ static char *find_hierarchy(void)
 
 char *cgroup_find(const char *name, struct error *err)
 {
-	AUTO_FREE char *root = find_hierarchy();
+	AUTO_FREE char *root = cgroup_hierarchy();
 	struct stat status;
 
 	if (!root) {

@@ -1,8 +1,12 @@
 #include "record/machine/existing.h"
 
+#include "record/machine/cgroup.h"
+
+#include <fts.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #define WRITE_SIZE KIB(256)
 
@@ -103,6 +107,27 @@ void existing_processes(struct existing *existing)
 		if (pid > 0)
 			existing_process(existing, pid);
 	}
+}
+
+/* A cgroup's id is the inode of its directory. */
+void existing_cgroups(struct existing *existing)
+{
+	AUTO_FREE char *root = cgroup_hierarchy();
+	FTS *tree =
+		root ? fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+
+	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
+		if (entry->fts_info != FTS_D)
+			continue;
+		const size_t start = perf_begin_record(&existing->records, RECORD_CGROUP, 0);
+
+		perf_put_u64(&existing->records, entry->fts_statp->st_ino);
+		perf_put_padded(&existing->records,
+				entry->fts_level ? entry->fts_path + strlen(root) : "/");
+		perf_end_with_trailer(&existing->records, start, &existing->trailer);
+	}
+	if (tree)
+		fts_close(tree);
 }
 
 void existing_finish(struct existing *existing)

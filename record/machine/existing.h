@@ -17,5 +17,6 @@ bool existing_kernel(struct existing *existing);
 /* A process's threads and maps. One that has gone is passed over. */
 void existing_process(struct existing *existing, int32_t pid);
 void existing_processes(struct existing *existing);
+void existing_cgroups(struct existing *existing);
 /* Writes what is left, and frees the rest. */
 void existing_finish(struct existing *existing);

@@ -130,8 +130,10 @@ def test_the_default_source_is_the_database_only_while_it_is_current(tmp_path):
 
 
 def test_top_by_process_cgroup_and_mapping_agree_with_perf(tmp_path):
-    recording = record(tmp_path / "perf.data", ["sh", "-c", "ls; ls"], "-c1", "-d", "--all-cgroups",
-                       event="page-faults:u")
+    command, flags = ["sh", "-c", "ls; ls"], ["-c1", "-d", "--all-cgroups"]
+    recording = record(tmp_path / "perf.data", command, *flags, event="page-faults:u")
+    own = tmp_path / "own.data"
+    pconv("record", "-o", own, "-e", "page-faults:u", *flags, "--", *command)
 
     def theirs(field):
         return sorted(map(int, run("sh", "-c", "sort | uniq -c | awk '{print $1}'", input=perf(
@@ -147,6 +149,7 @@ def test_top_by_process_cgroup_and_mapping_agree_with_perf(tmp_path):
 
     assert sorted(ours("process").values()) == theirs("pid")
     assert ours("cgroup") == perf_report("cgroup")
+    assert pick(pconv_json("top", own, "--by", "cgroup"), "cgroup") == [tuple(ours("cgroup"))]
     assert ours("mapping")["libc.so.6"] == perf_report("dso_daddr", "--mem-mode")["libc.so.6"]
-    assert "perf record -d" in pconv("top", SAMPLES / "plain-6.1.data", "--by", "mapping",
+    assert "record with -d" in pconv("top", SAMPLES / "plain-6.1.data", "--by", "mapping",
                                      status=2).stderr
