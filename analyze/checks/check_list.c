@@ -26,6 +26,7 @@ EMBED(check_user_only_sql, "analyze/checks/user-only.sql");
 EMBED(check_sampled_tracepoint_sql, "analyze/checks/sampled-tracepoint.sql");
 EMBED(check_symbols_sql, "analyze/checks/symbols.sql");
 EMBED(check_stacks_sql, "analyze/checks/stacks.sql");
+EMBED(check_text_input_sql, "analyze/checks/text-input.sql");
 EMBED(check_few_samples_sql, "analyze/checks/few-samples.sql");
 
 const struct check all_checks[] = {
@@ -49,6 +50,7 @@ const struct check all_checks[] = {
 	{ "overhead", check_overhead_sql },
 	{ "user-only", check_user_only_sql },
 	{ "sampled-tracepoint", check_sampled_tracepoint_sql },
+	{ "text-input", check_text_input_sql },
 	{ "symbols", check_symbols_sql },
 	{ "stacks", check_stacks_sql },
 	{ "few-samples", check_few_samples_sql },

@@ -23,7 +23,8 @@ SELECT r.id AS recording_id, CASE WHEN r.samples THEN 'info' ELSE 'warning' END 
 FROM recording r, threshold
 WHERE r.samples BETWEEN 0 AND least_samples - 1
   AND r.id IN (SELECT recording_id FROM event
-               WHERE (sample_freq OR sample_period > 1) AND kind IS NOT 'tracepoint'
+               WHERE (sample_freq OR sample_period > 1
+                      OR attr IS NULL AND r.samples AND (is_clock OR kind = 'hardware')) AND kind IS NOT 'tracepoint'
                  AND is_counter AND generic_name IS NOT 'bpf-output')
    -- Other checks speak of counts and traces that are missing.
    OR NOT r.samples AND r.id NOT IN (

@@ -16,7 +16,8 @@ opened AS (
   GROUP BY event_id),
 core AS (
   SELECT c.recording_id, c.source, c.run, c.family, min(c.event_id) AS event_id, c.core_type,
-         CASE WHEN c.is_cpu_wide THEN c.cpu ELSE coalesce(c.thread_id, -c.target_tid) END AS task,
+         iif(c.is_cpu_wide, coalesce(c.cpu, -c.stream_id), coalesce(c.thread_id, -c.target_tid))
+           AS task,
          c.is_cpu_wide, max(c.enabled_ns) AS enabled_ns, total(c.readings) AS readings,
          total(c.running_ns) / count(DISTINCT c.event_id) AS running_ns
   FROM counter_summary c CROSS JOIN event e ON e.id = c.event_id

@@ -6,11 +6,17 @@ WITH t_95 (freedom, t) AS (
 ), distinct_runs AS (
   -- A recording that is given twice is still one run, and says nothing of the spread.
   SELECT DISTINCT * FROM runs
-), sides AS (
+), counted AS (
   SELECT is_new, event, label, count(value) AS n, mean,
-         sum((value - mean) * (value - mean)) / (count(value) - 1) AS variance
+         sum((value - mean) * (value - mean)) / (count(value) - 1) AS variance,
+         iif(count(value) = 1, max(error), NULL) AS error
   FROM (SELECT *, avg(value) OVER (PARTITION BY is_new, event, label) AS mean FROM distinct_runs)
   GROUP BY is_new, event, label
+), sides AS (
+  -- A lone mean with its standard error does not say of how many runs. Few give a wide interval.
+  SELECT is_new, event, label, mean, error IS NULL AS is_known, iif(error IS NULL, n, 3) AS n,
+         coalesce(3 * error * error, variance) AS variance
+  FROM counted
 ), events AS (
   -- An event given more often on one side meets the other side's first.
   SELECT event, label, unit, min(rowid) AS position,
@@ -21,6 +27,7 @@ WITH t_95 (freedom, t) AS (
   -- A side with one run borrows the other's spread.
   SELECT e.*, b.mean AS base, a.mean AS new, a.mean - b.mean AS change,
          coalesce(b.n, 0) AS base_runs, coalesce(a.n, 0) AS new_runs,
+         b.is_known IS NOT 0 AS knows_base, a.is_known IS NOT 0 AS knows_new,
          b.variance AS base_variance, a.variance AS new_variance,
          coalesce(b.variance, a.variance) / b.n AS u, coalesce(a.variance, b.variance) / a.n AS v
   FROM events e
@@ -47,7 +54,8 @@ SELECT label AS event,
        base, new, unit, 100 * change / base AS change_percent,
        max(100 * (change - margin) / base, -100.0) AS low_percent, -- no count is negative
        100 * (change + margin) / base AS high_percent,
-       100 * sqrt(base_variance) / base AS base_spread_percent,
-       100 * sqrt(new_variance) / new AS new_spread_percent, base_runs, new_runs
+       iif(knows_base, 100 * sqrt(base_variance) / base, NULL) AS base_spread_percent,
+       iif(knows_new, 100 * sqrt(new_variance) / new, NULL) AS new_spread_percent,
+       iif(knows_base, base_runs, NULL) AS base_runs, iif(knows_new, new_runs, NULL) AS new_runs
 FROM margins
 ORDER BY position

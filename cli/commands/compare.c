@@ -74,11 +74,12 @@ static bool add_runs(struct gatherer *gatherer, const struct args *args, const c
 static int conclude(const struct gatherer *gatherer, int fail_on)
 {
 	static const char *const failures[] = { "true", "new > base", "new < base" };
-	AUTO_FREE char *tally = xasprintf(
-		"SELECT sum(verdict = 'differ' AND %s), sum(verdict <> 'not counted'), "
-		"sum(base_runs = 1 AND new_runs = 1), "
-		"group_concat(event, ', ') FILTER (WHERE verdict = 'not counted') FROM (%s)",
-		failures[fail_on], compare_sql);
+	AUTO_FREE char *tally =
+		xasprintf("SELECT sum(verdict = 'differ' AND %s), sum(verdict <> 'not counted'), "
+			  "sum(base_runs = 1 AND new_runs = 1), "
+			  "group_concat(event, ', ') FILTER (WHERE verdict = 'not counted'), "
+			  "sum(base_runs IS NULL OR new_runs IS NULL) FROM (%s)",
+			  failures[fail_on], compare_sql);
 	struct error err;
 	AUTO_FINALIZE sqlite3_stmt *row =
 		parameters_prepare(&gatherer->parameters, gatherer->db, tally, &err);
@@ -92,6 +93,10 @@ static int conclude(const struct gatherer *gatherer, int fail_on)
 	if (sqlite3_column_int(row, 2))
 		say_note("with one run a side the noise is unknown, so but for small counts the "
 			 "tolerance alone decides");
+	if (sqlite3_column_int(row, 4))
+		say_note(
+			"perf stat -r printed a mean and its standard error, but not how many runs "
+			"there were; assuming 3, which widens the interval if there were more");
 	return sqlite3_column_int(row, 0) ? EXIT_FAULT_FOUND : EXIT_DONE;
 }
 
@@ -126,9 +131,10 @@ const struct command compare_command = {
 	.summary = "say whether two sets of counted runs agree",
 	.operands = "BASE... --vs NEW...",
 	.description =
-		"Compares runs of 'pconv stat -o' or 'perf stat record', event by event: agree,\n"
-		"differ or too noisy. Exits with 1 if a change exceeds both the tolerance and\n"
-		"the noise. With one run a side, only the noise of small counts is known.\n",
+		"Compares runs of 'pconv stat -o' or 'perf stat record', -x or -j, event by\n"
+		"event: agree, differ or too noisy. Exits with 1 if a change exceeds both the\n"
+		"tolerance and the noise. With one run a side, only the noise of small counts is\n"
+		"known.\n",
 	.examples = "pconv compare old-*.data --vs new-*.data\n"
 		    "pconv compare main.db --vs branch.db --event instructions --tolerance 2\n"
 		    "pconv compare main.db --vs branch.db --event elapsed --fail-on increase\n",

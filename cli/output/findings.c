@@ -153,13 +153,19 @@ static void print_verdict(const char *path, const struct finding *const *own, si
 	size_t counts[COUNT_OF(nouns)] = { 0 };
 	AUTO(text_free) struct text name = { 0 };
 	const char *separator = " (";
+	bool is_partial = false;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		counts[own[i]->severity]++;
+		is_partial |=
+			worst == SEVERITY_INFO && strcmp(own[i]->check->id, TEXT_INPUT_CHECK) == 0;
+	}
 	text_add_printable(&name, path, strlen(path));
 	printf("%s: %s%s%s", text_chars(&name),
-	       colour_code(stdout, worst == SEVERITY_INFO ? COLOUR_GREEN : colour_of(worst)),
-	       verdict_in_words(worst), colour_code(stdout, COLOUR_NONE));
+	       colour_code(stdout,
+			   worst == SEVERITY_INFO && !is_partial ? COLOUR_GREEN : colour_of(worst)),
+	       is_partial ? PARTIAL_VERDICT : verdict_in_words(worst),
+	       colour_code(stdout, COLOUR_NONE));
 	for (size_t severity = COUNT_OF(counts); severity--;) {
 		if (!counts[severity])
 			continue;

@@ -21,6 +21,7 @@ SELECT has_groups AS "group-divergence",
        may_miss_children AND EXISTS (SELECT 1 FROM thread WHERE creator_id) AS "children-missed",
        EXISTS (SELECT 1 FROM run WHERE exit_status) AS "workload-failed",
        EXISTS (SELECT 1 FROM run) AS unaccounted,
+       EXISTS (SELECT 1 FROM metadata WHERE key = 'text.kind') AS "text-input",
        overwrites AS overwritten,
        EXISTS (SELECT 1 FROM thread WHERE creator_id) AS "short-tasks",
        has_reads OR EXISTS (SELECT 1 FROM audit WHERE is_cpu_wide OR period > samples * period_ns)
@@ -38,5 +39,6 @@ FROM (SELECT count(*) AS events, max(position) AS has_groups,
              max(is_clock AND coalesce(sample_period, 1e9 / sample_freq) < 1e5) AS has_fast_clock,
              max(NOT is_inherited OR json_extract(attr, '$.inherit_stat')) AS may_miss_children,
              EXISTS (SELECT 1 FROM counter_summary) AS has_counts,
-             EXISTS (SELECT 1 FROM record_count WHERE type IN ('STAT', 'STAT_ROUND')) AS has_stat
+             EXISTS (SELECT 1 FROM record_count WHERE type IN ('STAT', 'STAT_ROUND'))
+               OR EXISTS (SELECT 1 FROM printed_count) AS has_stat
       FROM event);
