@@ -108,8 +108,13 @@ static int run(const struct args *args)
 
 	if (cpu_time && !selection_choose_event(selection, cpu_time->label, &err))
 		return report_fail(&report, &err);
+	const enum severity worst = worst_finding(selection);
+	const bool is_partial =
+		worst == SEVERITY_INFO &&
+		selection_has_row(selection, "finding", "\"check\" = '" TEXT_INPUT_CHECK "'");
+
 	parameters_set_text(&selection->parameters, ":verdict",
-			    verdict_in_words(worst_finding(selection)));
+			    is_partial ? PARTIAL_VERDICT : verdict_in_words(worst));
 	parameters_set_text(&selection->parameters, ":source", report.source);
 	if (!overview_make(selection, &err) || !print_overview(&report, &err))
 		return report_fail(&report, &err);

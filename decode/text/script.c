@@ -242,7 +242,8 @@ static void read_line(struct script_text *text, char *line)
 bool import_script(struct importer *importer, struct script_layout layout)
 {
 	AUTO(script_text_free)
-	struct script_text text = { importer, .layout = layout, .tracepoints = { .importer = importer } };
+	struct script_text text = { importer, .layout = layout,
+				    .tracepoints = { .importer = importer } };
 
 	for (char *line; (line = importer_next_line(importer, true));) {
 		if (*line)

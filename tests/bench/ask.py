@@ -36,6 +36,16 @@ def check(build: Path, folder: Path) -> None:
     remove(database)
 
 
+def script(build: Path, folder: Path) -> None:
+    recording = folder / "stacks.data"
+    costs = compare({"perf script": Command(["perf", "script", "-i", recording]),
+                     "pconv script": Command([build / "pconv", "script", recording])})
+    print_table(["Half a million samples with stacks, as text", "Seconds", "Times perf's speed"],
+                ([name, f"{cost.seconds:.3f}", f"{costs['perf script'].seconds / cost.seconds:.1f}"]
+                 for name, cost in costs.items()))
+
+
 if __name__ == "__main__":
     reports(*directories())
     check(*directories())
+    script(*directories())

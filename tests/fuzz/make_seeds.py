@@ -157,6 +157,8 @@ def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
         "records": files,
         "decode": files,
         "convert": {name: file for name, file in files.items() if "-" not in name},
+        "text": {path.name: path.read_bytes()[:4096]
+                 for path in (Path(__file__).parents[1] / "fixtures/text").iterdir()},
         "events": {str(i): text.encode() for i, text in enumerate(EVENTS)},
         "kallsyms": {
             "plain": KALLSYMS.ljust(320, b"\n"),

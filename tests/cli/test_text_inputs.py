@@ -1,0 +1,98 @@
+"""Text in and out. perf printed all of tests/fixtures/text but the folded stacks."""
+
+import lzma
+import re
+
+import pytest
+from harness import ROOT, SAMPLES, convert, pconv, query, require, run
+
+TEXTS = ROOT / "tests/fixtures/text"
+FACTS = ("SELECT event, ts, comm, tid, cpu, period, function, fields FROM sample",
+         "SELECT event, run, ts, cpu, value, enabled_ns FROM counter")
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content):
+        source = tmp_path / str(len(list(tmp_path.iterdir())))
+        source.write_bytes(content.encode() if isinstance(content, str) else content)
+        convert(source, source.with_suffix(".db"))
+        return source.with_suffix(".db")
+    return load
+
+
+def rows(database, sql):
+    return [tuple(row) for row in query(database, sql)]
+
+
+@pytest.mark.parametrize("name, first", [
+    ("per-core.csv", 3739.85e6), ("per-cpu.json", 5645371472), ("per-thread.csv", 211.83e6),
+    ("per-socket-interval.csv", 4201.26e6), ("multiplexed.csv", 1933282730),
+    ("multiplexed-per-core.csv", 8345818397)])
+def test_a_count_is_the_sum_of_what_perf_printed(load, name, first):
+    database = load((TEXTS / name).read_bytes())
+    assert rows(database, "SELECT scaled_value FROM event_count ORDER BY event_id")[0][0] == \
+        pytest.approx(first, abs=4)
+    verdict = pconv("check", database).stdout
+    assert ("WARN" if "multiplexed" in name else "UNKNOWN") in verdict.splitlines()[0]
+    assert "Cannot judge" in verdict
+
+
+@pytest.mark.parametrize("name", ["repeated-7.3.csv", "plain-7.3.json", "stacks-7.3.txt",
+                                  "switches-6.1.txt", "stacks.folded"])
+def test_saving_it_otherwise_changes_nothing(load, name):
+    text = (TEXTS / name).read_text()
+    clean = load(text)
+    other = load(lzma.compress(("\ufeff# mine\n" + text.replace("\n", "\r\n\r\n")).encode()))
+    assert any(rows(clean, sql) for sql in FACTS)
+    assert [rows(clean, sql) for sql in FACTS] == [rows(other, sql) for sql in FACTS]
+    assert not rows(other, "SELECT code FROM diagnostic")
+
+
+def test_decimal_commas(load, tmp_path):
+    line = "216,09;msec;task-clock;3,61%;210691520;100,00;;\n"
+    assert rows(load(line), "SELECT value FROM counter") == [(216090000,)]
+    (tmp_path / "commas").write_text(line.replace(";", ","))
+    assert "line 1" in pconv("check", tmp_path / "commas", status=2).stderr
+
+
+def test_compare_says_what_it_assumed():
+    repeated = TEXTS / "repeated-7.3.csv"
+    assert "assuming 3" in pconv("compare", repeated, "--vs", repeated).stderr
+
+
+def test_what_is_lacking_is_null_even_in_an_upgraded_file(tmp_path):
+    old = tmp_path / "old.db"
+    old.write_bytes(lzma.decompress((ROOT / "tests/fixtures/schema1/all.db.xz").read_bytes()))
+    pconv("convert", TEXTS / "switches-6.1.txt", "--append", "-o", old)
+    assert rows(old, "PRAGMA integrity_check") == [("ok",)]
+    assert rows(old, "SELECT name FROM event WHERE sample_type IS NULL") == [
+        ("sched:sched_switch",)]
+    assert rows(old, "SELECT tid, name FROM thread WHERE pid IS NULL") == [(181, "demo")]
+
+
+def test_the_first_system_call_is_a_span(load):
+    database = load("# arch : x86_64\n"
+                    "GC 2 7 [000] 1.000001: raw_syscalls:sys_enter: NR 0 (3, 0, 0, 0, 0, 0)\n"
+                    "GC 2 7 [000] 1.000004:  raw_syscalls:sys_exit: NR 0 = 5\n")
+    assert rows(database, "SELECT name, duration_ns FROM span") == [("read", 3000)]
+    assert rows(database, "SELECT tid, name FROM thread") == [(7, "GC 2")]
+
+
+@pytest.mark.parametrize("name", ["pipe-tracepoint-6.1", "plain-6.1", "group-healthy-6.1"])
+def test_script_prints_what_perf_does_but_for_names(name):
+    require("perf")
+
+    def words(result):
+        return [re.sub(r" \S+ \((?=[/[])", " (", line).split()
+                for line in result.stdout.splitlines()]
+    recording = SAMPLES / f"{name}.data"
+    assert words(pconv("script", recording)) == words(run("perf", "script", "-i", recording))
+
+
+def test_script_reads_back_as_the_same_profile(load):
+    source = [SAMPLES / "callgraph-fp-6.1.data", "--symfs", SAMPLES / "symfs"]
+    again = load(pconv("script", *source).stdout)
+    assert sorted(pconv("export", again, "--to", "folded").stdout.splitlines()) == \
+        sorted(pconv("export", *source, "--to", "folded").stdout.splitlines())
+    assert 0 < pconv("script", again, "--to", "10ms").stdout.count("cpu-clock") < 10
