@@ -1,6 +1,7 @@
-"""With PCONV_STRICT_SKIPS=1, as in CI, a skip fails unless its reason is expected."""
+"""Keeps tests apart. With PCONV_STRICT_SKIPS=1, as in CI, a skip fails unless it is expected."""
 
 import os
+import tempfile
 
 import pytest
 
@@ -15,6 +16,13 @@ EXPECTED_SKIPS = (
     "this kernel throttles a group as a whole",
     "this file system renumbers inodes",
 )
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch):
+    with tempfile.TemporaryDirectory(prefix="pconv-names-") as directory:
+        monkeypatch.setenv("XDG_CACHE_HOME", directory)
+        yield
 
 
 def fail_unexpected_skip(report):

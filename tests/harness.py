@@ -26,6 +26,11 @@ os.environ.setdefault("UBSAN_OPTIONS", "exitcode=99:print_stacktrace=1")
 os.environ["PERF_BUILDID_DIR"] = tempfile.mkdtemp(prefix="pconv-cache-")
 atexit.register(shutil.rmtree, os.environ["PERF_BUILDID_DIR"], ignore_errors=True)
 
+# pconv keeps names in this one. It serves fixtures; conftest.py gives each test another.
+os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="pconv-names-")
+os.environ.setdefault("GOCACHE", os.environ["XDG_CACHE_HOME"] + "/go")
+atexit.register(shutil.rmtree, os.environ["XDG_CACHE_HOME"], ignore_errors=True)
+
 # A shell's background job ignores SIGINT, and pconv would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

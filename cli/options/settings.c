@@ -11,6 +11,7 @@
 enum {
 	MOST_JOBS = 1024,
 	MOST_DEFAULT_JOBS = 16,
+	DEFAULT_CACHE_MIB = 1024,
 };
 
 const struct option_spec conversion_options[] = {
@@ -22,6 +23,7 @@ const struct option_spec conversion_options[] = {
 	{ "debug-dir", 0, "DIR", "also look for debug files here; repeatable" },
 	{ "buildid-dir", 0, "DIR", "perf's build-id cache (default ~/.debug)" },
 	{ "debuginfod", 0, NULL, "fetch what is missing from $DEBUGINFOD_URLS" },
+	{ "no-cache", 0, NULL, "do without the names kept in ~/.cache/pconv" },
 	{ "jobs", 'j', "N", "use at most N threads (default: one a CPU)" },
 	{ 0 },
 };
@@ -67,13 +69,28 @@ static int64_t default_jobs(void)
 	return MIN(CPU_COUNT(&allowed), MOST_DEFAULT_JOBS);
 }
 
+static bool parse_cache_size(uint64_t *mib, struct error *err)
+{
+	const char *text = getenv("PCONV_CACHE_MIB");
+	char *end;
+
+	*mib = DEFAULT_CACHE_MIB;
+	if (!text || !*text)
+		return true;
+	*mib = strtoull(text, &end, 10);
+	return (!*end && *mib <= UINT32_MAX) ||
+	       fail(err, "PCONV_CACHE_MIB takes a whole number of MiB, not '%s'", text);
+}
+
 bool settings_parse(struct settings *settings, const struct args *args, struct error *err)
 {
 	int64_t jobs = default_jobs();
+	uint64_t cache_mib;
 
 	*settings = (struct settings){ .wants_symbols = !args_has(args, "no-symbols") };
 	if (!args_integer(args, "jobs", 1, MOST_JOBS, &jobs, err) ||
-	    !check_paths(args, "symfs", true, err) || !check_paths(args, "debug-dir", true, err) ||
+	    !parse_cache_size(&cache_mib, err) || !check_paths(args, "symfs", true, err) ||
+	    !check_paths(args, "debug-dir", true, err) ||
 	    !check_paths(args, "buildid-dir", true, err) ||
 	    !check_paths(args, "kallsyms", false, err) || !check_paths(args, "vmlinux", false, err))
 		return false;
@@ -92,6 +109,7 @@ bool settings_parse(struct settings *settings, const struct args *args, struct e
 		.build_id_cache = args_text(args, "buildid-dir"),
 		.debug_dirs = settings->debug_dirs.items,
 		.debug_dir_count = settings->debug_dirs.count,
+		.cache_limit = args_has(args, "no-cache") ? 0 : MIB(cache_mib),
 		.use_debuginfod = args_has(args, "debuginfod"),
 		.skip_debug_info = args_has(args, "no-inline"),
 	};

@@ -16,6 +16,7 @@ struct symbol_options {
 	const char *const *debug_dirs;
 	size_t debug_dir_count;
 	struct archive *archive; /* if set, it gets a copy of each file that gave names */
+	uint64_t cache_limit;	 /* of pconv's own cache, in bytes; 0: do without it */
 	bool use_debuginfod;
 	bool skip_debug_info; /* no inlined frames, files or lines */
 	/*

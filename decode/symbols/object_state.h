@@ -6,11 +6,13 @@
 #pragma once
 
 #include "base/diag.h"
+#include "decode/symbols/cache/store.h"
 #include "decode/symbols/kernel/kallsyms.h"
 #include "decode/symbols/search/origin.h"
 #include "decode/symbols/symbol_query.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 /* A file that passed the checks. It is kept by path, so that it costs no descriptor. */
 struct found_file {
@@ -54,7 +56,6 @@ struct symbolizer {
 
 	struct workers *workers;
 	struct shared_kallsyms kallsyms[KALLSYMS_PLACES];
-	_Atomic uint64_t highest_kernel_offset;
 	_Atomic uint64_t early_dwarf_bytes;
 };
 
@@ -74,6 +75,8 @@ struct object {
 	const struct symbol_table *symbols; /* its own, or a kallsyms; NULL for none */
 	uint32_t module;		    /* its number in that table */
 	const struct found_file *dwarf_source;
+	struct found_file supplement; /* its dwz file */
+	struct cache_key cached_names;
 	struct dwarf_file *dwarf;
 
 	atomic_int awaited; /* of its load and its queries */

@@ -1,6 +1,8 @@
 /* An address to be named, and its answer. */
 #pragma once
 
+#include "base/vec.h"
+
 #include <stdint.h>
 
 struct object;
@@ -29,3 +31,6 @@ struct code_point {
 	uint64_t address;
 	struct symbol_query *query; /* with its one frame from the symbol table, or none */
 };
+
+typedef VEC(struct code_point) point_list;
+typedef VEC(uint64_t) address_list;

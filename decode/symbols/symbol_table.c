@@ -20,17 +20,31 @@ static uint32_t *chain_of(const struct symbol_table *table, const char *name, si
 	return &table->first_by_hash[key_of_bytes(name, stem_length, 0).a & table->hash_mask];
 }
 
-static void index_stems(struct symbol_table *table)
+static size_t count_chains(const struct symbol_table *table)
 {
 	size_t chains = 1;
 
 	while (chains * SYMBOLS_IN_CHAIN < table->symbols.count)
 		chains *= 2;
+	return chains;
+}
+
+size_t symbol_table_stems_size(const struct symbol_table *table)
+{
+	return (count_chains(table) + table->symbols.count) * sizeof(*table->first_by_hash);
+}
+
+void symbol_table_adopt_stems(struct symbol_table *table, uint32_t *stems)
+{
 	free(table->first_by_hash);
-	table->first_by_hash =
-		xcalloc(chains + table->symbols.count, sizeof(*table->first_by_hash));
-	table->next_by_position = table->first_by_hash + chains;
-	table->hash_mask = chains - 1;
+	table->first_by_hash = stems;
+	table->next_by_position = stems + count_chains(table);
+	table->hash_mask = count_chains(table) - 1;
+}
+
+static void index_stems(struct symbol_table *table)
+{
+	symbol_table_adopt_stems(table, xcalloc(1, symbol_table_stems_size(table)));
 	for (size_t i = table->symbols.count; i--;) {
 		const char *name = table->symbols.items[i].name;
 		uint32_t *first = chain_of(table, name, spelling_of(name).stem_length);

@@ -65,6 +65,9 @@ void symbol_table_sort(struct symbol_table *table);
 /* Once sorted: drops each label without a size that lies past the start of a sized symbol, in it.
  */
 void symbol_table_drop_inner_labels(struct symbol_table *table);
+/* For the cache: the bytes at `first_by_hash`, which a table of the same kernel symbols can own. */
+size_t symbol_table_stems_size(const struct symbol_table *table);
+void symbol_table_adopt_stems(struct symbol_table *table, uint32_t *stems);
 void symbol_table_free(struct symbol_table *table);
 
 /*

@@ -84,7 +84,6 @@ struct symbolizer *symbolizer_new(const struct symbol_options *options,
 	symbolizer->info = info;
 	symbolizer->diags = diags;
 	symbolizer->workers = workers;
-	atomic_init(&symbolizer->highest_kernel_offset, UINT64_MAX);
 	for (size_t i = 0; i < KALLSYMS_PLACES; i++)
 		pthread_mutex_init(&symbolizer->kallsyms[i].lock, NULL);
 	choose_places(symbolizer);
@@ -111,7 +110,6 @@ void symbolizer_free(struct symbolizer *symbolizer)
 {
 	if (!symbolizer)
 		return;
-	atomic_store(&symbolizer->highest_kernel_offset, 0);
 	workers_stop(symbolizer->workers);
 	vec_each(object, &symbolizer->objects)
 		object_free(*object);
@@ -161,7 +159,10 @@ static void load_task(void *argument)
 		object_load_kallsyms(object);
 	if (object->symbolizer->options->skip_debug_info)
 		object->dwarf_source = NULL;
-	if (object->dwarf_source && may_open_dwarf_early(object))
+	if (object->dwarf_source)
+		object_prepare_dwarf(object);
+	if (object->dwarf_source && !cache_has(&object->cached_names) &&
+	    may_open_dwarf_early(object))
 		object_load_dwarf(object);
 	if (is_last_to_arrive(object))
 		object_answer_queries(object);
@@ -234,26 +235,6 @@ bool object_lists_code(struct object *object, uint64_t offset, uint64_t time)
 	return object->jit && jit_lists_code(object->jit, offset, time);
 }
 
-/* The kernel is slow to list its symbols, and those past the last query are of no use. */
-static void limit_live_kallsyms(struct symbolizer *symbolizer)
-{
-	uint64_t highest = 0;
-
-	vec_each(each, &symbolizer->objects) {
-		const struct object *object = *each;
-
-		if (object->spec.kind == OBJECT_MODULE)
-			return;
-		if (object->spec.kind != OBJECT_KERNEL)
-			continue;
-		if (!kernel_may_stop_early(object))
-			return;
-		vec_each(query, &object->queries)
-			highest = MAX(highest, (*query)->offset);
-	}
-	atomic_store(&symbolizer->highest_kernel_offset, highest);
-}
-
 static void collect_diagnostics(struct symbolizer *symbolizer)
 {
 	vec_each(object, &symbolizer->objects)
@@ -270,7 +251,6 @@ void symbolizer_resolve(struct symbolizer *symbolizer, struct symbol_query *quer
 		if (queries[i].object)
 			vec_push(&queries[i].object->queries, &queries[i]);
 	}
-	limit_live_kallsyms(symbolizer);
 	vec_each(object, &symbolizer->objects)
 		if (!(*object)->jit && is_last_to_arrive(*object))
 			workers_submit(symbolizer->workers, answer_task, *object);

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command, Cost, compare, conversion, directories, perf_report, print_table
+from measure import (Command, Cost, compare, conversion, directories, first_conversion,
+                     perf_report, print_table)
 
 RECORDINGS = ["flat", "group", "stacks", "zstd", "dwarf"]
 EXPORTER = "export-to-sqlite.py"
-# How many times faster pconv must be, in the order of RECORDINGS.
+FIRST, REPEATED = "pconv, first", "pconv, repeated"
+# How many times faster a repeated conversion must be, in the order of RECORDINGS.
 GOALS: dict[str, list[float | None]] = {
-    EXPORTER: [50, 50, 40, 25, 20],
+    EXPORTER: [100, 100, 55, 40, 45],
     "perf script": [4, 4, 15, 10, 15],
     "perf report": [2, 2, 1.2, 1, None],
     "samply import": [2, 1.5, 5, None, 1.5],
@@ -48,7 +50,8 @@ def measure(build: Path, recording: Path) -> Result:
     print(f"measuring {recording.name}", file=sys.stderr)
     database = recording.with_suffix(".db")
     walk = [build / "tests" / "tools" / "walk", recording]
-    costs = compare({"pconv": conversion(build, recording, database),
+    costs = compare({FIRST: first_conversion(build, recording, database),
+                     REPEATED: conversion(build, recording, database),
                      "walk": Command(walk),
                      **rivals(recording, recording.with_suffix(".out"))})
     return Result(int(subprocess.check_output(walk)), recording.stat().st_size,
@@ -58,10 +61,10 @@ def measure(build: Path, recording: Path) -> Result:
 def speedup(result: Result, tool: str, goal: float | None) -> str:
     if tool not in result.costs:
         return "skipped"
-    times = result.costs[tool].seconds / result.costs["pconv"].seconds
-    if goal is None:
-        return f"{times:.1f}"
-    return f"{times:.1f} (goal {goal:g}{'' if times >= goal else ', MISSED'})"
+    first, repeated = (result.costs[tool].seconds / result.costs[ours].seconds
+                       for ours in (FIRST, REPEATED))
+    verdict = f" (goal {goal:g}{'' if repeated >= goal else ', MISSED'})" if goal else ""
+    return f"{first:.1f}, {repeated:.1f}{verdict}"
 
 
 def main() -> None:
@@ -75,13 +78,14 @@ def main() -> None:
         return row(tool, lambda r: "skipped" if tool not in r.costs else
                    f"{r.costs[tool].seconds:.3f} s, {r.costs[tool].peak_mib:.0f} MiB")
 
-    print_table(["Times faster than", *RECORDINGS],
+    print_table(["Times faster: first, repeated", *RECORDINGS],
                 ([tool, *(speedup(r, tool, goal) for r, goal in zip(results, goals))]
                  for tool, goals in GOALS.items()))
-    print_table(["Wall time, peak memory", *RECORDINGS], map(cost_row, ["pconv", *GOALS]))
+    print_table(["Wall time, peak memory", *RECORDINGS], map(cost_row, [FIRST, REPEATED, *GOALS]))
     print_table(["Per sample", *RECORDINGS], [
         row("Samples", lambda r: f"{r.samples:,}"),
-        row("Conversion, ns", lambda r: f"{r.costs['pconv'].seconds * 1e9 / r.samples:.0f}"),
+        row("Repeated conversion, ns",
+            lambda r: f"{r.costs[REPEATED].seconds * 1e9 / r.samples:.0f}"),
         row("Floor (read, hash, parse), ns",
             lambda r: f"{r.costs['walk'].seconds * 1e9 / r.samples:.0f}"),
         row("Recording, bytes", lambda r: f"{r.recording_bytes / r.samples:.0f}"),

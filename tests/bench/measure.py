@@ -8,11 +8,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 RUNS = int(os.environ.get("RUNS", "7"))
 SLOW_SECONDS = 10  # a command that takes longer runs once
+CACHE = tempfile.TemporaryDirectory(prefix="pconv-bench-")  # in place of the user's own
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Command:
     output: Path | None = None  # removed before each run
     piped_from: Path | None = None
     may_find: bool = False  # exit status 1 is a finding, not a failure
+    empties_cache: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ def remove(path: Path) -> None:
 def run_once(command: Command) -> Cost:
     if command.output:
         remove(command.output)
+    if command.empties_cache:
+        remove(Path(CACHE.name, "pconv"))
     words = [str(word) for word in command.words]
     if command.piped_from:
         words = ["sh", "-c", 'cat "$0" | "$@"', str(command.piped_from), *words]
@@ -53,7 +57,9 @@ def run_once(command: Command) -> Cost:
         # GNU time, because a child of this process would start with this process's peak.
         done = subprocess.run(["time", "-f", "%M", "-o", peak.name, *words], check=False,
                               stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                              stderr=subprocess.PIPE, env={**os.environ, "DEBUGINFOD_URLS": ""})
+                              stderr=subprocess.PIPE,
+                              env={**os.environ, "DEBUGINFOD_URLS": "",
+                                   "XDG_CACHE_HOME": CACHE.name})
         seconds = time.perf_counter() - start
         if done.returncode not in (0, int(command.may_find)):
             sys.exit(f"{words} failed: {done.stderr.decode(errors='replace')[-500:]}")
@@ -78,6 +84,11 @@ def perf_report(recording: Path) -> Command:
 
 def conversion(build: Path, recording: Path, database: Path) -> Command:
     return Command([build / "pconv", "convert", recording, "-o", database], database)
+
+
+def first_conversion(build: Path, recording: Path, database: Path) -> Command:
+    """It leaves the cache filled, so a conversion that follows it is a repeated one."""
+    return replace(conversion(build, recording, database), empties_cache=True)
 
 
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

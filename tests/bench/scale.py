@@ -32,6 +32,19 @@ def tenfold(build: Path, folder: Path) -> Iterator[list[str]]:
     remove(database)
 
 
+def varied(build: Path, folder: Path) -> Iterator[list[str]]:
+    """Two real recordings, of a program that seldom repeats a stack."""
+    databases = {name: folder / f"varied-{name}.db" for name in ["short", "long"]}
+    costs = compare({name: conversion(build, database.with_suffix(".data"), database)
+                     for name, database in databases.items()})
+    for name, database in databases.items():
+        with closing(sqlite3.connect(database)) as db:
+            counts = db.execute("SELECT samples, (SELECT count(*) FROM stack) FROM recording")
+            yield [*(f"{count:,}" for count in counts.fetchone()),
+                   f"{costs[name].seconds:.2f}", f"{costs[name].peak_mib:.0f}"]
+        remove(database)
+
+
 def twenty_million(build: Path, folder: Path) -> Iterator[list[str]]:
     database, long = folder / "long.db", folder / "long.data"
     piped = Command([build / "pconv", "convert", "-", "-o", database], database, piped_from=long)
@@ -56,6 +69,7 @@ def main() -> None:
     build, folder = directories()
     print_table(["Ten times the samples", "Time grows", "MiB before", "MiB after"],
                 list(tenfold(build, folder)))
+    print_table(["Samples", "Stack rows", "Seconds", "Peak MiB"], list(varied(build, folder)))
     print_table(["20 million flat samples", "Seconds", "Peak MiB"],
                 list(twenty_million(build, folder)))
 

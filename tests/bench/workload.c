@@ -14,9 +14,13 @@
 #include <sys/mman.h>
 #include <time.h>
 
+/* With 24, most samples have a stack of their own. */
+#ifndef PATH_BITS
+#define PATH_BITS 13
+#endif
+
 enum {
 	FUNCTIONS = 400,
-	PATH_BITS = 13,
 	BUFFER_SIZE = 1 << 16
 };
 

@@ -33,7 +33,7 @@ def test_want_of_memory_is_never_a_lesser_result(tmp_path):
         output = tmp_path / "out" / "db"
         output.parent.mkdir(exist_ok=True)
         done = pconv("convert", binary.with_suffix(".data"), "-o", output, "--jobs", "1",
-                     status=None, **capped(10, mib))
+                     "--no-cache", status=None, **capped(10, mib))
         statuses.add(done.returncode)
         if done.returncode == 0:
             assert query(output, question) == whole

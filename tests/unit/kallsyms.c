@@ -31,13 +31,13 @@ static struct kallsyms parsed(const char *text)
 	return kallsyms;
 }
 
-static struct kallsyms read_back(const struct text *text, const _Atomic uint64_t *highest)
+static struct kallsyms read_back(const struct text *text)
 {
 	AUTO_CLOSE const int fd = memory_file(text->chars, text->length);
 	struct kallsyms kallsyms = { 0 };
 	struct error err;
 
-	assert_true(kallsyms_read(&kallsyms, fd, highest, &err));
+	assert_true(kallsyms_read(&kallsyms, fd, &err));
 	return kallsyms;
 }
 
@@ -114,7 +114,7 @@ TEST(spelling_and_order_do_not_matter)
 		text_add(&text, round % 2 ? "\xef\xbb\xbf" : "");
 		for (uint64_t i = 0; i < MANY; i++)
 			add_untidy_line(&text, i * step % MANY, &seed);
-		struct kallsyms kallsyms = read_back(&text, NULL);
+		struct kallsyms kallsyms = read_back(&text);
 
 		assert_int_equal(kallsyms.bad_line_count, 0);
 		for (uint64_t i = 0; i < MANY; i++) {
@@ -128,20 +128,17 @@ TEST(spelling_and_order_do_not_matter)
 	}
 }
 
-TEST(reading_stops_after_the_highest_address_needed)
+TEST(generated_code_can_be_left_out)
 {
-	const _Atomic uint64_t highest = 3000 * STRIDE + 1;
-	struct text text = { 0 };
+	static const char text[] = "1000 T _stext\n2000 t read\t[bpfilter]\n3000 t prog\t[bpf]\n"
+				   "4000 t trampoline\t[__builtin__ftrace]\n";
+	struct kallsyms kallsyms = { .skips_generated_code = true };
+	struct error err;
 
-	text_printf(&text, "%" PRIx64 " T _stext\n", TEXT);
-	for (uint64_t i = 1; i < 2 * MANY; i++)
-		text_printf(&text, "%" PRIx64 " t f%" PRIu64 "\n", TEXT + i * STRIDE, i);
-	struct kallsyms kallsyms = read_back(&text, &highest);
-
-	assert_string_equal(name_at(&kallsyms, TEXT + highest), "f3000");
-	assert_in_range(kallsyms.table.symbols.count, 3002, 2 * MANY - 1);
+	assert_true(kallsyms_parse(&kallsyms, text, strlen(text), &err));
+	assert_int_equal(kallsyms.table.symbols.count, 2);
+	assert_int_equal(kallsyms_find_module(&kallsyms, "[bpfilter]"), 1);
 	kallsyms_free(&kallsyms);
-	text_free(&text);
 }
 
 TEST(any_bytes_give_a_sorted_table_or_an_error)
@@ -174,7 +171,7 @@ int main(void)
 		cmocka_unit_test(bad_lines_are_counted),
 		cmocka_unit_test(a_list_without_addresses_is_refused),
 		cmocka_unit_test(spelling_and_order_do_not_matter),
-		cmocka_unit_test(reading_stops_after_the_highest_address_needed),
+		cmocka_unit_test(generated_code_can_be_left_out),
 		cmocka_unit_test(any_bytes_give_a_sorted_table_or_an_error),
 	};
 

@@ -15,19 +15,22 @@ struct unit_range {
 	Dwarf_Off unit; /* the offset of its first DIE */
 };
 
+typedef VEC(struct unit_range) range_list;
+
 struct dwarf_file {
 	struct dwarf_image main, supplement;
-	char *directory; /* where libdw looks for .dwo files first */
-	VEC(struct unit_range) ranges;
-	bool has_all_units;
+	char *directory;		    /* where libdw looks for .dwo files first */
+	range_list ranges, unlisted_ranges; /* in .debug_aranges, and not */
+	bool has_all_units, has_met_split_unit;
+	uint64_t walked_bytes;
 	struct dwarf_package *package;
 	uint64_t line_bias; /* what a runtime added to the addresses of its lines */
 };
 
-static void add_range(struct dwarf_file *file, uint64_t start, uint64_t end, Dwarf_Off unit)
+static void add_range(range_list *ranges, uint64_t start, uint64_t end, Dwarf_Off unit)
 {
 	if (is_live_range(start, end))
-		vec_push(&file->ranges, { start, end, unit });
+		vec_push(ranges, { start, end, unit });
 }
 
 static void read_aranges(struct dwarf_file *file)
@@ -42,7 +45,7 @@ static void read_aranges(struct dwarf_file *file)
 		return;
 	for (size_t i = 0; i < count; i++)
 		if (dwarf_getarangeinfo(dwarf_onearange(aranges, i), &start, &size, &unit) == 0)
-			add_range(file, start, start + size, unit);
+			add_range(&file->ranges, start, start + size, unit);
 	vec_sort_by_key(&file->ranges);
 }
 
@@ -65,7 +68,8 @@ static void add_bare_unit(struct dwarf_file *file, Dwarf_Die *unit,
 	file->line_bias =
 		jit_line_bias(first - function->start, last - function->start > function->size ||
 							       jit_is_named_by_v8(function->name));
-	add_range(file, function->start, function->start + function->size, dwarf_dieoffset(unit));
+	add_range(&file->unlisted_ranges, function->start, function->start + function->size,
+		  dwarf_dieoffset(unit));
 }
 
 /* clang writes no .debug_aranges, and its units are often linked with others that do. */
@@ -82,12 +86,13 @@ static void read_unlisted_units(struct dwarf_file *file, const struct symbol_tab
 		if (!die.addr || table_get(&listed, KEY(dwarf_dieoffset(&die), 0)))
 			continue;
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
-			add_range(file, start, end, dwarf_dieoffset(&die));
-		if (!file->ranges.count && !dwarf_hasattr(&die, DW_AT_name))
+			add_range(&file->unlisted_ranges, start, end, dwarf_dieoffset(&die));
+		if (!file->ranges.count && !file->unlisted_ranges.count &&
+		    !dwarf_hasattr(&die, DW_AT_name))
 			add_bare_unit(file, &die, symbols);
 	}
 	table_free(&listed);
-	vec_sort_by_key(&file->ranges);
+	vec_sort_by_key(&file->unlisted_ranges);
 	file->has_all_units = true;
 }
 
@@ -136,6 +141,7 @@ void dwarf_file_close(struct dwarf_file *file)
 	dwarf_image_close(&file->supplement);
 	dwarf_package_close(file->package);
 	vec_free(&file->ranges);
+	vec_free(&file->unlisted_ranges);
 	free(file->directory);
 	free(file);
 }
@@ -147,31 +153,28 @@ struct placed_point {
 
 typedef VEC(struct placed_point) placed_list;
 
-/* Finds the unit of each point. False if a point in a known function has none. */
-static bool place_points(const struct dwarf_file *file, const struct code_point *points,
-			 size_t count, placed_list *placed)
+/* Finds the unit of each point: of the ranges that hold it, the last. Gives the points left. */
+static point_list place_points(const range_list *ranges, const struct code_point *points,
+			       size_t count, uint64_t line_bias, placed_list *placed)
 {
-	const struct unit_range *range = NULL;
-	bool has_all = true;
+	VEC(const struct unit_range *) begun = { 0 };
+	point_list left = { 0 };
 	size_t next = 0;
 
-	placed->count = 0;
-	for (size_t i = 0; i < count; i++) {
-		const struct code_point *point = &points[i];
-
-		for (;
-		     next < file->ranges.count && file->ranges.items[next].start <= point->address;
-		     next++)
-			if (!range || file->ranges.items[next].end > point->address)
-				range = &file->ranges.items[next];
-		if (range && point->address < range->end)
-			vec_push(placed, { range->unit,
-					   { point->address + file->line_bias, point->query } });
+	for (const struct code_point *point = points; count--; point++) {
+		while (next < ranges->count && ranges->items[next].start <= point->address)
+			vec_push(&begun, &ranges->items[next++]);
+		while (begun.count && begun.items[begun.count - 1]->end <= point->address)
+			begun.count--;
+		if (begun.count)
+			vec_push(placed, { begun.items[begun.count - 1]->unit,
+					   { point->address + line_bias, point->query } });
 		else if (!point->query->frame_count ||
 			 !strstr(point->query->frames->function, "@plt"))
-			has_all = false;
+			vec_push(&left, *point);
 	}
-	return has_all;
+	vec_free(&begun);
+	return left;
 }
 
 /* True if opening `name`, taken from `directory` if it is relative, cannot block or have effects.
@@ -226,19 +229,32 @@ static bool open_packaged_unit(const struct dwarf_file *file, Dwarf_Die *skeleto
 	return status == 0 && split->addr;
 }
 
+static const char *split_name_of(Dwarf_Die *unit)
+{
+	return text_attribute(unit, DW_AT_dwo_name) ?: text_attribute(unit, DW_AT_GNU_dwo_name);
+}
+
+static uint64_t size_of_unit(Dwarf *dwarf, Dwarf_Die *unit)
+{
+	const Dwarf_Off start = dwarf_dieoffset(unit) - dwarf_cuoffset(unit);
+	Dwarf_Off end;
+
+	return dwarf_nextcu(dwarf, start, &end, NULL, NULL, NULL, NULL) == 0 ? end - start : 0;
+}
+
 /* Gives the name of its .dwo file if that is missing. */
-static const char *describe_unit(const struct dwarf_file *file, Dwarf_Off offset,
-				 struct unit_job *job)
+static const char *describe_unit(struct dwarf_file *file, Dwarf_Off offset, struct unit_job *job)
 {
 	Dwarf_Die unit, split;
 
 	if (!dwarf_offdie(file->main.dwarf, offset, &unit))
 		return NULL;
-	const char *name =
-		text_attribute(&unit, DW_AT_dwo_name) ?: text_attribute(&unit, DW_AT_GNU_dwo_name);
+	const char *name = split_name_of(&unit);
 	const bool has_split = name && (open_packaged_unit(file, &unit, name, &split) ||
 					open_split_unit(file, &unit, name, &split));
 
+	file->has_met_split_unit |= name != NULL;
+	file->walked_bytes += size_of_unit(file->main.dwarf, &unit);
 	dwarf_unit_describe(&unit, has_split ? &split : &unit, job);
 	return name && !has_split ? arena_strdup(job->arena, name) : NULL;
 }
@@ -247,14 +263,17 @@ const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point
 				size_t count, const struct symbol_table *symbols,
 				struct arena *arena)
 {
-	VEC(struct code_point) batch = { 0 };
 	placed_list placed = { 0 };
+	point_list unlisted = place_points(&file->ranges, points, count, 0, &placed);
 	const char *missing = NULL;
 
-	if (!place_points(file, points, count, &placed) && !file->has_all_units) {
+	if (unlisted.count && !file->has_all_units)
 		read_unlisted_units(file, symbols);
-		place_points(file, points, count, &placed);
-	}
+	point_list batch = place_points(&file->unlisted_ranges, unlisted.items, unlisted.count,
+					file->line_bias, &placed);
+
+	vec_free(&unlisted);
+	batch.count = 0;
 	vec_sort_by_key(&placed);
 	for (size_t i = 0; i < placed.count; i++) {
 		vec_push(&batch, placed.items[i].point);
@@ -269,4 +288,47 @@ const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point
 	vec_free(&batch);
 	vec_free(&placed);
 	return missing;
+}
+
+bool dwarf_file_has_met_split_unit(const struct dwarf_file *file)
+{
+	return file->has_met_split_unit;
+}
+
+uint64_t dwarf_file_size(const struct dwarf_file *file)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(&file->main.file, ".debug_info", &header) ? header.sh_size : 0;
+}
+
+double dwarf_file_effort(const struct dwarf_file *file)
+{
+	return (double)file->walked_bytes /
+		       (double)MAX(dwarf_file_size(file), file->walked_bytes + 1) +
+	       (file->main.inflated.count != 0);
+}
+
+bool dwarf_file_add_edges(struct dwarf_file *file, const struct symbol_table *symbols,
+			  address_list *edges)
+{
+	const range_list *const lists[] = { &file->ranges, &file->unlisted_ranges };
+	AUTO(table_free) struct table seen = { 0 };
+	Dwarf_Die unit;
+
+	if (!file->has_all_units)
+		read_unlisted_units(file, symbols);
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		vec_each(range, lists[i]) {
+			vec_push(edges, range->start);
+			vec_push(edges, range->end);
+			if (table_get(&seen, KEY(range->unit, 0)) ||
+			    !dwarf_offdie(file->main.dwarf, range->unit, &unit))
+				continue;
+			if (split_name_of(&unit))
+				return false;
+			table_put(&seen, KEY(range->unit, 0), 1);
+			dwarf_unit_add_edges(&unit, edges);
+		}
+	return !file->line_bias;
 }

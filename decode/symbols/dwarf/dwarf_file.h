@@ -17,8 +17,19 @@ void dwarf_file_close(struct dwarf_file *file);
 
 /*
  * Improves the answers of the points, which are sorted by address, with memory from `arena`.
+ * No answer depends on which other points are asked, since the cache keeps them.
  * Gives the name of a .dwo file that was needed and not found, or NULL.
  */
 const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point *points,
 				size_t count, const struct symbol_table *symbols,
 				struct arena *arena);
+
+/* Whether an answer so far depended on a .dwo or .dwp file, or on its absence. */
+bool dwarf_file_has_met_split_unit(const struct dwarf_file *file);
+/* The share of the units that were walked so far, and one more if the file had to be inflated. */
+double dwarf_file_effort(const struct dwarf_file *file);
+/* Of its units, in bytes. */
+uint64_t dwarf_file_size(const struct dwarf_file *file);
+/* Adds each address where a unit, a scope or a line starts or ends. False if a unit is split. */
+bool dwarf_file_add_edges(struct dwarf_file *file, const struct symbol_table *symbols,
+			  address_list *edges);

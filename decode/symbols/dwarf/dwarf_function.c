@@ -268,10 +268,13 @@ static void add_definition(struct function_namer *namer, Dwarf_Die *die, struct 
 		namer_file(namer, dwarf_attr_integrate(die, DW_AT_decl_file, &attribute));
 	int line;
 
-	if (!file || !frame->function)
+	if (!frame->function)
+		return;
+	/* Go gives an inlined function a line but no file. */
+	frame->defined_at = dwarf_decl_line(die, &line) == 0 ? (uint32_t)line : 0;
+	if (!file)
 		return;
 	frame->defined_in = shortest_path(file, namer->arena);
-	frame->defined_at = dwarf_decl_line(die, &line) == 0 ? (uint32_t)line : 0;
 	frame->local_to = is_local_function(linkage_name_of(die) ?: frame->function,
 					    dwarf_hasattr_integrate(die, DW_AT_external))
 				  ? frame->defined_in
@@ -294,16 +297,21 @@ struct symbol_frame name_outermost(struct function_namer *namer, Dwarf_Die *die,
 /* It gets the name of its out-of-line copy, if the unit has one, so that the two count as one. */
 struct symbol_frame name_inlined(struct function_namer *namer, Dwarf_Die *die)
 {
-	const Dwarf_Die declaration = declaration_of(*die);
-	const uint32_t known = table_get(&namer->inlined_of, die_key(&declaration));
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin;
+
+	if (!dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &origin))
+		origin = *die;
+	const uint32_t known = table_get(&namer->inlined_of, die_key(&origin));
 
 	if (known)
 		return namer->inlined.items[known - 1];
+	const Dwarf_Die declaration = declaration_of(*die);
 	struct symbol_frame frame =
 		name_outermost(namer, die, out_of_line_symbol(namer, &declaration));
 
 	vec_push(&namer->inlined, frame);
-	table_put(&namer->inlined_of, die_key(&declaration), (uint32_t)namer->inlined.count);
+	table_put(&namer->inlined_of, die_key(&origin), (uint32_t)namer->inlined.count);
 	return frame;
 }
 

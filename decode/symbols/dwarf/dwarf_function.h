@@ -16,7 +16,7 @@ struct function_namer {
 	struct table body_of;  /* by their declaration's DIE */
 	bool has_body_index;
 	VEC(struct symbol_frame) inlined;
-	struct table inlined_of; /* by its declaration's DIE */
+	struct table inlined_of; /* by its abstract origin's DIE */
 	VEC(const char *) paths;
 	struct table path_of; /* by libdw's string */
 };

@@ -21,6 +21,7 @@ struct scope {
 
 struct walk {
 	const struct unit_job *job;
+	address_list *edges; /* if set, it gets those of every scope, and there are no points */
 	struct function_namer namer;
 	bool is_c;
 	uint32_t *innermost; /* the scope of each point */
@@ -53,8 +54,15 @@ static uint32_t claim_points(struct walk *walk, Dwarf_Die *die, uint32_t caller,
 		if (!is_live_range(start, end))
 			continue;
 		*has_code = true;
+		if (walk->edges) {
+			vec_push(walk->edges, start);
+			vec_push(walk->edges, end);
+		}
 		for (size_t i = first_point_from(job, start);
 		     i < job->count && job->points[i].address < end; i++) {
+			/* Only within its caller, which is not walked unless it has a point. */
+			if (walk->innermost[i] < caller)
+				continue;
 			if (!number) {
 				const uint32_t depth =
 					caller ? walk->scopes.items[caller - 1].depth : 0;
@@ -80,15 +88,18 @@ static bool visit(struct walk *walk, Dwarf_Die *die, struct position *position)
 
 	switch (dwarf_tag(die)) {
 	case DW_TAG_subprogram:
+		/* Whether an inlined call is walked depends on the points, and no answer may. */
+		if (position->scope && walk->scopes.items[position->scope - 1].caller)
+			return false;
 		position->scope = claim_points(walk, die, 0, &has_code);
 		if (has_code)
 			vec_push(&walk->namer.bodies, *die);
 		/* Even without a point: a local class or a nested function has code elsewhere. */
 		return !dwarf_hasattr(die, DW_AT_declaration);
 	case DW_TAG_inlined_subroutine:
-		if (position->scope)
+		if (position->scope || walk->edges)
 			position->scope = claim_points(walk, die, position->scope, &has_code);
-		return position->scope;
+		return position->scope || walk->edges;
 	case DW_TAG_namespace:
 	case DW_TAG_module:
 	case DW_TAG_class_type:
@@ -223,4 +234,23 @@ void dwarf_unit_describe(Dwarf_Die *unit, Dwarf_Die *scopes, const struct unit_j
 	free(walk.innermost);
 	vec_free(&walk.scopes);
 	function_namer_free(&walk.namer);
+}
+
+void dwarf_unit_add_edges(Dwarf_Die *unit, address_list *edges)
+{
+	struct walk walk = { .job = &(const struct unit_job){ 0 },
+			     .edges = edges,
+			     .is_c = is_c(dwarf_srclang(unit)) };
+	Dwarf_Addr address, previous = 0;
+	Dwarf_Lines *lines;
+	size_t count;
+
+	walk_children(&walk, unit, (struct position){ 0 });
+	function_namer_free(&walk.namer);
+	if (FAILS_ON_DATA(dwarf_getsrclines(unit, &lines, &count) != 0))
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (dwarf_lineaddr(dwarf_onesrcline(lines, i), &address) == 0 &&
+		    address != previous)
+			vec_push(edges, previous = address);
 }

@@ -20,3 +20,5 @@ static inline bool is_live_range(uint64_t start, uint64_t end)
 
 /* `unit` has the line table and `scopes` the functions; they differ only for split DWARF. */
 void dwarf_unit_describe(Dwarf_Die *unit, Dwarf_Die *scopes, const struct unit_job *job);
+/* Adds each address where a line, a function or an inlined call starts or ends. */
+void dwarf_unit_add_edges(Dwarf_Die *unit, address_list *edges);

@@ -1,6 +1,7 @@
 #include "decode/symbols/kernel/choose_kallsyms.h"
 
 #include "base/file.h"
+#include "decode/symbols/cache/kernel_lists.h"
 #include "decode/symbols/diagnostics.h"
 #include "decode/symbols/kernel/kernel_image.h"
 #include "decode/symbols/search/build_id_paths.h"
@@ -29,14 +30,6 @@ static enum likeness compare_running_kernel(const struct object *object)
 static bool is_known_to_be_running(const struct object *object)
 {
 	return compare_running_kernel(object) == LIKENESS_SAME;
-}
-
-bool kernel_may_stop_early(const struct object *object)
-{
-	const char *symbol = kernel_base_symbol(&object->spec);
-
-	return object->spec.base && is_known_to_be_running(object) &&
-	       (strcmp(symbol, "_text") == 0 || strcmp(symbol, "_stext") == 0);
 }
 
 /* To be freed; NULL when there is nothing to try. */
@@ -71,17 +64,25 @@ static int open_list(const struct symbolizer *symbolizer, enum kallsyms_place pl
 	return place == KALLSYMS_GIVEN ? open(path, O_RDONLY | O_CLOEXEC) : file_open_regular(path);
 }
 
+static bool read_list(struct kallsyms *kallsyms, int fd, enum kallsyms_place place,
+		      uint64_t cache_limit, struct error *err)
+{
+	if (place == KALLSYMS_LIVE)
+		return kernel_list_read_live(kallsyms, fd, cache_limit, err);
+	if (place == KALLSYMS_CACHED)
+		return kernel_list_read_saved(kallsyms, fd, cache_limit, err);
+	return kallsyms_read(kallsyms, fd, err);
+}
+
 static void read_shared(struct symbolizer *symbolizer, enum kallsyms_place place)
 {
 	struct shared_kallsyms *shared = &symbolizer->kallsyms[place];
 	AUTO_CLOSE const int fd = open_list(symbolizer, place);
-	const _Atomic uint64_t *highest =
-		place == KALLSYMS_LIVE ? &symbolizer->highest_kernel_offset : NULL;
 	struct error err;
 
 	if (fd < 0)
 		shared->failure = xstrdup(strerror(errno));
-	else if (!kallsyms_read(&shared->content, fd, highest, &err))
+	else if (!read_list(&shared->content, fd, place, symbolizer->options->cache_limit, &err))
 		shared->failure = xstrdup(err.message);
 }
 

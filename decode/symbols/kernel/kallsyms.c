@@ -105,7 +105,7 @@ static uint32_t add_to_module(struct kallsyms *kallsyms, struct span name, uint6
 	uint32_t number = table_get(&kallsyms->module_numbers, key);
 
 	if (!number) {
-		vec_push(&kallsyms->modules, { UINT64_MAX });
+		vec_push(&kallsyms->modules, { UINT64_MAX, key });
 		number = (uint32_t)kallsyms->modules.count;
 		table_put(&kallsyms->module_numbers, key, number);
 	}
@@ -114,6 +114,11 @@ static uint32_t add_to_module(struct kallsyms *kallsyms, struct span name, uint6
 	if (is_code)
 		module->code_start = MIN(module->code_start, address);
 	return number;
+}
+
+static bool starts_with(struct span word, const char *start)
+{
+	return span_length(word) >= strlen(start) && memcmp(word.at, start, strlen(start)) == 0;
 }
 
 static void add_symbol(struct kallsyms *kallsyms, uint64_t address, char type, struct span name,
@@ -126,12 +131,13 @@ static void add_symbol(struct kallsyms *kallsyms, uint64_t address, char type, s
 	/* Names that start with a dollar mark ARM's code and data. */
 	if ((!is_code && !is_data) || *name.at == '$')
 		return;
+	if (kallsyms->skips_generated_code &&
+	    (starts_with(module, "[bpf]") || starts_with(module, "[__builtin__")))
+		return;
 	if (span_length(module) && *module.at == '[')
 		symbol.module = add_to_module(kallsyms, module, address, is_code);
 	symbol.name = memcpy(arena_alloc(&kallsyms->table.names, span_length(name) + 1), name.at,
 			     span_length(name));
-	if (!kallsyms->text_start && is_code && strcmp(symbol.name, "_stext") == 0)
-		kallsyms->text_start = address;
 	symbol_table_add(&kallsyms->table, symbol);
 }
 
@@ -236,24 +242,14 @@ static bool read_whole(struct kallsyms *kallsyms, int fd, const char *start, siz
 	return is_read;
 }
 
-static bool has_passed(const struct kallsyms *kallsyms, const _Atomic uint64_t *highest_needed)
-{
-	const struct symbol_table *table = &kallsyms->table;
-
-	return highest_needed && kallsyms->text_start && !kallsyms->modules.count &&
-	       table->symbols.items[table->symbols.count - 1].start - kallsyms->text_start >
-		       atomic_load(highest_needed);
-}
-
-bool kallsyms_read(struct kallsyms *kallsyms, int fd, const _Atomic uint64_t *highest_needed,
-		   struct error *err)
+bool kallsyms_read(struct kallsyms *kallsyms, int fd, struct error *err)
 {
 	char chunk[CHUNK_SIZE];
 	size_t held = 0;
 
 	kallsyms->table.symbols.items = huge_alloc(USUAL_SYMBOL_COUNT * sizeof(struct symbol));
 	kallsyms->table.symbols.capacity = USUAL_SYMBOL_COUNT;
-	for (bool is_last = false; !is_last && !has_passed(kallsyms, highest_needed);) {
+	for (bool is_last = false; !is_last;) {
 		const ssize_t got = file_read(fd, chunk + held, sizeof(chunk) - held);
 
 		if (got < 0)
@@ -273,6 +269,8 @@ bool kallsyms_read(struct kallsyms *kallsyms, int fd, const _Atomic uint64_t *hi
 void kallsyms_free(struct kallsyms *kallsyms)
 {
 	symbol_table_free(&kallsyms->table);
+	free(kallsyms->recalled_names);
+	kallsyms->recalled_names = NULL;
 	vec_free(&kallsyms->modules);
 	table_free(&kallsyms->module_numbers);
 }

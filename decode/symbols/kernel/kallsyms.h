@@ -5,10 +5,9 @@
 #include "base/table.h"
 #include "decode/symbols/symbol_table.h"
 
-#include <stdatomic.h>
-
 struct kallsyms_module {
 	uint64_t code_start; /* its lowest function */
+	struct key name;
 };
 
 /* A zeroed one is empty. */
@@ -16,19 +15,16 @@ struct kallsyms {
 	struct symbol_table table;
 	VEC(struct kallsyms_module) modules; /* a symbol's `module`, less one */
 	struct table module_numbers;
-	uint64_t text_start; /* of _stext, which is never below _text */
+	bool skips_generated_code; /* set before reading: that of BPF, ftrace and kprobes */
+	char *recalled_names;	   /* those of the symbols, if they came from the cache */
 	size_t line_count, hidden_count;
 	size_t bad_line_count, first_bad_line;
 };
 
 /* Both fail if no address is usable. Free `kallsyms` either way. */
 bool kallsyms_parse(struct kallsyms *kallsyms, const char *text, size_t size, struct error *err);
-/*
- * The file may be compressed. With `highest_needed`, which another thread may lower meanwhile, it
- * must list the kernel proper first and in order: reading stops once that far past _stext.
- */
-bool kallsyms_read(struct kallsyms *kallsyms, int fd, const _Atomic uint64_t *highest_needed,
-		   struct error *err);
+/* The file may be compressed. */
+bool kallsyms_read(struct kallsyms *kallsyms, int fd, struct error *err);
 void kallsyms_free(struct kallsyms *kallsyms);
 
 /* The number of a module such as "[ext4]", or 0. Dashes and underscores are alike. */

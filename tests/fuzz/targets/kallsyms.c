@@ -36,13 +36,13 @@ static void search(const struct kallsyms *kallsyms)
 }
 
 /* The count of symbols; 0 if it was refused. */
-static size_t read_file(const uint8_t *bytes, size_t size, const _Atomic uint64_t *highest)
+static size_t read_file(const uint8_t *bytes, size_t size)
 {
 	AUTO_CLOSE const int fd = memory_file(bytes, size);
 	AUTO(kallsyms_free) struct kallsyms kallsyms = { 0 };
 	struct error err;
 
-	if (!kallsyms_read(&kallsyms, fd, highest, &err))
+	if (!kallsyms_read(&kallsyms, fd, &err))
 		return 0;
 	search(&kallsyms);
 	return kallsyms.table.symbols.count;
@@ -50,7 +50,6 @@ static size_t read_file(const uint8_t *bytes, size_t size, const _Atomic uint64_
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	static const _Atomic uint64_t highest = KIB(4);
 	AUTO(kallsyms_free) struct kallsyms kallsyms = { 0 };
 	struct error err;
 	const bool is_parsed = kallsyms_parse(&kallsyms, (const char *)bytes, size, &err);
@@ -62,9 +61,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	if (size % FILE_READ_ODDS && !is_packed(bytes, size))
 		return 0;
 
-	const size_t count = read_file(bytes, size, NULL);
+	const size_t count = read_file(bytes, size);
 
 	REQUIRE(is_packed(bytes, size) || count == (is_parsed ? kallsyms.table.symbols.count : 0));
-	read_file(bytes, size, &highest);
 	return 0;
 }
