@@ -103,6 +103,22 @@ def test_an_inlined_function_is_shown_wherever_it_was_sampled(app):
     assert sum(row["self"] for row in rows) == top["self"]
 
 
+def test_the_table_shortens_template_names(tmp_path):
+    require("g++")
+    kind = "a_type_with_a_long_name_" * 3
+    (tmp_path / "app.cc").write_text(f"""volatile int sink; struct {kind};
+        template <class T> inline __attribute__((always_inline)) void bump() {{ sink = sink + 1; }}
+        template <class T> __attribute__((noipa)) void work() {{ while (sink) bump<T>(); }}
+        int main() {{ work<{kind}>(); }}""")
+    app = tmp_path / "app"
+    run("g++", "-O1", "-g", tmp_path / "app.cc", "-o", app)
+    [symbol] = re.findall(r"_Z4work\w+", run("nm", app).stdout)
+    data = record(app, instructions(app, symbol))
+    table = pconv("annotate", data, "work").stdout
+    assert "[inlined: bump<…>]" in table and "work<…>()+0x" in table and kind not in table
+    assert "work<…> in app" in pconv("annotate", data, "bump").stdout
+
+
 @pytest.mark.parametrize("mapping, reason", [(None, "build id"), ("", "written after")])
 def test_another_build_is_refused(app, mapping, reason):
     sampled = instructions(app, "work")[2:5]
