@@ -76,6 +76,12 @@ def test_threads_that_never_ran_do_not_bury_the_waits(tmp_path):
     assert "--by waker" in pconv("report", database, "--to", "900ns", "--comm", "client").stdout
 
 
+def test_a_thread_of_unknown_state_is_not_called_idle(tmp_path):
+    database = synthesize(tmp_path, "\n".join([
+        *events(target=11), switch(100, 11, 0), switch(200, 12, 11), switch(300, 11, 0)]) + "\n")
+    assert section("time", database)[0]["detail"] == "(all threads together)"
+
+
 def test_a_filter_on_samples_does_not_inherit_the_time_of_the_states():
     source = [SAMPLES / "switch-events-6.1.data", "--mode", "user"]
     assert pick(section("time", *source), "name", "value") == [

@@ -2,7 +2,8 @@
 -- ran, and the kernel's own, which are the children of pid 2. If that leaves none, all count.
 WITH active AS MATERIALIZED (
   SELECT thread_id FROM state_profile
-  WHERE state = 'running' OR NOT is_open AND state <> 'unknown'
+  GROUP BY thread_id
+  HAVING max(state = 'running' OR NOT is_open AND state <> 'unknown') OR min(state = 'unknown')
   EXCEPT
   SELECT t.id FROM thread t JOIN process p ON p.id = t.process_id
   JOIN process parent ON parent.id = p.parent_id WHERE parent.pid = 2
