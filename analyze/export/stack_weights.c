@@ -7,23 +7,46 @@ enum weight_column {
 	WEIGHT_STACK_ID,
 	WEIGHT_WEIGHT,
 	WEIGHT_THREAD_ID,
-	WEIGHT_PID,
-	WEIGHT_TID,
 	WEIGHT_COMM,
 	WEIGHT_SAMPLES,
 };
 
-static struct stack_weight weight_of_row(struct stack_set *set, sqlite3_stmt *row, uint32_t node)
+/* What all stacks of one task share is looked up once. */
+struct tasks {
+	stack_weights list;
+	struct table by_key;
+	sqlite3_stmt *ids;
+};
+
+static void tasks_free(struct tasks *tasks)
+{
+	vec_free(&tasks->list);
+	table_free(&tasks->by_key);
+	sqlite3_finalize(tasks->ids);
+}
+
+static bool find_task(struct tasks *tasks, struct stack_set *set, sqlite3_stmt *row,
+		      uint32_t *number, struct error *err)
 {
 	const char *comm = db_column_text(row, WEIGHT_COMM);
+	const int64_t thread_id = sqlite3_column_int64(row, WEIGHT_THREAD_ID);
+	const struct key key = key_of_text(comm, (uint64_t)thread_id);
 
-	return (struct stack_weight){
-		.comm = *comm ? arena_strdup(&set->strings, comm) : NULL,
-		.has_ids = sqlite3_column_type(row, WEIGHT_TID) != SQLITE_NULL,
-		.pid = sqlite3_column_int64(row, WEIGHT_PID),
-		.tid = sqlite3_column_int64(row, WEIGHT_TID),
-		.node = node,
-	};
+	*number = table_get(&tasks->by_key, key);
+	if (*number)
+		return true;
+	struct stack_weight *task = vec_add(&tasks->list);
+
+	task->comm = *comm ? arena_strdup(&set->strings, comm) : NULL;
+	sqlite3_bind_int64(tasks->ids, 1, thread_id);
+	if (db_next_row(tasks->ids)) {
+		task->has_ids = sqlite3_column_type(tasks->ids, 1) != SQLITE_NULL;
+		task->pid = sqlite3_column_int64(tasks->ids, 0);
+		task->tid = sqlite3_column_int64(tasks->ids, 1);
+	}
+	*number = (uint32_t)tasks->list.count;
+	table_put(&tasks->by_key, key, *number);
+	return db_ended_well(tasks->ids, err);
 }
 
 bool stack_weights_read(stack_weights *weights, struct stack_set *set, struct export_job *job,
@@ -31,33 +54,38 @@ bool stack_weights_read(stack_weights *weights, struct stack_set *set, struct ex
 {
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(
 		job->selection,
-		"SELECT stack_id, weight, thread_id, pid, tid, comm, samples FROM selected_profile",
-		err);
+		"SELECT stack_id, weight, thread_id, comm, samples FROM selected_profile", err);
 	AUTO(table_free) struct table seen = { 0 };
+	AUTO(tasks_free) struct tasks tasks = { 0 };
+	uint64_t total = 0;
 
-	while (rows && db_next_row(rows)) {
+	if (rows)
+		tasks.ids = db_prepare(job->selection->db,
+				       "SELECT pid, tid FROM thread WHERE id = ?", err);
+	while (tasks.ids && db_next_row(rows)) {
 		const uint64_t weight = sqlite3_column_int64(rows, WEIGHT_WEIGHT);
-		uint32_t node = 0;
+		uint32_t node = 0, task;
 
+		if (!weight)
+			continue;
 		if (sqlite3_column_type(rows, WEIGHT_STACK_ID) != SQLITE_NULL &&
 		    !stack_set_find(set, sqlite3_column_int64(rows, WEIGHT_STACK_ID), &node, err))
 			return false;
-		if (!weight)
-			continue;
-		const struct key task = key_of_text(db_column_text(rows, WEIGHT_COMM),
-						    sqlite3_column_int64(rows, WEIGHT_THREAD_ID));
-		const struct key key = KEY(task.a, task.b + node);
-		uint32_t number = table_get(&seen, key);
+		if (!find_task(&tasks, set, rows, &task, err))
+			return false;
+		uint32_t number = table_get(&seen, KEY(task, node));
 
 		if (!number) {
-			vec_push(weights, weight_of_row(set, rows, node));
+			vec_push(weights, tasks.list.items[task - 1]);
 			number = weights->count;
-			table_put(&seen, key, number);
+			weights->items[number - 1].node = node;
+			table_put(&seen, KEY(task, node), number);
 		}
 		job_add(job, &weights->items[number - 1].weight, weight);
 		job_add(job, &weights->items[number - 1].samples,
 			sqlite3_column_int64(rows, WEIGHT_SAMPLES));
-		job->has_weight = true;
+		job_add(job, &total, weight); /* which a reader will work out */
 	}
-	return rows && db_ended_well(rows, err);
+	job->has_weight |= total > 0;
+	return tasks.ids && db_ended_well(rows, err);
 }

@@ -29,13 +29,13 @@ WITH places AS (
   WHERE NOT d.spans_throttle AND NOT d.spans_loss AND n.delta IS NOT NULL AND d.delta IS NOT NULL
   GROUP BY d.stack_id
 )
-SELECT coalesce(k.function, '[unknown]') AS function,
+SELECT coalesce(n.name, '[unknown]') AS function,
        1.0 * sum(s.numerator) / sum(s.denominator) AS ratio,
        sum(s.numerator) AS numerator, sum(s.denominator) AS denominator,
        sum(s.samples) AS samples, n.dso, n.linkage_name,
        CASE WHEN count(*) OVER (PARTITION BY n.name, n.dso, n.linkage_name) > 1
             THEN n.local_to END AS local_to,
        4 * sum(s.crossings) >= sum(s.samples) AS is_mixed
-FROM stacks s LEFT JOIN stack k ON k.id = s.stack_id LEFT JOIN function n ON n.id = k.function_id
+FROM stacks s LEFT JOIN function n ON n.id = (SELECT function_id FROM stack WHERE id = s.stack_id)
 GROUP BY 1, n.dso, n.linkage_name, n.local_to
 ORDER BY denominator DESC, function, n.dso, n.linkage_name, n.local_to

@@ -9,10 +9,7 @@ WITH RECURSIVE buckets (number) AS (
 ), changes (number, weight, samples, throttles, lost) AS (
   SELECT number, 0, 0, 0, 0 FROM buckets
   UNION ALL
-  -- A wait can precede the first sample, and division rounds towards zero.
-  SELECT :first_bucket + (time_ns - :first_bucket * :bucket_ns) / :bucket_ns,
-         sum(weight), sum(samples), 0, 0
-  FROM selected_sample GROUP BY 1
+  SELECT number, weight, samples, 0, 0 FROM selected_time_bucket
   UNION ALL
   SELECT first, 0, 0, 1, 0 FROM throttles
   UNION ALL

@@ -1,10 +1,9 @@
 -- Weight by process, under its last name. These do not nest, so `self` and `total` are the same.
-SELECT p.name AS comm, s.pid, sum(weight) AS self, sum(weight) AS total,
+SELECT p.name AS comm, p.pid, sum(weight) AS self, sum(weight) AS total,
        100.0 * sum(weight) / sum(sum(weight)) OVER () AS self_percent,
        100.0 * sum(weight) / sum(sum(weight)) OVER () AS total_percent,
        sum(s.samples) AS samples, :unit AS unit
-FROM (SELECT thread_id, pid, sum(weight) AS weight, sum(samples) AS samples
-      FROM selected_profile GROUP BY thread_id) s
+FROM selected_task s
 LEFT JOIN thread t ON t.id = s.thread_id LEFT JOIN process p ON p.id = t.process_id
 GROUP BY p.id
-ORDER BY self DESC, comm, s.pid
+ORDER BY self DESC, comm, p.pid

@@ -13,7 +13,7 @@ struct call_tree {
 	bool is_upwards, has_function;
 	double min_percent;
 	struct table matches; /* the ids of FUNCTION */
-	struct stack_set set;
+	struct stack_set *set;
 	VEC(struct path) paths; /* the first is the parent of the roots */
 	struct table path_of_call;
 	VEC(struct key) name_of_function;
@@ -23,7 +23,6 @@ struct call_tree {
 static void call_tree_free(struct call_tree *tree)
 {
 	table_free(&tree->matches);
-	stack_set_free(&tree->set);
 	vec_free(&tree->paths);
 	table_free(&tree->path_of_call);
 	vec_free(&tree->name_of_function);
@@ -49,10 +48,10 @@ static bool read_question(struct call_tree *tree, struct selection *selection, s
 
 static uint32_t follow(struct call_tree *tree, uint32_t parent, const struct set_function *function)
 {
-	struct key *name = vec_slot(&tree->name_of_function, function - tree->set.functions.items);
+	struct key *name = vec_slot(&tree->name_of_function, function - tree->set->functions.items);
 
 	if (!name->a)
-		*name = stack_set_identity(&tree->set, function);
+		*name = stack_set_identity(tree->set, function);
 	const struct key call = KEY(name->a, name->b + parent);
 	uint32_t path = table_get(&tree->path_of_call, call);
 
@@ -70,8 +69,8 @@ static void add_stack(struct call_tree *tree, uint32_t leaf, uint64_t weight, ui
 	bool is_self = false;
 
 	tree->stack.count = 0;
-	for (uint32_t node = leaf; node; node = tree->set.nodes.items[node].parent)
-		vec_push(&tree->stack, stack_set_function(&tree->set, node));
+	for (uint32_t node = leaf; node; node = tree->set->nodes.items[node].parent)
+		vec_push(&tree->stack, stack_set_function(tree->set, node));
 	for (size_t step = 0; step < tree->stack.count; step++) {
 		const size_t level = tree->is_upwards ? step : tree->stack.count - 1 - step;
 		const struct set_function *function = tree->stack.items[level];
@@ -91,17 +90,14 @@ static void add_stack(struct call_tree *tree, uint32_t leaf, uint64_t weight, ui
 
 static bool add_stacks(struct call_tree *tree, struct selection *selection, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *stacks = selection_prepare(
-		selection, "SELECT stack_id, weight, samples FROM selected_stack", err);
-	uint32_t leaf;
+	AUTO(node_weights_free) node_weights weights = { 0 };
 
-	while (stacks && db_next_row(stacks)) {
-		if (!stack_set_find(&tree->set, sqlite3_column_int64(stacks, 0), &leaf, err))
-			return false;
-		add_stack(tree, leaf, (uint64_t)sqlite3_column_int64(stacks, 1),
-			  (uint64_t)sqlite3_column_int64(stacks, 2));
-	}
-	return stacks && db_ended_well(stacks, err);
+	tree->set = selection_stacks(selection, err);
+	if (!tree->set || !stack_set_weigh(tree->set, selection, &weights, err))
+		return false;
+	vec_each(leaf, &weights)
+		add_stack(tree, leaf->node, leaf->weight, leaf->samples);
+	return true;
 }
 
 /* Backwards, so that a path's light children are folded into it before it is written. */
@@ -134,8 +130,7 @@ bool call_tree_fill(struct selection *selection, struct error *err)
 	AUTO(call_tree_free) struct call_tree tree = { 0 };
 
 	vec_push(&tree.paths, { 0 });
-	return read_question(&tree, selection, err) &&
-	       stack_set_open(&tree.set, selection, FRAMES_BY_FUNCTION, err) &&
-	       add_stacks(&tree, selection, err) && db_run(selection->db, "SAVEPOINT tree", err) &&
+	return read_question(&tree, selection, err) && add_stacks(&tree, selection, err) &&
+	       db_run(selection->db, "SAVEPOINT tree", err) &&
 	       write_paths(&tree, selection->db, err) && db_run(selection->db, "RELEASE tree", err);
 }

@@ -66,8 +66,11 @@ static void add_ranges(condition_list *list, const char *column, const number_ra
 				 .is_user_filter = true });
 }
 
-static void add_code(condition_list *list, const struct filters *filters)
+static void add_code(condition_list *list, const struct selection *selection)
 {
+	const struct filters *filters = selection->filters;
+	const char *is_kept =
+		selection->script ? "stack_id IN selected_kept_stack" : "is_kept_stack(stack_id)";
 	AUTO(text_free) struct text names = { 0 };
 
 	vec_each(dso, &filters->dsos)
@@ -82,12 +85,11 @@ static void add_code(condition_list *list, const struct filters *filters)
 				   names.chars),
 			   .is_user_filter = true, "--in-dso" });
 	if (filters->focus.length)
-		vec_push(list, { "stack_id", xstrdup("stack_id IN selected_kept_stack"),
-				 .is_user_filter = true, "--focus", "kept_stack" });
+		vec_push(list, { "stack_id", xstrdup(is_kept), .is_user_filter = true, "--focus",
+				 .reads_kept_stacks = true });
 	else if (filters->ignore.length)
-		vec_push(list, { "stack_id",
-				 xstrdup("(stack_id IS NULL OR stack_id IN selected_kept_stack)"),
-				 .is_user_filter = true, "--ignore", "kept_stack" });
+		vec_push(list, { "stack_id", xasprintf("(stack_id IS NULL OR %s)", is_kept),
+				 .is_user_filter = true, "--ignore", .reads_kept_stacks = true });
 	/* The star takes in a guest's modes. */
 	if (filters->mode)
 		vec_push(list,
@@ -149,7 +151,7 @@ void conditions_list(condition_list *list, const struct selection *selection)
 	add_ranges(list, "pid", &filters->pids);
 	add_ranges(list, "tid", &filters->tids);
 	add_comms(list, filters);
-	add_code(list, filters);
+	add_code(list, selection);
 }
 
 static bool place_bound(const struct selection *selection, const struct time_bound *bound,

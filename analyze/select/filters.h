@@ -51,7 +51,7 @@ struct condition {
 	char *sql;
 	bool is_user_filter; /* so a rollup without the column cannot answer */
 	const char *option;  /* set if some reports have no such column, and must say so */
-	const char *view;    /* the selection view that `sql` reads, if any */
+	bool reads_kept_stacks;
 };
 
 typedef VEC(struct condition) condition_list;

@@ -1,6 +1,8 @@
 #include "analyze/select/selection.h"
 
+#include "analyze/select/kept_stacks.h"
 #include "analyze/select/similar_names.h"
+#include "analyze/select/stack_set.h"
 #include "analyze/select/weights.h"
 #include "base/embed.h"
 #include "base/table.h"
@@ -130,8 +132,28 @@ bool selection_open(struct selection *selection, sqlite3 *db, const struct filte
 	       find_events(selection, err) && check_window(selection, err);
 }
 
+static void free_stacks(struct selection *selection)
+{
+	if (selection->stacks)
+		stack_set_free(selection->stacks);
+	free(selection->stacks);
+	selection->stacks = NULL;
+}
+
+struct stack_set *selection_stacks(struct selection *selection, struct error *err)
+{
+	if (!selection->stacks) {
+		selection->stacks = xcalloc(1, sizeof(*selection->stacks));
+		if (!stack_set_open(selection->stacks, selection, FRAMES_BY_FUNCTION, err))
+			free_stacks(selection);
+	}
+	return selection->stacks;
+}
+
 void selection_free(struct selection *selection)
 {
+	kept_stacks_free(selection);
+	free_stacks(selection);
 	vec_each(event, &selection->events) {
 		free(event->name);
 		free(event->label);

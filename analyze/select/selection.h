@@ -57,6 +57,8 @@ struct selection {
 	bool has_script_views;
 	struct text *script;
 	struct text filtered_columns; /* each between blanks */
+	struct stack_set *stacks;
+	struct kept_stacks *kept_stacks;
 };
 
 /* Finds the recordings. Both arguments outlive the selection. Free it even after a failure. */
@@ -74,6 +76,9 @@ sqlite3_stmt *selection_prepare_for_shell(struct selection *selection, const cha
 					  struct text *script, struct error *err);
 /* Adds what removes them there. */
 void selection_add_drops(const struct selection *selection, struct text *script);
+
+/* Stacks by function, read once for the filters and the sums. The selection keeps them. Or NULL. */
+struct stack_set *selection_stacks(struct selection *selection, struct error *err);
 
 /* Whether any filter but those for recordings and events is in use. */
 bool selection_is_filtered(const struct selection *selection);

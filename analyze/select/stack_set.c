@@ -6,7 +6,7 @@
 EMBED(stack_set_functions_sql, "analyze/select/stack_set_functions.sql");
 
 enum {
-	BLOCK_NODES = 64, /* read together: a statement for each node costs far more than its row */
+	BLOCK_ROWS = 64, /* read together: a statement for each row costs far more than the row */
 };
 
 static const char unknown[] = "[unknown]";
@@ -25,15 +25,19 @@ enum function_column {
 	BINARY_IS_KERNEL,
 };
 
-enum node_column {
-	NODE_ID,
-	NODE_PARENT_ID,
-	NODE_DEPTH,
-	NODE_FUNCTION_ID,
-	NODE_IS_INLINED,
-	NODE_OFFSET,
-	NODE_FILE,
-	NODE_LINE,
+enum stack_column {
+	STACK_ID,
+	STACK_PARENT_ID,
+	STACK_DEPTH,
+	STACK_FRAME_ID,
+};
+
+enum frame_column {
+	FRAME_FUNCTION_ID,
+	FRAME_IS_INLINED,
+	FRAME_OFFSET,
+	FRAME_FILE,
+	FRAME_LINE,
 };
 
 static const char *keep_text(struct stack_set *set, sqlite3_stmt *row, int column)
@@ -87,13 +91,14 @@ static bool load_functions(struct stack_set *set, struct selection *selection, s
 
 static uint32_t intern_frame(struct stack_set *set, sqlite3_stmt *row, uint32_t function)
 {
-	struct set_frame frame = { function, sqlite3_column_int(row, NODE_IS_INLINED), .file = "" };
+	struct set_frame frame = { function, sqlite3_column_int(row, FRAME_IS_INLINED),
+				   .file = "" };
 	struct key key = KEY(function, frame.is_inlined);
 
 	if (set->detail == FRAMES_BY_PLACE) {
-		frame.offset = sqlite3_column_int64(row, NODE_OFFSET);
-		frame.file = db_column_text(row, NODE_FILE);
-		frame.line = sqlite3_column_int64(row, NODE_LINE);
+		frame.offset = sqlite3_column_int64(row, FRAME_OFFSET);
+		frame.file = db_column_text(row, FRAME_FILE);
+		frame.line = sqlite3_column_int64(row, FRAME_LINE);
 		const uint64_t fields[] = { key.a, key.b, frame.offset, frame.line };
 
 		key = key_of_bytes(fields, sizeof(fields), key_of_text(frame.file, 0).a);
@@ -113,8 +118,7 @@ bool stack_set_open(struct stack_set *set, struct selection *selection, enum fra
 		    struct error *err)
 {
 	AUTO_FREE char *sql =
-		xasprintf("SELECT id, parent_id, depth, function_id, is_inlined%s "
-			  "FROM stack WHERE id BETWEEN ? AND ?",
+		xasprintf("SELECT function_id, is_inlined%s FROM stack WHERE id = ?",
 			  detail == FRAMES_BY_PLACE ? ", dso_offset, file, line" : "");
 
 	set->detail = detail;
@@ -123,9 +127,14 @@ bool stack_set_open(struct stack_set *set, struct selection *selection, enum fra
 		 { .name = unknown, .linkage_name = "", .local_to = "", .file = "" });
 	vec_push(&set->frames, { .file = "" });
 	vec_push(&set->nodes, { 0 });
-	vec_push(&set->links, { 0 });
+	vec_push(&set->rows, { 0 });
 	if (load_functions(set, selection, err))
-		set->block_rows = db_prepare(selection->db, sql, err);
+		set->frame_row = db_prepare(selection->db, sql, err);
+	if (set->frame_row)
+		set->block_rows = db_prepare(
+			selection->db,
+			"SELECT id, parent_id, depth, frame_id FROM stack WHERE id BETWEEN ? AND ?",
+			err);
 	return set->block_rows;
 }
 
@@ -136,39 +145,83 @@ void stack_set_free(struct stack_set *set)
 	vec_free(&set->functions);
 	vec_free(&set->frames);
 	vec_free(&set->nodes);
-	vec_free(&set->links);
+	vec_free(&set->rows);
+	vec_free(&set->climbed);
+	sqlite3_finalize(set->frame_row);
 	sqlite3_finalize(set->block_rows);
 	table_free(&set->binary_by_key);
 	table_free(&set->function_by_id);
 	table_free(&set->frame_by_key);
-	table_free(&set->first_node_of_block);
+	table_free(&set->frame_by_id);
+	table_free(&set->node_by_key);
+	table_free(&set->first_row_of_block);
+}
+
+/* Many rows share a frame, so only the first is asked for its details. */
+static bool find_frame(struct stack_set *set, sqlite3_stmt *stack, uint32_t *frame,
+		       struct error *err)
+{
+	const struct key id = key_of_id(stack, STACK_FRAME_ID);
+	sqlite3_stmt *row = set->frame_row;
+
+	*frame = table_get(&set->frame_by_id, id);
+	if (*frame)
+		return true;
+	sqlite3_bind_int64(row, 1, sqlite3_column_int64(stack, STACK_ID));
+	const uint32_t function = db_next_row(row) ? table_get(&set->function_by_id,
+							       key_of_id(row, FRAME_FUNCTION_ID))
+						   : 0;
+
+	if (function) {
+		*frame = intern_frame(set, row, function);
+		table_put(&set->frame_by_id, id, *frame);
+	}
+	return db_ended_well(row, err);
 }
 
 static bool read_block(struct stack_set *set, int64_t first_id, struct error *err)
 {
 	sqlite3_stmt *rows = set->block_rows;
-	const size_t first = set->nodes.count;
+	const size_t first = set->rows.count;
+	bool is_sound = true;
 
-	table_put(&set->first_node_of_block, KEY(first_id, 0), (uint32_t)first);
-	(void)vec_slot(&set->nodes, first + BLOCK_NODES - 1);
-	(void)vec_slot(&set->links, first + BLOCK_NODES - 1);
+	table_put(&set->first_row_of_block, KEY(first_id, 0), (uint32_t)first);
+	(void)vec_slot(&set->rows, first + BLOCK_ROWS - 1);
 	sqlite3_bind_int64(rows, 1, first_id);
-	sqlite3_bind_int64(rows, 2, first_id + (BLOCK_NODES - 1));
-	while (db_next_row(rows)) {
-		const size_t at =
-			first + (uint64_t)sqlite3_column_int64(rows, NODE_ID) % BLOCK_NODES;
-		const uint32_t function =
-			table_get(&set->function_by_id, key_of_id(rows, NODE_FUNCTION_ID));
+	sqlite3_bind_int64(rows, 2, first_id + (BLOCK_ROWS - 1));
+	while (is_sound && db_next_row(rows)) {
+		const uint64_t id = (uint64_t)sqlite3_column_int64(rows, STACK_ID);
+		struct set_row *row = &set->rows.items[first + id % BLOCK_ROWS];
 
-		if (!function) /* of another recording */
-			continue;
-		set->nodes.items[at].frame = intern_frame(set, rows, function);
-		set->links.items[at] =
-			(struct set_link){ sqlite3_column_int64(rows, NODE_PARENT_ID),
-					   (uint32_t)sqlite3_column_int64(rows, NODE_DEPTH),
-					   .exists = true };
+		row->parent_id = sqlite3_column_int64(rows, STACK_PARENT_ID);
+		row->depth = (uint32_t)sqlite3_column_int64(rows, STACK_DEPTH);
+		is_sound = find_frame(set, rows, &row->frame, err);
 	}
-	return db_ended_well(rows, err);
+	return db_ended_well(rows, err) && is_sound;
+}
+
+static int64_t first_id_of_block(int64_t id)
+{
+	return id - (int64_t)((uint64_t)id % BLOCK_ROWS);
+}
+
+/* 0 if its block has not been read. */
+static uint32_t known_row(const struct stack_set *set, int64_t id)
+{
+	const uint32_t first = table_get(&set->first_row_of_block, KEY(first_id_of_block(id), 0));
+
+	return first ? first + (uint64_t)id % BLOCK_ROWS : 0;
+}
+
+static bool find_row(struct stack_set *set, int64_t id, uint32_t *row, struct error *err)
+{
+	*row = known_row(set, id);
+	if (*row)
+		return true;
+	if (!read_block(set, first_id_of_block(id), err))
+		return false;
+	*row = known_row(set, id);
+	return true;
 }
 
 static bool refuse_damage(const char *what, struct error *err)
@@ -177,34 +230,101 @@ static bool refuse_damage(const char *what, struct error *err)
 		    what);
 }
 
-static bool find_node(struct stack_set *set, int64_t id, uint32_t *node, struct error *err)
+/* Lists the rows that have no node yet, from `*at` upwards. Leaves there the one above, or 0. */
+static bool climb(struct stack_set *set, uint32_t *at, struct error *err)
 {
-	const uint32_t place = (uint64_t)id % BLOCK_NODES;
-	const struct key block = KEY(id - place, 0);
+	set->climbed.count = 0;
+	while (*at && !set->rows.items[*at].node) {
+		const struct set_row row = set->rows.items[*at];
 
-	if (!table_get(&set->first_node_of_block, block) && !read_block(set, id - place, err))
+		vec_push(&set->climbed, *at);
+		*at = 0;
+		if (!row.depth && !row.parent_id)
+			break;
+		if (!find_row(set, row.parent_id, at, err))
+			return false;
+		if (!set->rows.items[*at].frame)
+			return refuse_damage("a stack is missing", err);
+		if (set->rows.items[*at].depth >= row.depth)
+			return refuse_damage("a stack is its own caller", err);
+	}
+	return true;
+}
+
+/* By place, the database's rows are distinct already. */
+static uint32_t intern_node(struct stack_set *set, uint32_t parent, uint32_t frame)
+{
+	const bool may_repeat = set->detail == FRAMES_BY_FUNCTION;
+	uint32_t node = may_repeat ? table_get(&set->node_by_key, KEY(parent, frame)) : 0;
+
+	if (node)
+		return node;
+	node = (uint32_t)set->nodes.count;
+	vec_push(&set->nodes, { parent, frame });
+	if (may_repeat)
+		table_put(&set->node_by_key, KEY(parent, frame), node);
+	return node;
+}
+
+bool stack_set_look_up(struct stack_set *set, int64_t stack_id, uint32_t *node, struct error *err)
+{
+	uint32_t at;
+
+	*node = 0;
+	if (!find_row(set, stack_id, &at, err))
 		return false;
-	*node = table_get(&set->first_node_of_block, block) + place;
-	return set->links.items[*node].exists || refuse_damage("a stack is missing", err);
+	if (!set->rows.items[at].frame)
+		return true;
+	if (!climb(set, &at, err))
+		return false;
+	*node = set->rows.items[at].node;
+	while (set->climbed.count) {
+		struct set_row *row = &set->rows.items[set->climbed.items[--set->climbed.count]];
+
+		*node = row->node = intern_node(set, *node, row->frame);
+	}
+	return true;
 }
 
 bool stack_set_find(struct stack_set *set, int64_t stack_id, uint32_t *node, struct error *err)
 {
-	if (!find_node(set, stack_id, node, err))
-		return false;
-	for (uint32_t at = *node, parent; !set->links.items[at].is_followed; at = parent) {
-		const struct set_link link = set->links.items[at];
+	return stack_set_look_up(set, stack_id, node, err) &&
+	       (*node || refuse_damage("a stack is missing", err));
+}
 
-		if (!link.depth && !link.parent_id)
-			break;
-		if (!find_node(set, link.parent_id, &parent, err))
+int64_t stack_set_parent_id(const struct stack_set *set, int64_t stack_id)
+{
+	return set->rows.items[known_row(set, stack_id)].parent_id;
+}
+
+bool stack_set_weigh(struct stack_set *set, struct selection *selection, node_weights *weights,
+		     struct error *err)
+{
+	AUTO_FINALIZE sqlite3_stmt *stacks = selection_prepare(
+		selection, "SELECT stack_id, weight, samples FROM selected_stack", err);
+	AUTO(table_free) struct table seen = { 0 };
+	int64_t total = 0;
+	uint32_t node;
+
+	while (stacks && db_next_row(stacks)) {
+		const int64_t weight = sqlite3_column_int64(stacks, 1);
+
+		if (__builtin_add_overflow(total, weight, &total)) {
+			db_set_overflow(err);
 			return false;
-		if (set->links.items[parent].depth >= link.depth)
-			return refuse_damage("a stack is its own caller", err);
-		set->nodes.items[at].parent = parent;
-		set->links.items[at].is_followed = true;
+		}
+		if (!stack_set_find(set, sqlite3_column_int64(stacks, 0), &node, err))
+			return false;
+		if (!table_get(&seen, KEY(node, 0))) {
+			vec_push(weights, { .node = node });
+			table_put(&seen, KEY(node, 0), (uint32_t)weights->count);
+		}
+		struct node_weight *sum = &weights->items[table_get(&seen, KEY(node, 0)) - 1];
+
+		sum->weight += (uint64_t)weight;
+		sum->samples += (uint64_t)sqlite3_column_int64(stacks, 2);
 	}
-	return true;
+	return stacks && db_ended_well(stacks, err);
 }
 
 struct key stack_set_identity(const struct stack_set *set, const struct set_function *function)

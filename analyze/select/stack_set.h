@@ -34,15 +34,16 @@ struct set_node {
 };
 
 enum frame_detail {
-	FRAMES_BY_FUNCTION,
-	FRAMES_BY_PLACE, /* with offset, file and line */
+	FRAMES_BY_FUNCTION, /* so stacks with the same functions are one node */
+	FRAMES_BY_PLACE,    /* with offset, file and line */
 };
 
-/* What the database says of a node's parent, which may not have been read yet. */
-struct set_link {
+/* A row of the view `stack`, whose parent may not have been read yet. */
+struct set_row {
 	int64_t parent_id;
 	uint32_t depth;
-	bool exists, is_followed;
+	uint32_t frame; /* 0 if the selected recordings have no such row */
+	uint32_t node;	/* 0 until it is needed */
 };
 
 struct stack_set {
@@ -53,9 +54,11 @@ struct stack_set {
 	VEC(struct set_node) nodes;
 
 	enum frame_detail detail;
-	sqlite3_stmt *block_rows;
-	VEC(struct set_link) links; /* by node */
-	struct table binary_by_key, function_by_id, frame_by_key, first_node_of_block;
+	sqlite3_stmt *block_rows, *frame_row;
+	VEC(struct set_row) rows;
+	VEC(uint32_t) climbed; /* rows */
+	struct table binary_by_key, function_by_id, frame_by_key, frame_by_id, node_by_key;
+	struct table first_row_of_block;
 };
 
 /* Reads the functions of the selected recordings. Start with a zeroed one, and always free it. */
@@ -63,11 +66,28 @@ bool stack_set_open(struct stack_set *set, struct selection *selection, enum fra
 		    struct error *err);
 void stack_set_free(struct stack_set *set);
 
-/*
- * The node of a stack_id. Its parents lead to a root, without a cycle. Adds to `nodes` and
- * `frames`, and only nodes that this has given, and their parents, mean anything.
- */
+/* The node of a stack_id. Adds to `frames` and `nodes`, where a node comes after its parent. */
 bool stack_set_find(struct stack_set *set, int64_t stack_id, uint32_t *node, struct error *err);
+/* The same, but a stack of another recording is no error, and has the node 0. */
+bool stack_set_look_up(struct stack_set *set, int64_t stack_id, uint32_t *node, struct error *err);
+/* The stack_id of the caller, for a stack that was found or is above one. */
+int64_t stack_set_parent_id(const struct stack_set *set, int64_t stack_id);
+
+struct node_weight {
+	uint32_t node;
+	uint64_t weight, samples;
+};
+
+typedef VEC(struct node_weight) node_weights;
+
+static inline void node_weights_free(node_weights *weights)
+{
+	vec_free(weights);
+}
+
+/* selected_stack, with one item a node. All weights together fit in an int64_t. */
+bool stack_set_weigh(struct stack_set *set, struct selection *selection, node_weights *weights,
+		     struct error *err);
 
 /* Equal for the functions that share a row in a report, across recordings too. */
 struct key stack_set_identity(const struct stack_set *set, const struct set_function *function);

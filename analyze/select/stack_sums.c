@@ -20,7 +20,7 @@ struct sum {
 
 struct stack_sums {
 	enum grouping grouping;
-	struct stack_set set;
+	struct stack_set *set;
 	VEC(struct sum) sums;
 	/* These three hold 1 more than a position in `sums`, or 0 until it is needed. */
 	VEC(uint32_t) sum_of_node, sum_of_function;
@@ -30,7 +30,6 @@ struct stack_sums {
 
 static void stack_sums_free(struct stack_sums *state)
 {
-	stack_set_free(&state->set);
 	vec_free(&state->sums);
 	vec_free(&state->sum_of_node);
 	vec_free(&state->sum_of_function);
@@ -68,7 +67,7 @@ static uint32_t intern_sum(struct stack_sums *state, struct key key, int64_t fun
 /* What shares a row in the report shares a sum, so that no stack counts twice in that row. */
 static uint32_t find_sum(struct stack_sums *state, uint32_t node)
 {
-	const struct stack_set *set = &state->set;
+	const struct stack_set *set = state->set;
 	const struct set_function *function = stack_set_function(set, node);
 
 	if (state->grouping == BY_CALL) {
@@ -92,7 +91,7 @@ static uint32_t find_sum(struct stack_sums *state, uint32_t node)
 static void walk(struct stack_sums *state, uint32_t leaf, uint64_t weight, uint64_t samples)
 {
 	state->walks++;
-	for (uint32_t at = leaf; at; at = state->set.nodes.items[at].parent) {
+	for (uint32_t at = leaf; at; at = state->set->nodes.items[at].parent) {
 		uint32_t *number = vec_slot(&state->sum_of_node, at);
 
 		if (!*number)
@@ -113,17 +112,14 @@ static void walk(struct stack_sums *state, uint32_t leaf, uint64_t weight, uint6
 
 static bool walk_all(struct stack_sums *state, struct selection *selection, struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *stacks = selection_prepare(
-		selection, "SELECT stack_id, weight, samples FROM selected_stack", err);
-	uint32_t leaf;
+	AUTO(node_weights_free) node_weights weights = { 0 };
 
-	while (stacks && db_next_row(stacks)) {
-		if (!stack_set_find(&state->set, sqlite3_column_int64(stacks, 0), &leaf, err))
-			return false;
-		walk(state, leaf, (uint64_t)sqlite3_column_int64(stacks, 1),
-		     (uint64_t)sqlite3_column_int64(stacks, 2));
-	}
-	return stacks && db_ended_well(stacks, err);
+	state->set = selection_stacks(selection, err);
+	if (!state->set || !stack_set_weigh(state->set, selection, &weights, err))
+		return false;
+	vec_each(leaf, &weights)
+		walk(state, leaf->node, leaf->weight, leaf->samples);
+	return true;
 }
 
 bool stack_sums_fill(struct selection *selection, const char *name, struct error *err)
@@ -135,8 +131,7 @@ bool stack_sums_fill(struct selection *selection, const char *name, struct error
 
 	if (state.grouping == BY_PATH)
 		return call_tree_fill(selection, err);
-	if (!stack_set_open(&state.set, selection, FRAMES_BY_FUNCTION, err) ||
-	    !walk_all(&state, selection, err) || !db_run(selection->db, "SAVEPOINT sums", err))
+	if (!walk_all(&state, selection, err) || !db_run(selection->db, "SAVEPOINT sums", err))
 		return false;
 	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare(selection->db, sql, err);
 

@@ -1,4 +1,6 @@
 /* Makes the selected_NAME views that a query names. docs/architecture.md has the rules. */
+#include "analyze/select/kept_stacks.h"
+#include "analyze/select/keyed_sums.h"
 #include "analyze/select/selection.h"
 #include "analyze/select/span_sums.h"
 #include "analyze/select/stack_sums.h"
@@ -106,7 +108,9 @@ static bool add_filtered(struct text *sql, struct selection *selection, sqlite3_
 	vec_each(condition, &conditions) {
 		if (!has_column(rows, condition->column))
 			continue;
-		if (condition->view && !make_view(selection, condition->view, err))
+		if (condition->reads_kept_stacks &&
+		    !(selection->script ? make_view(selection, "kept_stack", err)
+					: kept_stacks_define(selection, err)))
 			return false;
 		text_printf(sql, "%s %s", joint, condition->sql);
 		text_printf(&selection->filtered_columns, " %s ", condition->column);
@@ -128,6 +132,8 @@ static filler *filler_of(const char *name)
 {
 	if (stack_sums_can_fill(name))
 		return stack_sums_fill;
+	if (keyed_sums_can_fill(name))
+		return keyed_sums_fill;
 	if (span_sums_can_fill(name))
 		return span_sums_fill;
 	return strcmp(name, "wait_stack") == 0 ? wait_stacks_fill : NULL;

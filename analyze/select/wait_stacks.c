@@ -11,22 +11,16 @@ struct wait_function {
 
 /* What is known of the stack that ends at a node. */
 struct wait_node {
-	struct key names; /* a hash of all of them */
-	int64_t site_id;
+	struct key names;	   /* a hash of all of them */
+	uint32_t scheduler_frames; /* at its inner end */
+	bool has_site;		   /* any frame but those */
 	const char *function;
-	bool is_known;
-};
-
-struct unknown_node {
-	uint32_t node;
-	int64_t id;
 };
 
 struct wait_stacks {
 	struct stack_set set;
 	VEC(struct wait_function) functions;
 	VEC(struct wait_node) nodes;
-	VEC(struct unknown_node) unknown;
 	VEC(int64_t) first_stacks;
 	struct table function_by_id, first_by_names;
 };
@@ -36,7 +30,6 @@ static void wait_stacks_free(struct wait_stacks *w)
 	stack_set_free(&w->set);
 	vec_free(&w->functions);
 	vec_free(&w->nodes);
-	vec_free(&w->unknown);
 	vec_free(&w->first_stacks);
 	table_free(&w->function_by_id);
 	table_free(&w->first_by_names);
@@ -59,33 +52,28 @@ static bool read_functions(struct wait_stacks *w, struct selection *selection, s
 	return rows && db_ended_well(rows, err);
 }
 
-/* Climbs to the first node that is known, and works back down from it. */
-static struct wait_node describe(struct wait_stacks *w, uint32_t leaf, int64_t id)
+static void describe_new_nodes(struct wait_stacks *w)
 {
-	uint32_t at = leaf;
-
-	(void)vec_slot(&w->nodes, w->set.nodes.count);
-	for (; at && !w->nodes.items[at].is_known; at = w->set.nodes.items[at].parent) {
-		vec_push(&w->unknown, { at, id });
-		id = w->set.links.items[at].parent_id;
-	}
-	struct wait_node known = w->nodes.items[at];
-
-	while (w->unknown.count) {
-		const struct unknown_node next = w->unknown.items[--w->unknown.count];
+	(void)vec_slot(&w->nodes, 0);
+	for (uint32_t at = w->nodes.count; at < w->set.nodes.count; at++) {
 		const struct wait_function *function = &w->functions.items[table_get(
-			&w->function_by_id, KEY(stack_set_function(&w->set, next.node)->id, 0))];
+			&w->function_by_id, KEY(stack_set_function(&w->set, at)->id, 0))];
+		struct wait_node node = w->nodes.items[w->set.nodes.items[at].parent];
 
-		known.names = key_of_bytes(&known.names, sizeof(known.names), function->name_hash);
-		if (!function->is_scheduler) {
-			known.site_id = next.id;
-			if (strcmp(function->name, "[unknown]") != 0)
-				known.function = function->name;
-		}
-		known.is_known = true;
-		w->nodes.items[next.node] = known;
+		node.names = key_of_bytes(&node.names, sizeof(node.names), function->name_hash);
+		node.scheduler_frames = function->is_scheduler ? node.scheduler_frames + 1 : 0;
+		node.has_site |= !function->is_scheduler;
+		if (!function->is_scheduler && strcmp(function->name, "[unknown]") != 0)
+			node.function = function->name;
+		vec_push(&w->nodes, node);
 	}
-	return known;
+}
+
+static int64_t site_of(const struct wait_stacks *w, const struct wait_node *stack, int64_t id)
+{
+	for (uint32_t i = 0; stack->has_site && i < stack->scheduler_frames; i++)
+		id = stack_set_parent_id(&w->set, id);
+	return id;
 }
 
 static int64_t first_with_names(struct wait_stacks *w, struct key names, int64_t id)
@@ -116,10 +104,11 @@ bool wait_stacks_fill(struct selection *selection, const char *name, struct erro
 
 		if (!stack_set_find(&w.set, id, &leaf, err))
 			return false;
-		const struct wait_node stack = describe(&w, leaf, id);
+		describe_new_nodes(&w);
+		const struct wait_node stack = w.nodes.items[leaf];
 
 		sqlite3_bind_int64(insert, 1, id);
-		sqlite3_bind_int64(insert, 2, stack.site_id ?: id);
+		sqlite3_bind_int64(insert, 2, site_of(&w, &stack, id));
 		sqlite3_bind_text(insert, 3, stack.function, -1, SQLITE_STATIC);
 		sqlite3_bind_int64(insert, 4, first_with_names(&w, stack.names, id));
 		if (!db_step_once(insert, err))

@@ -2,7 +2,9 @@
 
 import resource
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 from export_cases import with_stacks
@@ -38,6 +40,15 @@ def test_a_corrupt_reading_has_no_delta(tmp_path):
     assert query(database, "SELECT delta FROM reading") == [(10,), (None,), (None,), (15,)]
     assert pconv_json("top", database, "--by", "thread")[0]["self"] == 25
     assert "a counter rose by 9.22e+18" in pconv("check", database, status=None).stdout
+
+
+@pytest.mark.parametrize("words", REPORTS[:-1])  # each bucket of a timeline still fits
+def test_a_sum_that_overflows_is_explained(tmp_path, words):
+    database = with_stacks(tmp_path, [(["work", name], 1) for name in "ab"])
+    with closing(sqlite3.connect(database)) as db:  # as an older pconv could have left it
+        db.executescript("UPDATE _sample SET period = 1 << 62; UPDATE _profile SET period = 1 << 62;"
+                         "UPDATE _function_profile SET self = self << 62")
+    assert "a figure passes 2^63" in pconv(*words, database, status=2).stderr
 
 
 @pytest.mark.parametrize("command", ["top", "check", "report", "dump"])

@@ -31,6 +31,7 @@ static const struct fleet_view views[] = {
 	  .order = "id",
 	  .source = "(SELECT f.recording_id, s.* FROM stack s "
 		    "CROSS JOIN function f ON f.id = s.function_id)",
+	  .left_out = "frame_id",
 	  .is_compared = true },
 	{ .name = "sample", .order = "id" },
 	{ .name = "reading", .order = "sample_id, position" },
@@ -87,6 +88,8 @@ static bool add_column(const struct fleet_tables *tables, struct fleet_table *ta
 	/* The uid, which every table starts with, stands for these. */
 	if (!strcmp(name, "recording_id") ||
 	    (is_recording && (!strcmp(name, "id") || !strcmp(name, "uid"))))
+		return true;
+	if (table->view->left_out && !strcmp(name, table->view->left_out))
 		return true;
 
 	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(sqlite3_db_handle(all), fleet_column_sql, err);

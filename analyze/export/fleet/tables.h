@@ -12,9 +12,10 @@ enum {
 
 struct fleet_view {
 	const char *name;
-	const char *order;  /* total within a recording, and keeps the recordings in turn */
-	const char *source; /* for a view without a recording_id, a subquery that adds one */
-	bool is_compared;   /* it shows whether a second conversion gave other rows */
+	const char *order;    /* total within a recording, and keeps the recordings in turn */
+	const char *source;   /* for a view without a recording_id, a subquery that adds one */
+	const char *left_out; /* a column that the fleet has no use for */
+	bool is_compared;     /* it shows whether a second conversion gave other rows */
 };
 
 struct fleet_column {

@@ -1,9 +1,6 @@
 -- The stacks that pass --focus and --ignore, found from the roots down.
 WITH RECURSIVE allowed AS MATERIALIZED (
-  SELECT id, :focus IS NULL OR name REGEXP :focus AS is_focus
-  FROM function
-  WHERE recording_id IN (SELECT id FROM selected_recording)
-    AND (:ignore IS NULL OR NOT name REGEXP :ignore)
+  SELECT * FROM selected_allowed_function
 ), nodes AS MATERIALIZED (
   SELECT k.id, k.parent_id, a.is_focus FROM stack k CROSS JOIN allowed a ON a.id = k.function_id
 ), reached (stack_id, has_focus) AS (

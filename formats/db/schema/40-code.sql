@@ -90,16 +90,18 @@ CREATE TABLE _stack (
   depth INTEGER NOT NULL,     -- the root is 0
   is_recursive INTEGER NOT NULL -- an ancestor has the same function
 );
+-- Every node has a frame. The LEFT lets SQLite skip it for a query that reads nothing of it.
 CREATE VIEW stack AS
-SELECT s.id, s.parent_id, s.depth, f.function_id, n.name AS function,
-       (SELECT name FROM _dso WHERE id = n.dso_id) AS dso, f.dso_offset,
+SELECT s.id, s.parent_id, s.depth, f.function_id,
+       (SELECT name FROM _function WHERE id = f.function_id) AS function,
+       (SELECT dso FROM function WHERE id = f.function_id) AS dso, f.dso_offset,
        (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line,
        f.is_inlined, s.is_recursive,
-       (SELECT is_kernel FROM dso WHERE id = n.dso_id) AS is_kernel,
+       (SELECT d.is_kernel FROM _function n JOIN dso d ON d.id = n.dso_id
+        WHERE n.id = f.function_id) AS is_kernel,
        (SELECT name FROM _function_symbol WHERE id = f.symbol_id AND NOT f.is_inlined) AS symbol,
-       f.is_inferred
-FROM _stack s JOIN _frame f ON f.id = s.frame_id
-JOIN _function n ON n.id = f.function_id;
+       f.is_inferred, s.frame_id
+FROM _stack s LEFT JOIN _frame f ON f.id = s.frame_id;
 
 -- Every frame of a stack. Add "NOT is_recursive" to count a function once.
 -- json_each acts as a lateral join, so only the stacks asked for are walked;
