@@ -142,9 +142,12 @@ void conditions_list(condition_list *list, const struct selection *selection)
 	vec_push(list, { "recording_id",
 			 xasprintf("recording_id IN (%s)", selection->recording_ids.chars),
 			 .is_user_filter = false });
+	/* Without the +, SQLite would try each of the events for each row of readings. */
 	if (selection->event)
 		vec_push(list,
-			 { "event_id", xasprintf("event_id IN (%s)", selection->event_ids.chars),
+			 { "event_id",
+			   xasprintf("%sevent_id IN (%s)", selection->event_count > 1 ? "+" : "",
+				     selection->event_ids.chars),
 			   .is_user_filter = false });
 	add_window(list, selection);
 	add_ranges(list, "cpu", &filters->cpus);
