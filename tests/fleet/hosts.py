@@ -83,6 +83,7 @@ def expected_tables(database, views):
 
     def exported_row(view, row):
         owner = row.pop("recording_id")
+        row.pop("frame_id", None)  # frames are not exported
         return {"uid": uids[owner], **{c: exported(view, owner, c, v) for c, v in row.items()}}
 
     return {view: [exported_row(view, row) for row in rows] for view, rows in tables.items()}
