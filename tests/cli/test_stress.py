@@ -46,7 +46,8 @@ def test_a_corrupt_reading_has_no_delta(tmp_path):
 def test_a_sum_that_overflows_is_explained(tmp_path, words):
     database = with_stacks(tmp_path, [(["work", name], 1) for name in "ab"])
     with closing(sqlite3.connect(database)) as db:  # as an older pconv could have left it
-        db.executescript("UPDATE _sample SET period = 1 << 62; UPDATE _profile SET period = 1 << 62;"
+        db.executescript("UPDATE _sample SET period = 1 << 62;"
+                         "UPDATE _profile SET period = 1 << 62;"
                          "UPDATE _function_profile SET self = self << 62")
     assert "a figure passes 2^63" in pconv(*words, database, status=2).stderr
 
