@@ -203,6 +203,11 @@ def test_names_of_two_releases_are_not_compared_in_silence(old, tmp_path):
             assert ("may show as two" in pconv(*words, "-e", "cpu-clock").stderr) == (a != b)
 
 
+def test_chains_that_schema_1_did_not_examine_are_not_called_whole(old):
+    assert rows(PCONV, "sql", old, """SELECT recording_id FROM finding WHERE "check" = 'stacks'
+                                      AND message GLOB '*convert it again*'""") == [(1,), (3,)]
+
+
 def test_hints_know_the_views_that_stand_in(old):
     assert "'absent_fact'?" in pconv("sql", old, "SELECT * FROM absent_facts", status=2).stderr
 

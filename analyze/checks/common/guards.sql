@@ -29,7 +29,8 @@ SELECT has_groups AS "group-divergence",
        excludes_kernel AS "user-only",
        has_tracepoints AS "sampled-tracepoint",
        EXISTS (SELECT 1 FROM dso WHERE symbols NOT IN ('skipped', 'unused')) AS symbols,
-       EXISTS (SELECT 1 FROM stack_summary WHERE stack_end IS NOT NULL) AS stacks
+       EXISTS (SELECT 1 FROM stack_summary WHERE stack_end IS NOT NULL)
+         OR EXISTS (SELECT 1 FROM absent_fact) AS stacks
 FROM (SELECT count(*) AS events, max(position) AS has_groups,
              total(kind NOT IN ('software', 'tracepoint')) AS hardware,
              count(core_type) AS has_core_types,
