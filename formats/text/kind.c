@@ -60,6 +60,10 @@ bool text_identify(char *preview, enum text_kind *kind, struct script_layout *la
 	const char *advice = advice_for(preview);
 	struct tally tally = { 0 };
 
+	const char *carriage_return = strchr(preview, '\r');
+
+	if (carriage_return && carriage_return[1] && !strchr(preview, '\n'))
+		return fail(err, "line 1 ends in a lone CR; save the text with LF or CRLF");
 	for (char *line; (line = strsep(&preview, "\n"));)
 		if (!text_is_comment(trim_end(line)))
 			tally_line(&tally, line);

@@ -4,7 +4,8 @@ import lzma
 import re
 
 import pytest
-from harness import ROOT, SAMPLES, convert, pconv, query, require, run
+from harness import ROOT, SAMPLES, convert, pconv, query, run
+from workloads import require
 
 TEXTS = ROOT / "tests/fixtures/text"
 FACTS = ("SELECT event, ts, comm, tid, cpu, period, function, fields FROM sample",
