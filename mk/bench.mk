@@ -2,9 +2,9 @@
 
 BENCH_DIR ?= $(BUILD)/bench
 
-.PHONY: bench bench-convert bench-javac bench-ask bench-scale
+.PHONY: bench bench-convert bench-javac bench-ask bench-page bench-scale
 
-bench: bench-convert bench-javac bench-ask bench-scale bench-record
+bench: bench-convert bench-javac bench-ask bench-page bench-scale bench-record
 
 $(BENCH_DIR)/recorded: tests/bench/make-recordings.sh tests/bench/workload.c
 	sh tests/bench/make-recordings.sh $(BENCH_DIR)
@@ -12,7 +12,7 @@ $(BENCH_DIR)/recorded: tests/bench/make-recordings.sh tests/bench/workload.c
 
 BENCH_PROGRAMS := $(BUILD)/pconv $(BUILD)/tests/tools/walk
 
-bench-convert bench-javac bench-ask bench-scale: bench-%: $(BENCH_PROGRAMS) $(BENCH_DIR)/recorded
+bench-convert bench-javac bench-ask bench-page bench-scale: bench-%: $(BENCH_PROGRAMS) $(BENCH_DIR)/recorded
 	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/$*.py $(BUILD) $(BENCH_DIR)
 
 ifneq ($(filter bench,$(MAKECMDGOALS)),)

@@ -299,12 +299,18 @@ def test_a_differential_page_agrees_with_diff(page, tmp_path, flags, view):
 
 def test_a_huge_tree_keeps_its_self_weights_and_says_what_it_gave_up(page, tmp_path):
     folded = tmp_path / "stacks.txt"
-    folded.write_text("app;main;heavy 5000\n" + "".join(
-        f"app;main;root{i};{'deep;' * 100}leaf{i % 2} 1\n" for i in range(3100)))
-    page.open(folded)
-    assert "callers of 1 or less are merged as [light calls]" in page.text("#flame-note")
-    assert [(row[0], row[2], row[-3]) for row in page.rows("#functions")[:3]] == [
-        ("heavy", "5,000", "≥ 5,000"), ("leaf0", "1,550", "≥ 1,550"), ("leaf1", "1,550", "≥ 1,550")]
+    folded.write_text("main;heavy 5000\nmain;rare 1\n" + "".join(
+        f"main;root{i};{'deep;' * 100}leaf{i % 2} 1\n" for i in range(3100)))
+    page.open(folded, view="byTotal=1")
+    assert "calls of 1 or less are merged as [light calls]" in page.text("#flame-note")
+    assert page.hover(FLAME, x=0.1, row=3)[:3:2] == [
+        "[light calls]", "Total: 3,101 (38.3%) in 3,101 samples"]
+    assert list(shown_functions(page).items())[:4] == [
+        ("main", (0, 8101)), ("heavy", (5000, 5000)), ("deep", (0, 3100)), ("leaf0", (1550, 1550))]
+    assert page.text("#verdict-text") == "Read from text, so only partly checked"
+    page.open(folded, view="threads=0")
+    assert [(row[0], row[2], row[-3]) for row in page.rows("#functions")[:2]] == [
+        ("heavy", "5,000", "≥ 5,000"), ("leaf0", "1,550", "≥ 1,550")]
 
 
 def test_the_fault_comes_first_and_is_marked_where_it_stands(page):

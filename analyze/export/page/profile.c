@@ -2,15 +2,16 @@
 
 #include "analyze/export/job.h"
 #include "analyze/export/json.h"
-#include "analyze/export/page/series.h"
+#include "analyze/export/page/calls.h"
 #include "formats/db/statement.h"
 
 #include <inttypes.h>
 
 enum {
-	MOST_CALLS = 300000, /* so that a selection is drawn at once */
-	LEAST_TICKS = 1000,  /* stacks lose detail before time gets coarser than this */
-	FINEST_FOLDING = 20, /* the first calls to go weigh 2^-20 of the whole */
+	MOST_CALLS = 300000, /* these two keep a redraw quick */
+	MOST_SITES = 200000,
+	FEW_TICKS = 2000,    /* from here on stacks lose detail, and no longer time */
+	FINEST_FOLDING = 17, /* the first calls to go weigh 2^-17 of the whole */
 	THREAD_STATES = 5,   /* as STATES in scripts/lanes.js */
 	MOST_SAMPLES = INT32_MAX,
 };
@@ -25,87 +26,41 @@ enum row_column {
 	ROW_STACK_ID,
 };
 
-/* Call 0 is the root, and its children are the names of threads. A call follows its parent. */
-struct call {
-	uint32_t parent, label;
-};
-
-/* What a key of the series stands for. */
-struct site {
-	uint32_t thread, call, line;
-};
-
-struct tree {
-	VEC(struct call) calls;
-	VEC(struct site) sites;
-	struct table call_by_key, site_by_key;
-};
-
 struct profile {
 	struct page_names *names;
 	struct export_job *job;
-	struct tree tree;
+	struct calls tree;
 	struct series series;
 	uint64_t total;
-	uint64_t folded; /* calls up to this weight have lost their place in the tree */
+	struct text functions; /* packed before the first folding */
 	struct table site_by_stack, call_by_node;
 	VEC(uint32_t) path;
 };
 
-static void tree_free(struct tree *tree)
-{
-	vec_free(&tree->calls);
-	vec_free(&tree->sites);
-	table_free(&tree->call_by_key);
-	table_free(&tree->site_by_key);
-}
-
 static void profile_free(struct profile *profile)
 {
-	tree_free(&profile->tree);
+	calls_free(&profile->tree);
 	series_free(&profile->series);
+	text_free(&profile->functions);
 	table_free(&profile->site_by_stack);
 	table_free(&profile->call_by_node);
 	vec_free(&profile->path);
 }
 
-static uint32_t tree_call(struct tree *tree, uint32_t parent, uint32_t label)
-{
-	uint32_t call = table_get(&tree->call_by_key, KEY(parent, label));
-
-	if (!call) {
-		call = tree->calls.count;
-		vec_push(&tree->calls, { parent, label });
-		table_put(&tree->call_by_key, KEY(parent, label), call);
-	}
-	return call;
-}
-
-static uint32_t tree_site(struct tree *tree, struct site site)
-{
-	const struct key key = KEY((uint64_t)site.thread << 32 | site.call, site.line);
-
-	if (!table_get(&tree->site_by_key, key)) {
-		vec_push(&tree->sites, site);
-		table_put(&tree->site_by_key, key, tree->sites.count);
-	}
-	return table_get(&tree->site_by_key, key) - 1;
-}
-
 static uint32_t call_of_stack(struct profile *profile, const char *comm, uint32_t node)
 {
 	struct page_names *names = profile->names;
-	const uint32_t top = tree_call(&profile->tree, 0, names_label_of_comm(names, comm));
+	const uint32_t top = calls_find(&profile->tree, 0, names_label_of_comm(names, comm));
 	uint32_t call = 0;
 
 	if (!node)
-		return tree_call(&profile->tree, top, LABEL_NO_STACK);
+		return calls_find(&profile->tree, top, LABEL_NO_STACK);
 	for (; node && !(call = table_get(&profile->call_by_node, KEY(top, node)));
 	     node = names->set.nodes.items[node].parent)
 		vec_push(&profile->path, node);
 	for (call = call ?: top; profile->path.count;) {
 		node = profile->path.items[--profile->path.count];
-		call = tree_call(&profile->tree, call, names_label_of_node(names, node));
+		call = calls_find(&profile->tree, call, names_label_of_node(names, node));
 		table_put(&profile->call_by_node, KEY(top, node), call);
 	}
 	return call;
@@ -129,8 +84,8 @@ static bool find_site(struct profile *profile, sqlite3_stmt *row, uint32_t *site
 		return false;
 	const uint32_t call = call_of_stack(profile, comm, node);
 
-	*site = tree_site(&profile->tree, (struct site){ names_thread(names, thread_id), call,
-							 names_line_of_node(names, node) });
+	*site = calls_find_site(&profile->tree, (struct site){ names_thread(names, thread_id), call,
+							       names_line_of_node(names, node) });
 	table_put(&profile->site_by_stack, key, *site + 1);
 	return true;
 }
@@ -164,55 +119,26 @@ static bool read_rows(struct profile *profile, struct error *err)
 	return rows && db_ended_well(rows, err);
 }
 
-/*
- * Each run of light callers becomes one [light calls]. The function that was running stays, so
- * that self weights and lines are still exact.
- */
-static void fold_light_calls(struct profile *profile)
+/* Folds the more, the further the profile is from fitting. */
+static void fold(struct profile *profile, bool is_far)
 {
-	AUTO(tree_free) struct tree old = profile->tree;
-	const struct call *calls = old.calls.items;
-	struct tree *tree = &profile->tree;
-	AUTO_FREE uint64_t *totals = xcalloc(old.calls.count, sizeof(*totals));
-	AUTO_FREE uint32_t *kept = xcalloc(old.calls.count, sizeof(*kept)); /* it, or a caller */
-	AUTO_FREE bool *is_light = xcalloc(old.calls.count, sizeof(*is_light));
-	AUTO_FREE uint32_t *keys = xcalloc(old.sites.count + 1, sizeof(*keys));
+	const size_t label_count = profile->names->label_by_key.count;
+	const uint64_t folded = profile->tree.folded;
+	const uint64_t more = MIN(folded, profile->total / 4) * (is_far ? 3 : 1) + 1;
 
-	profile->folded = MAX(2 * profile->folded + 1, profile->total >> FINEST_FOLDING);
-	*tree = (struct tree){ 0 };
-	vec_push(&tree->calls, calls[0]);
-	vec_each(row, &profile->series.rows)
-		totals[old.sites.items[row->key].call] += row->weight;
-	for (size_t i = old.calls.count - 1; i; i--)
-		totals[calls[i].parent] += totals[i];
-	for (size_t i = 1; i < old.calls.count; i++) {
-		const uint32_t parent = calls[i].parent;
-
-		is_light[i] = parent && (is_light[parent] || totals[i] <= profile->folded);
-		kept[i] =
-			is_light[i] ? kept[parent] : tree_call(tree, kept[parent], calls[i].label);
-	}
-	for (size_t i = 0; i < old.sites.count; i++) {
-		struct site site = old.sites.items[i];
-		const uint32_t leaf = site.call;
-
-		site.call = kept[leaf];
-		if (is_light[calls[leaf].parent])
-			site.call = tree_call(tree, site.call, LABEL_LIGHT_CALLS);
-		if (is_light[leaf])
-			site.call = tree_call(tree, site.call, calls[leaf].label);
-		keys[i] = tree_site(tree, site);
-	}
-	vec_each(row, &profile->series.rows)
-		row->key = keys[row->key];
+	if (!folded)
+		calls_pack_functions(&profile->functions, &profile->tree, &profile->series,
+				     label_count);
+	calls_fold(&profile->tree, &profile->series, label_count,
+		   MAX(folded + more, profile->total >> FINEST_FOLDING));
 }
 
 static void pack_tree(struct text *json, const struct profile *profile)
 {
-	const struct tree *tree = &profile->tree;
+	const struct calls *tree = &profile->tree;
 
 	text_printf(json, ",\"total\":%" PRIu64 ",\"folded\":%" PRIu64 ",\"calls\":\"",
-		    profile->total, profile->folded);
+		    profile->total, tree->folded);
 	for (size_t i = 1; i < tree->calls.count; i++) {
 		pack_number(json, i - tree->calls.items[i].parent);
 		pack_number(json, tree->calls.items[i].label);
@@ -223,7 +149,7 @@ static void pack_tree(struct text *json, const struct profile *profile)
 		pack_number(json, site->call);
 		pack_number(json, site->line);
 	}
-	text_add(json, "\",\"series\":");
+	text_printf(json, "\",\"functions\":\"%s\",\"series\":", text_chars(&profile->functions));
 }
 
 bool page_add_profile(struct text *json, struct page_names *names, struct export_job *job,
@@ -236,23 +162,25 @@ bool page_add_profile(struct text *json, struct page_names *names, struct export
 		return false;
 	room -= MIN(room * 3 / 4, names_size(names) - names_before);
 	for (;; json->length = start) {
-		const bool can_fold = profile.folded < profile.total;
+		const struct calls *tree = &profile.tree;
+		const bool can_fold = tree->folded < profile.total;
 
-		pack_tree(json, &profile);
-		if (can_fold && (profile.tree.calls.count > MOST_CALLS ||
-				 json->length - start > room * 2 / 3)) {
-			fold_light_calls(&profile);
+		if (can_fold &&
+		    (tree->calls.count > MOST_CALLS || tree->sites.count > MOST_SITES)) {
+			fold(&profile, tree->sites.count > 2 * (size_t)MOST_SITES);
 			continue;
 		}
-		series_pack(json, &profile.series, profile.tree.sites.count, job);
+		pack_tree(json, &profile);
+		series_pack(json, &profile.series, tree->sites.count, job);
+		const size_t size = json->length - start;
 		const int64_t ticks = series_ticks(&profile.series);
 
-		if (json->length - start <= room || (!can_fold && ticks <= LEAST_TICKS))
+		if (size <= room || (!can_fold && ticks <= 2))
 			return true;
-		if (ticks > LEAST_TICKS)
+		if (ticks > FEW_TICKS || !can_fold)
 			series_coarsen(&profile.series);
 		else
-			fold_light_calls(&profile);
+			fold(&profile, size > room * 3 / 2);
 	}
 }
 

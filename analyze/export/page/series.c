@@ -67,8 +67,17 @@ void series_add(struct series *series, struct series_row row)
 	vec_push(&series->rows, row);
 }
 
+void series_rekey(struct series *series, const uint32_t *keys)
+{
+	vec_each(row, &series->rows)
+		row->key = keys[row->key];
+	free(series->by_key);
+	series->by_key = NULL;
+}
+
 void series_free(struct series *series)
 {
+	free(series->by_key);
 	vec_free(&series->rows);
 }
 
@@ -177,9 +186,7 @@ static void sort_by_key(struct series *series, size_t key_count)
 		places[key] += places[key - 1];
 	vec_each(row, &series->rows)
 		sorted[places[row->key]++] = *row;
-	free(series->rows.items);
-	series->rows.items = sorted;
-	series->rows.capacity = series->rows.count + 1;
+	series->by_key = sorted;
 }
 
 void series_pack(struct text *json, struct series *series, size_t key_count, struct export_job *job)
@@ -194,11 +201,12 @@ void series_pack(struct text *json, struct series *series, size_t key_count, str
 				 .unit = common_unit(series) };
 	size_t at = 0;
 
-	sort_by_key(series, key_count);
+	if (!series->by_key)
+		sort_by_key(series, key_count);
 	text_add(json, "{\"cells\":\"");
 	for (uint32_t key = 0; key < key_count; key++) {
-		for (; at < series->rows.count && series->rows.items[at].key == key; at++)
-			pack_row(&packer, &series->rows.items[at]);
+		for (; at < series->rows.count && series->by_key[at].key == key; at++)
+			pack_row(&packer, &series->by_key[at]);
 		flush_cell(&packer);
 		pack_number(json, 0);
 		packer.last_tick = 0;

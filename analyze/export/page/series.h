@@ -18,10 +18,14 @@ struct series {
 	VEC(struct series_row) rows;
 	int64_t from_ns, to_ns; /* the first and last moment, if it has times */
 	bool has_times;
-	int64_t tick_ns; /* times are rounded down to this */
+	struct series_row *by_key; /* the rows again, or NULL until they are packed */
+	int64_t tick_ns;	   /* times are rounded down to this */
 };
 
+/* Before any packing. Rows in the order of time pack best. */
 void series_add(struct series *series, struct series_row row);
+/* Gives each row the key that `keys` has for its old one. */
+void series_rekey(struct series *series, const uint32_t *keys);
 void series_free(struct series *series);
 
 int64_t series_ticks(const struct series *series);

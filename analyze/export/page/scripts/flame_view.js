@@ -27,7 +27,7 @@ function flameNotes({ report, view, profile, sums, base }) {
     view.inverted ? "the running function is on top, and its callers below." : "callers are above.",
     "Click a box to zoom.",
     hasCallers ? "" : "The samples have no callers; record with -g to see them.",
-    folded ? `To keep the page small, callers of ${profile.format(folded)} or less are merged as ` +
+    folded ? `To keep the page small, calls of ${profile.format(folded)} or less are merged as ` +
       "[light calls]." : "",
     report.base && !base && view.compare !== "off"
       ? "Only whole profiles are compared, and only by a weight that the base has too." : "",
@@ -46,7 +46,8 @@ class FlameView {
       matchesOf(scene));
     this.focus = this.tree.find(view.zoom);
     this.rows = this.tree.rows(this.focus, LEAST_BOX_WIDTH / this.scroller.clientWidth);
-    this.palette = base ? changePalette(scene) : binaryPalette(scene);
+    this.palette = base ? changePalette(scene)
+      : scene.profile.remembered("palette", styleValue("--text"), () => binaryPalette(scene));
     this.cursor = this.focus;
   }
 

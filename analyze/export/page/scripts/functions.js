@@ -3,8 +3,6 @@
 const FIRST_FUNCTIONS = 15;
 const FIRST_NEIGHBOURS = 6;
 
-/** @typedef {Weights & {label: number}} FunctionRow */
-
 /**
  * Its name, which chooses it and brings its boxes into view.
  * @param {Scene} scene @param {string} list @param {number} label
@@ -22,10 +20,10 @@ function functionButton({ names }, list, label) {
 
 /**
  * Half the 95% interval of a function's own share, as in top_error.sql.
- * @param {Sums} sums @returns {(row: Weights) => number}
+ * @param {Sums} sums @returns {(row: FunctionRow) => number}
  */
 function errorsOf(sums) {
-  /** @param {Weights} row */
+  /** @param {FunctionRow} row */
   const square = ({ self, samples }) => (samples ? (self * self) / samples : 0);
   const squares = [...sums.functions().values()].reduce((sum, row) => sum + square(row), 0);
   return (row) => {
@@ -36,32 +34,23 @@ function errorsOf(sums) {
   };
 }
 
-/**
- * A total leaves out the stacks in which the function is among the light calls.
- * @param {Profile} profile
- */
-function totalPrefix(profile) {
-  return profile.about.folded ? "≥ " : "";
-}
-
 /** @param {Scene} scene */
 function showFunctions(scene) {
   const { view, sums, profile, names } = scene;
   const [order, next] = /** @type {("self" | "total")[]} */ (
     view.byTotal ? ["total", "self"] : ["self", "total"]);
-  const rows = [...sums.functions()].filter(([label]) => names.labels[label].binary)
-    .map(([label, { self, total, samples }]) => ({ label, self, total, samples }))
+  const rows = [...sums.functions().values()].filter(({ label }) => names.labels[label].binary)
     .sort((a, b) => b[order] - a[order] || b[next] - a[next] || a.label - b.label);
   const { shown, more } = firstRows(view, "functions", rows, FIRST_FUNCTIONS);
   const whole = sums.inFunctions();
   const errorOf = errorsOf(sums);
   /** @param {"self" | "total"} key @param {string} title @returns {Column<FunctionRow>[]} */
-  const weightColumns = (key, title, prefix = "") => [
+  const weightColumns = (key, title) => [
     {
       heading: button(`sort ${key}`, "plain", title, () => go({ byTotal: key === "total" })),
       kind: "number",
       isSorted: key === order,
-      cell: (row) => prefix + profile.format(row[key]),
+      cell: (row) => sums.bound(row.label, key) + profile.format(row[key]),
     },
     { heading: "Share", kind: "number", cell: (row) => meter(row[key] / whole) },
   ];
@@ -76,7 +65,7 @@ function showFunctions(scene) {
         kind: "number",
         cell: (row) => `± ${(100 * errorOf(row)).toFixed(1)}`,
       },
-      ...weightColumns("total", "Total", totalPrefix(profile)),
+      ...weightColumns("total", "Total"),
       {
         heading: profile.about.label === "off-cpu" ? "Waits" : "Samples",
         kind: "number",
@@ -91,9 +80,9 @@ function showFunctions(scene) {
 
 /**
  * @param {Scene} scene @param {string} heading @param {Ranked[]} rows
- * @param {(key: number) => Child} nameOf
+ * @param {(key: number) => Child} nameOf @param {string} prefix
  */
-function rankedList({ view, sums, profile }, heading, rows, nameOf, prefix = "") {
+function rankedList({ view, sums, profile }, heading, rows, nameOf, prefix) {
   const { shown, more } = firstRows(view, heading, rows, FIRST_NEIGHBOURS);
   return html("div", { class: "narrow" }, table(shown, [
     { heading, kind: "name", cell: (row) => nameOf(row.key) },
@@ -116,17 +105,19 @@ function showFunction(scene) {
   if (chosen === undefined) return;
   const { self, total } = sums.functions().get(chosen) || { self: 0, total: 0 };
   const { shown, name } = names.labels[chosen];
-  const [prefix, whole] = [totalPrefix(scene.profile), sums.inFunctions()];
+  const whole = sums.inFunctions();
   /** @param {"callers" | "callees"} side @param {string} heading */
   const neighbours = (side, heading) => rankedList(scene, heading, sums.neighbours(chosen, side),
-    (label) => functionButton(scene, side, label), prefix);
+    (label) => functionButton(scene, side, label), sums.bound(chosen, "calls"));
   byId("function").replaceChildren(
     html("div", { class: "heading" },
       html("h3", { title: name }, shown),
       html("span", { class: "quiet" }, `${originOf(names.labels[chosen])} · ` +
-        `self ${sums.withShare(self, whole)} · total ${prefix}${sums.withShare(total, whole)}`),
+        `self ${sums.bound(chosen, "self")}${sums.withShare(self, whole)} · ` +
+        `total ${sums.bound(chosen, "total")}${sums.withShare(total, whole)}`),
       button("close", "", "Close", () => go({ chosen: [] }))),
     neighbours("callers", "Callers"),
     neighbours("callees", "Callees"),
-    rankedList(scene, "Lines", sums.lines(chosen), (line) => lineName(names, line)));
+    rankedList(scene, "Lines", sums.lines(chosen), (line) => lineName(names, line),
+      sums.bound(chosen, "lines")));
 }

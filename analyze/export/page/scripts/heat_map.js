@@ -22,7 +22,9 @@ function showHeatMap(scene, shown, left) {
   const rows = length / step;
   const from = Math.floor(range.from / length) * length;
   const columns = Math.ceil((range.to - from) / length);
-  const weights = weightsIn(scene, { from, step, count: rows * columns });
+  const cells = { from, step, count: rows * columns };
+  const weights =
+    scene.profile.remembered("heat", [cells, scene.threads], () => weightsIn(scene, cells));
   const peak = weights.reduce((most, weight) => Math.max(most, weight), 0);
   const title = `Each cell covers ${formatTime(step)}, and the strongest holds ` +
     `${scene.profile.format(peak)}. Time within the column`;

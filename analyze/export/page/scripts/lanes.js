@@ -14,7 +14,7 @@ const STATE_WORDS = ["Running", "Waiting for a CPU", "Blocked", "Asleep", "Unkno
  */
 function threadsByWork({ profile }, states) {
   if (!profile.about.has_waits) return profile.threads;
-  const { weights } = states.sums(null, (key) => key % STATES.length === 0);
+  const { weights } = states.sums(null);
   /** @param {Ranked} thread */
   const running = ({ key }) => weights[key * STATES.length] || 0;
   return [...profile.threads].sort((a, b) => running(b) - running(a));
@@ -93,14 +93,13 @@ function toggleThread({ threads }, thread) {
  */
 function showLanes(scene, states, plot, picksTime) {
   const { report, profile, view } = scene;
-  const { shown, more } =
-    firstRows(view, "lanes", threadsByWork(scene, states), FIRST_LANES, MOST_LANES);
+  const busiest = profile.remembered("busiest", null, () => threadsByWork(scene, states));
+  const { shown, more } = firstRows(view, "lanes", busiest, FIRST_LANES, MOST_LANES);
   const threads = [...new Set([...shown.map(({ key }) => key), ...scene.threads])];
-  const strips = stripsOf(scene, states, threads, plot);
-  const inTime = scene.threads.length
-    ? profile.series.sums(scene.time, profile.threadFilter(threads)) : scene.sums.bySite;
+  const strips = profile.remembered("lanes", [threads, plot.xAxis, plot.right],
+    () => stripsOf(scene, states, threads, plot));
   const weights = new Float64Array(report.threads.length);
-  inTime.weights.forEach((weight, site) => {
+  profile.sitesIn(scene.time).weights.forEach((weight, site) => {
     weights[profile.siteThread[site]] += weight;
   });
   byId("lanes").replaceChildren(...threads.map((thread, lane) => {

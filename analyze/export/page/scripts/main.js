@@ -27,8 +27,6 @@ function sceneMaker(report, states) {
   const names = new Names(report);
   /** @type {{profile: Profile, base: ?Profile}[]} */
   const known = [];
-  /** @type {{key: string, sums: Sums} | undefined} */
-  let last;
   return (view) => {
     const position = Math.max(0, report.profiles.findIndex(({ label }) => label === view.weight));
     const packedBase = report.base && report.base.profiles[position];
@@ -42,15 +40,12 @@ function sceneMaker(report, states) {
     const time = whole && asked && profile.series.snapped(asked);
     const threads = view.threads.filter((thread) => report.threads[thread]);
     const isWhole = !time && !threads.length;
-    const key = JSON.stringify([position, time, threads]);
-    if (!last || last.key !== key) {
-      last = { key, sums: isWhole ? profile.whole : new Sums(profile, time, threads) };
-    }
     const recordings =
       new Set(profile.threads.map((each) => report.threads[each.key].recording_id));
     return {
       report, names, view, profile, time, threads,
-      sums: last.sums,
+      sums: isWhole ? profile.whole
+        : profile.remembered("sums", [time, threads], () => new Sums(profile, time, threads)),
       base: base && isWhole && view.compare !== "off" ? base.whole : null,
       range: whole && (magnified || whole),
       losses: report.losses.filter((loss) => recordings.has(loss.recording_id)),

@@ -1,6 +1,6 @@
 /* One weight's call tree, and its sums for a selection of time and threads. */
 
-/** @typedef {{self: number, total: number, samples: number}} Weights */
+/** @typedef {{label: number, self: number, total: number, samples: number}} FunctionRow */
 /** @typedef {{key: number, weight: number}} Ranked */
 
 /** Arrays by call. Call 0 is the whole, and each call's descendants follow it up to its `end`. */
@@ -40,9 +40,36 @@ class Profile {
       this.siteCall[site] = place[sites[3 * site + 1]];
       this.siteLine[site] = sites[3 * site + 2];
     }
+    /** @type {Map<string, {key: string, value: unknown}>} */
+    this.memory = new Map();
     this.whole = new Sums(this, null, []);
+    if (packed.folded) {
+      this.whole.knownFunctions = new Map();
+      for (const reader = new Unpacker(packed.functions); reader.hasMore();) {
+        const label = labelOf(reader.next());
+        this.whole.knownFunctions.set(label,
+          { label, self: reader.next(), total: reader.next(), samples: reader.next() });
+      }
+    }
     /** Those that have weight, the heaviest first. */
-    this.threads = ranked(this.whole.bySite.weights, (site) => this.siteThread[site]);
+    this.threads = ranked(this.whole.siteWeights, (site) => this.siteThread[site]);
+  }
+
+  /**
+   * Keeps the last answer to each question, such as what a new selection leaves as it was.
+   * @template T
+   * @param {string} question @param {unknown} inputs @param {() => T} answer @returns {T}
+   */
+  remembered(question, inputs, answer) {
+    const key = JSON.stringify(inputs);
+    let last = this.memory.get(question);
+    if (!last || last.key !== key) this.memory.set(question, last = { key, value: answer() });
+    return /** @type {T} */ (last.value);
+  }
+
+  /** @param {?Stretch} stretch */
+  sitesIn(stretch) {
+    return this.remembered(stretch ? "part" : "whole", stretch, () => this.series.sums(stretch));
   }
 
   /** @param {number} weight */
@@ -89,18 +116,22 @@ class Sums {
   /** @param {Profile} profile @param {?Stretch} stretch @param {number[]} threads */
   constructor(profile, stretch, threads) {
     this.profile = profile;
-    this.bySite = profile.series.sums(stretch, profile.threadFilter(threads));
+    const { weights, samples } = profile.sitesIn(stretch);
+    const isKept = profile.threadFilter(threads);
+    this.siteWeights = threads.length ? weights.map((each, site) => (isKept(site) ? each : 0))
+      : weights;
     this.self = new Float64Array(profile.count);
     this.selfSamples = new Float64Array(profile.count);
     for (let site = 0; site < profile.siteCall.length; site++) {
-      this.self[profile.siteCall[site]] += this.bySite.weights[site];
-      this.selfSamples[profile.siteCall[site]] += this.bySite.samples[site];
+      if (!isKept(site)) continue;
+      this.self[profile.siteCall[site]] += weights[site];
+      this.selfSamples[profile.siteCall[site]] += samples[site];
     }
     this.total = profile.withCallees(this.self);
     this.totalSamples = profile.withCallees(this.selfSamples);
     this.weight = this.total[0];
     this.samples = this.totalSamples[0];
-    /** @type {Map<number, Weights> | undefined} */
+    /** @type {Map<number, FunctionRow> | undefined} */
     this.knownFunctions = undefined;
   }
 
@@ -113,12 +144,15 @@ class Sums {
   functions() {
     if (this.knownFunctions) return this.knownFunctions;
     const { count, label, parent, end } = this.profile;
-    /** @type {Map<number, Weights & {countedUpTo: number}>} */
+    /** @type {Map<number, FunctionRow & {countedUpTo: number}>} */
     const rows = new Map();
     for (let call = 1; call < count; call = this.total[call] ? call + 1 : end[call]) {
       if (!parent[call] || !this.total[call]) continue;
       let row = rows.get(label[call]);
-      if (!row) rows.set(label[call], row = { self: 0, total: 0, samples: 0, countedUpTo: 0 });
+      if (!row) {
+        row = { label: label[call], self: 0, total: 0, samples: 0, countedUpTo: 0 };
+        rows.set(row.label, row);
+      }
       row.self += this.self[call];
       row.samples += this.selfSamples[call];
       if (call < row.countedUpTo) continue;
@@ -127,6 +161,17 @@ class Sums {
     }
     this.knownFunctions = rows;
     return rows;
+  }
+
+  /**
+   * "≥ " before a function's figure if [light calls] may hide a part of it.
+   * @param {number} label @param {"self" | "total" | "calls" | "lines"} figure
+   */
+  bound(label, figure) {
+    const { whole, about: { folded } } = this.profile;
+    if (!folded || (this === whole && ["self", "total"].includes(figure))) return "";
+    const { self } = whole.functions().get(label) || { self: 0 };
+    return self > folded && ["self", "lines"].includes(figure) ? "" : "≥ ";
   }
 
   /** What a function's share is of: as in `pconv top`, weight without a stack is left out. */
@@ -156,7 +201,7 @@ class Sums {
   /** @param {number} chosen a label */
   lines(chosen) {
     const { label, siteCall, siteLine } = this.profile;
-    return ranked(this.bySite.weights,
+    return ranked(this.siteWeights,
       (site) => (label[siteCall[site]] === chosen ? siteLine[site] : -1));
   }
 

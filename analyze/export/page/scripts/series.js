@@ -35,14 +35,14 @@ function unpacked(letters) {
   return numbers.subarray(0, count);
 }
 
-/** A cell spreads its weight evenly over its ticks. Ticks count from 1, and 0 is no time. */
+/** A cell lies in one tick, or is a wait that fills several. Tick 0 stands for no time. */
 class Series {
   /** @param {PackedSeries} packed */
   constructor({ cells, cell_count: count, unit, tick_ns: tickNs, first_tick: firstTick }) {
     this.tickNs = tickNs;
     this.origin = (firstTick - 1) * tickNs;
-    this.tick = new Uint32Array(count);
-    this.length = new Uint32Array(count).fill(1);
+    this.tick = new Int32Array(count);
+    this.length = new Int32Array(count).fill(1);
     this.weight = new Float64Array(count);
     this.samples = new Uint32Array(count);
     /** By key, and once more for the end. */
@@ -68,6 +68,7 @@ class Series {
       cell++;
     }
     this.keyCount = this.firstCell.length - 1;
+    this.endTick = endTick;
     this.untimedWeight = untimed;
     /** @type {?Stretch} */
     this.extent = endTick > 1 ? { from: this.timeOf(1), to: this.timeOf(endTick) } : null;
@@ -95,26 +96,29 @@ class Series {
   }
 
   /**
-   * By key.
+   * By key. This loop is most of a redraw, so it keeps to small integers.
    * @param {?Stretch} stretch snapped; null takes in what has no time too
-   * @param {(key: number) => boolean} isKept
    */
-  sums(stretch, isKept) {
-    const { tick, length, weight, firstCell } = this;
-    const first = stretch ? Math.max(1, this.tickOf(stretch.from)) : 0;
-    const end = stretch ? this.tickOf(stretch.to) : Infinity;
-    const weights = new Float64Array(this.keyCount);
-    const samples = new Float64Array(this.keyCount);
-    for (let key = 0; key < this.keyCount; key++) {
-      if (!isKept(key)) continue;
-      for (let cell = firstCell[key]; cell < firstCell[key + 1]; cell++) {
-        const inside = Math.min(end, tick[cell] + length[cell]) - Math.max(first, tick[cell]);
-        if (inside <= 0) continue;
-        weights[key] += (weight[cell] / length[cell]) * inside;
-        samples[key] += this.samples[cell];
+  sums(stretch) {
+    const { tick, length, weight, samples, firstCell, keyCount, endTick } = this;
+    const [first, end] = !stretch ? [0, endTick] : [stretch.from, stretch.to]
+      .map((ns) => Math.max(1, Math.min(endTick, Math.round(this.tickOf(ns)))) | 0);
+    const sums = { weights: new Float64Array(keyCount), samples: new Float64Array(keyCount) };
+    for (let key = 0, cell = 0; key < keyCount; key++) {
+      let keyWeight = 0;
+      let keySamples = 0;
+      for (const last = firstCell[key + 1]; cell < last; cell++) {
+        const from = tick[cell];
+        const to = from + length[cell];
+        if (from >= end || to <= first) continue;
+        keySamples += samples[cell];
+        keyWeight += to === from + 1 ? weight[cell]
+          : this.tickNs * Math.max(0, Math.min(end, to) - Math.max(first, from));
       }
+      sums.weights[key] = keyWeight;
+      sums.samples[key] = keySamples;
     }
-    return { weights, samples };
+    return sums;
   }
 
   /**
@@ -130,11 +134,16 @@ class Series {
       if (!buckets) continue;
       for (let cell = firstCell[key]; cell < firstCell[key + 1]; cell++) {
         if (!tick[cell]) continue;
+        if (length[cell] === 1) {
+          const bucket = Math.floor((tick[cell] - first) / width);
+          if (bucket >= 0 && bucket < buckets.length) buckets[bucket] += weight[cell];
+          continue;
+        }
         const end = Math.min(tick[cell] - first + length[cell], buckets.length * width);
         for (let at = Math.max(0, tick[cell] - first); at < end;) {
           const bucket = Math.floor(at / width);
           const next = Math.min(end, (bucket + 1) * width);
-          buckets[bucket] += (weight[cell] / length[cell]) * (next - at);
+          buckets[bucket] += this.tickNs * (next - at);
           at = next;
         }
       }

@@ -45,7 +45,8 @@ function timelinePlot(scene, range, width) {
   const left = Math.min(LANE_NAME_WIDTH, width / 3);
   const buckets = bucketsFor(scene, range, (width - left) / PIXELS_PER_BAR);
   const { from, step, count } = buckets;
-  const weights = weightsIn(scene, buckets);
+  const weights =
+    scene.profile.remembered("bars", [buckets, scene.threads], () => weightsIn(scene, buckets));
   const title = `${weightName(about)} in each ${formatTime(step)}`;
   const plot = new Plot(width, TIMELINE_HEIGHT,
     { from, to: from + count * step, isTime: true, title: TIME_TITLE },

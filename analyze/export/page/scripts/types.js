@@ -121,7 +121,8 @@
  * @property {string} calls distance to the parent, label...
  * @property {string} sites thread, call, line...
  * @property {PackedSeries} series by site
- * @property {number} folded callers up to this weight are merged
+ * @property {number} folded calls up to this weight are merged
+ * @property {string} functions if any are: label, self, total, samples..., for the whole
  * @property {Band[]} throttles
  * @property {Doubt[]} doubts
  * @property {Doubt[]} time_doubts those that touch figures without functions too
