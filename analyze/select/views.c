@@ -4,6 +4,7 @@
 #include "analyze/select/selection.h"
 #include "analyze/select/span_sums.h"
 #include "analyze/select/stack_sums.h"
+#include "analyze/select/state_sums.h"
 #include "analyze/select/wait_stacks.h"
 #include "analyze/select/weights.h"
 #include "base/embed.h"
@@ -136,6 +137,8 @@ static filler *filler_of(const char *name)
 		return keyed_sums_fill;
 	if (span_sums_can_fill(name))
 		return span_sums_fill;
+	if (strcmp(name, "state_sum") == 0)
+		return state_sums_fill;
 	return strcmp(name, "wait_stack") == 0 ? wait_stacks_fill : NULL;
 }
 

@@ -207,7 +207,8 @@ def test_a_thinned_tracepoint_is_named_as_the_cause(tmp_path):
 
 
 @pytest.mark.parametrize("words", [["offcpu"], ["sched"], ["path", "--tid", CLIENT],
-                                   ["top", "--weight", "wall"]], ids=lambda words: words[0])
+                                   ["sched", "--from", "500ns"], ["top", "--weight", "wall"]],
+                         ids=lambda words: words[0])
 def test_the_shown_sql_gives_the_same_rows(request_db, words):
     require("sqlite3")
     command = words[0], request_db, *words[1:]
