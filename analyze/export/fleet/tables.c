@@ -38,6 +38,7 @@ static const struct fleet_view views[] = {
 	{ .name = "memory_access", .order = "sample_id" },
 	{ .name = "counter", .order = "id" },
 	{ .name = "event_count", .order = "event_id, run" },
+	{ .name = "printed_count", .order = "stream_id, run" },
 	{ .name = "metric", .order = "event_id, run" },
 	{ .name = "function_profile", .order = "event_id, function_id" },
 	{ .name = "thread_state", .order = "id" },
