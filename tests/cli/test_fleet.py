@@ -38,7 +38,7 @@ def recordings(host):
     tool("synth", loads, input="event name=loads fields=addr,weight,data_src\n"
                                "sample pid=7 time=1 addr=64 weight=9 data_src=0x142\n")
     return [*(SAMPLES / f"{name}.data" for name in SAMPLE_NAMES), AUDITED / "record.data.gz", loads,
-            host]
+            SAMPLES.parent / "tests/fixtures/text/repeated-7.3.csv", host]
 
 
 @pytest.fixture(scope="module")
