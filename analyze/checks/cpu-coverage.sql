@@ -11,7 +11,7 @@ WITH threshold AS (
          50e6 AS least_gap_ns, -- CPUs are started and stopped in turn, by a recorder that can stall
          10 AS least_periods,
          0.5 AS lost_share,    -- of a gap, for the lost check to explain it
-         0.5 AS whole_share,   -- of the CPUs
+         0.5 AS whole_share,   -- of the CPUs must count throughout; a cgroup's seldom do
          1.02 AS steady_factor, 0.1 AS idle_share), -- for an event to count like a clock
 -- Without an id index, samples of the idle task show that whole CPUs were recorded.
 part AS (

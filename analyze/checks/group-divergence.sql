@@ -3,15 +3,16 @@
 -- Before Linux 6.16 a throttle stops only the event that overflowed, and its
 -- siblings count on. Intervals between samples that cross no throttle give the
 -- true ratio of a member to its leader; those that cross one should give the
--- same. Events that count the very same thing must agree even without a throttle.
+-- same. Events that count the very same thing must agree even without a throttle,
+-- except clocks, which drift apart by 6% and more on a preempted virtual CPU.
 WITH threshold AS (
-  SELECT 1.15 AS like_factor,    -- across throttles, for two events that must agree
+  SELECT 1.15 AS like_factor,    -- across throttles, for events that must agree and so give 1.00
          1.5 AS unlike_factor,   -- for others, whose ratio moves with the workload
-         1.05 AS prone_factor,   -- for steady events on a kernel known to have the fault
+         1.05 AS prone_factor,   -- for clocks and hardware before 6.16: 5% throttled gives 1.21
          2.0 AS fixed_kernel,    -- multiplies the factor where the fault is fixed
          8 AS unlike_intervals,  -- fewer could all lie in one phase of the program
          0.02 AS stopped_share,  -- a shorter stop explains no difference between them
-         0.02 AS like_error,     -- the least error in the whole recording's ratio
+         0.02 AS like_error,     -- the least error in the whole ratio; healthy twins give 0.0005
          0.05 AS unlike_error,   -- unless the pair is prone to the fault
          6 AS deviations),       -- of Poisson noise, so that small counts say nothing
 -- An interval that crosses a loss may hide a throttle, so it is no baseline.

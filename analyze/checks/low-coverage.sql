@@ -6,7 +6,7 @@
 WITH threshold AS (
   SELECT 0.5 AS info_share,
          0.3 AS warning_share, -- a preempted virtual CPU can bring it down to 0.35
-         10 AS least_readings,
+         10 AS least_readings, -- among fewer, one late interrupt would decide
          50e3 AS short_period_ns, -- near what a timer interrupt can cost
          10e3 AS timer_floor_ns), -- the kernel sets no shorter timer
 covered AS (

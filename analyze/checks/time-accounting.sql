@@ -7,7 +7,7 @@
 WITH threshold AS (
   SELECT 0.01 AS exec_share, 1e5 AS exec_slack_ns,  -- enabled by exec: all at one instant
          0.05 AS ioctl_share, 50e6 AS ioctl_slack_ns, -- in turn, by a recorder that can stall
-         1.05 AS most_shares),
+         1.05 AS most_shares), -- core types are read one after the other
 counted AS MATERIALIZED (
   SELECT c.recording_id, c.source, c.run, c.event_id, c.event, c.cpu, c.family, c.core_type,
          coalesce(c.thread_id, -c.target_tid) AS task, c.enabled_ns, c.running_ns,

@@ -8,7 +8,7 @@ WITH threshold AS (
   SELECT 0.85 AS sampled_share, -- healthy servers and compilers give 0.93 and more
          0.9 AS running_share,
          0.5 AS enabled_share,  -- the charge also holds exec, exit and part of each switch
-         20e6 AS least_ns, 100 AS least_events,
+         20e6 AS least_ns, 100 AS least_events, -- starting and stopping cost less
          2 AS spare_periods,    -- that a counter or a task may leave unsampled
          40e6 AS split_noise_ns), -- ticks split user from system time: sqrt(this * time) is noise
 -- Each counter ends part of the way into a period.
