@@ -10,8 +10,8 @@
 
 #include <sys/stat.h>
 
-static sqlite3 *convert_and_open(const struct settings *settings, const char *path,
-				 struct error *err)
+static bool convert_and_open(const struct settings *settings, const char *path, sqlite3 **dbs,
+			     size_t count, struct error *err)
 {
 	AUTO_FREE char *scratch = xasprintf("%s/a scratch database", file_scratch_directory());
 	AUTO(conversion_free)
@@ -20,13 +20,18 @@ static sqlite3 *convert_and_open(const struct settings *settings, const char *pa
 					 .mode = S_IRUSR | S_IWUSR };
 
 	if (!conversions_run(&conversion, 1, settings, err))
-		return NULL;
+		return false;
 	conversion_say_warnings(&conversion);
-	/* The file loses its name on return, and lives as long as the connection. */
-	return db_open(conversion.file.temporary_path, err);
+	/* The file loses its name on return, and lives as long as a connection. */
+	for (size_t i = 0; i < count; i++) {
+		dbs[i] = db_open(conversion.file.temporary_path, err);
+		if (!dbs[i])
+			return false;
+	}
+	return true;
 }
 
-static sqlite3 *open_database(const char *path, struct error *err)
+static sqlite3 *open_database(const char *path, bool is_first, struct error *err)
 {
 	sqlite3 *db = db_open(path, err);
 	const char *altered = NULL;
@@ -36,7 +41,7 @@ static sqlite3 *open_database(const char *path, struct error *err)
 		error_add_context(err, "%s", path);
 		return NULL;
 	}
-	if (altered)
+	if (altered && is_first)
 		say_warning("%s: its view '%s' is missing or altered, so this pconv uses its own "
 			    "views",
 			    path, altered);
@@ -76,17 +81,29 @@ bool source_is_database(const char *path)
 	return strcmp(path, "-") != 0 && db_is_sqlite_file(path);
 }
 
-sqlite3 *source_open(const struct args *args, const char *path, struct error *err)
+bool source_open_each(const struct args *args, const char *path, sqlite3 **dbs, size_t most,
+		      struct error *err)
 {
 	AUTO(settings_free) struct settings settings;
 
 	if (!settings_parse(&settings, args, err))
-		return NULL;
-	if (!source_is_database(path))
-		return convert_and_open(&settings, path, err);
-	sqlite3 *db = open_database(path, err);
+		return false;
+	const size_t count = MIN(most, settings.jobs);
 
-	if (db)
-		warn_of_unused_options(args, db, path);
-	return db;
+	if (!source_is_database(path))
+		return convert_and_open(&settings, path, dbs, count, err);
+	for (size_t i = 0; i < count; i++) {
+		dbs[i] = open_database(path, i == 0, err);
+		if (!dbs[i])
+			return false;
+	}
+	warn_of_unused_options(args, dbs[0], path);
+	return true;
+}
+
+sqlite3 *source_open(const struct args *args, const char *path, struct error *err)
+{
+	sqlite3 *db = NULL;
+
+	return source_open_each(args, path, &db, 1, err) ? db : NULL;
 }

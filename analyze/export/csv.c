@@ -51,10 +51,16 @@ void csv_add_value(struct text *out, sqlite3_value *value)
 /* A conversion stores no control characters, but another program may have. */
 static void add_exact_text(struct text *out, const char *bytes, size_t size)
 {
-	AUTO(text_free) struct text printable = { 0 };
+	const char *const end = bytes + size;
 
-	text_add_printable(&printable, bytes, size);
-	add_field(out, "\"", "", text_chars(&printable));
+	text_add_char(out, '"');
+	for (const char *quote; (quote = memchr(bytes, '"', (size_t)(end - bytes)));
+	     bytes = quote + 1) {
+		text_add_printable(out, bytes, (size_t)(quote - bytes));
+		text_add(out, "\"\"");
+	}
+	text_add_printable(out, bytes, (size_t)(end - bytes));
+	text_add_char(out, '"');
 }
 
 void csv_add_exact_value(struct text *out, sqlite3_value *value)

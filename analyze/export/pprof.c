@@ -62,7 +62,7 @@ enum {
 
 /* A location is one address: a node and the nodes above it that it was inlined into. */
 struct step {
-	uint32_t location, caller_node;
+	uint32_t location, caller_node, caller_binary;
 };
 
 struct mapping {
@@ -76,7 +76,7 @@ struct profile {
 	struct stack_set set;
 	gzFile file;
 	struct text out;
-	struct table strings, functions, locations;
+	struct table strings, functions, locations, location_by_frames;
 	VEC(struct step) steps;	  /* two for each node: as it is, and as a return address */
 	struct mapping *mappings; /* by binary */
 	uint32_t mapping_count;
@@ -91,6 +91,7 @@ static void profile_free(struct profile *profile)
 	table_free(&profile->strings);
 	table_free(&profile->functions);
 	table_free(&profile->locations);
+	table_free(&profile->location_by_frames);
 	vec_free(&profile->steps);
 	free(profile->mappings);
 }
@@ -158,7 +159,7 @@ static uint32_t mapping_id(struct profile *profile, const struct set_frame *fram
 	return mapping->id;
 }
 
-static struct step step_from(struct profile *profile, uint32_t node, bool is_return_address)
+static uint32_t add_location(struct profile *profile, uint32_t node, bool is_return_address)
 {
 	const struct stack_set *set = &profile->set;
 	AUTO(text_free) struct text message = { 0 };
@@ -191,7 +192,29 @@ static struct step step_from(struct profile *profile, uint32_t node, bool is_ret
 		protobuf_add_number(&message, LOCATION_ID, id);
 		protobuf_add_bytes(&profile->out, PROFILE_LOCATION, &message);
 	}
-	return (struct step){ id, node };
+	return id;
+}
+
+/* Many nodes have the same frames, and only the first needs a message. */
+static struct step step_from(struct profile *profile, uint32_t node, bool is_return_address)
+{
+	const struct stack_set *set = &profile->set;
+	struct key frames = KEY(is_return_address, 0);
+	uint32_t caller = node, frame;
+
+	do {
+		frame = set->nodes.items[caller].frame;
+		frames = key_of_bytes((const uint64_t[]){ frames.a, frames.b }, sizeof(frames),
+				      frame);
+		caller = set->nodes.items[caller].parent;
+	} while (set->frames.items[frame].is_inlined && caller);
+	uint32_t id = table_get(&profile->location_by_frames, frames);
+
+	if (!id) {
+		id = add_location(profile, node, is_return_address);
+		table_put(&profile->location_by_frames, frames, id);
+	}
+	return (struct step){ id, caller, stack_set_function(set, caller)->binary };
 }
 
 static void add_label(struct profile *profile, struct text *sample, const char *key, unsigned field,
@@ -214,11 +237,11 @@ static uint32_t add_locations(struct profile *profile, struct text *packed, uint
 {
 	const struct stack_set *set = &profile->set;
 	const struct set_binary *callee = NULL;
+	const struct set_binary *binary =
+		&set->binaries.items[stack_set_function(set, node)->binary];
 	uint32_t program = 0;
 
 	do {
-		const struct set_binary *binary =
-			&set->binaries.items[stack_set_function(set, node)->binary];
 		/* Code that entered the kernel may have been interrupted, and not be at a call. */
 		const bool is_return_address = callee && callee->is_kernel == binary->is_kernel;
 		struct step *step = vec_slot(&profile->steps, (size_t)node * 2 + is_return_address);
@@ -229,6 +252,7 @@ static uint32_t add_locations(struct profile *profile, struct text *packed, uint
 		if (binary != callee && is_program(binary))
 			program = binary - set->binaries.items;
 		callee = binary;
+		binary = &set->binaries.items[step->caller_binary];
 		node = step->caller_node;
 	} while (node);
 	return program;
@@ -418,7 +442,7 @@ bool export_pprof(struct export_job *job, struct error *err)
 	    !stack_set_open(&profile.set, job->selection, FRAMES_BY_PLACE, err))
 		return false;
 	profile.mappings = xcalloc(profile.set.binaries.count, sizeof(*profile.mappings));
-	profile.file = gzdopen(dup(job->fd), "wb");
+	profile.file = gzdopen(dup(job->fd), "wb3"); /* the default level is far slower */
 	if (!profile.file)
 		return job_fail_to_write(job, err);
 	string_index(&profile, ""); /* must be the first */

@@ -11,22 +11,6 @@ enum {
 	NUMBER_SIZE = 32,
 };
 
-/* By hand: most values are integers, and formatted output is slow. */
-void value_add_integer(struct text *out, int64_t value)
-{
-	char number[NUMBER_SIZE];
-	size_t at = sizeof(number);
-	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-
-	do {
-		number[--at] = (char)('0' + rest % 10);
-		rest /= 10;
-	} while (rest);
-	if (value < 0)
-		number[--at] = '-';
-	text_add_bytes(out, number + at, sizeof(number) - at);
-}
-
 void value_add_real(struct text *out, double value)
 {
 	char number[NUMBER_SIZE];
@@ -70,7 +54,7 @@ void value_add(struct text *out, sqlite3_value *value, text_adder *add_text)
 
 	switch (sqlite3_value_type(value)) {
 	case SQLITE_INTEGER:
-		value_add_integer(out, sqlite3_value_int64(value));
+		text_add_integer(out, sqlite3_value_int64(value));
 		break;
 	case SQLITE_FLOAT:
 		add_marked_real(out, sqlite3_value_double(value));

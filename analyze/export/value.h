@@ -11,7 +11,6 @@ typedef void text_adder(struct text *out, const char *bytes, size_t size);
 
 /* Nothing for NULL. Text, and a blob in hex, go through `add_text`. */
 void value_add(struct text *out, sqlite3_value *value, text_adder *add_text);
-void value_add_integer(struct text *out, int64_t value);
 /* The fewest digits that read back as the same finite number. */
 void value_add_real(struct text *out, double value);
 /* As text_add_printable(), but the ASCII controls that `is_kept` picks stay as they are. */

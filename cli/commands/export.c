@@ -232,6 +232,16 @@ static bool check_fleet_options(const struct args *args, const char *directory, 
 	return true;
 }
 
+struct readers {
+	sqlite3 *dbs[FLEET_MOST_READERS];
+};
+
+static void readers_close(const struct readers *readers)
+{
+	for (size_t i = 0; i < FLEET_MOST_READERS; i++)
+		sqlite3_close_v2(readers->dbs[i]);
+}
+
 static bool export_directory(const struct args *args, struct error *err)
 {
 	const char *source = args->operands.items[0], *directory = args_text(args, "output");
@@ -240,9 +250,10 @@ static bool export_directory(const struct args *args, struct error *err)
 	if (!check_fleet_options(args, directory, err))
 		return false;
 	AUTO_FREE char *inside = xasprintf("%s/tables.sql", directory);
-	AUTO_DB_CLOSE sqlite3 *db = source_open(args, source, err);
+	AUTO(readers_close) struct readers readers = { 0 };
 
-	if (!db || !export_fleet(db, directory, destination_mode(inside, source), &result, err))
+	if (!source_open_each(args, source, readers.dbs, FLEET_MOST_READERS, err) ||
+	    !export_fleet(readers.dbs, directory, destination_mode(inside, source), &result, err))
 		return false;
 	say("%s -> %s: %zu recording%s, %zu files written, %zu already there", source, directory,
 	    result.recordings, result.recordings == 1 ? "" : "s", result.files_written,
@@ -255,8 +266,8 @@ static bool export_directory(const struct args *args, struct error *err)
 	const struct filters none = { 0 };
 	AUTO(selection_free) struct selection all = { 0 };
 
-	return !result.recordings ||
-	       (selection_open(&all, db, &none, err) && say_what_spoils(&all, source, err));
+	return !result.recordings || (selection_open(&all, readers.dbs[0], &none, err) &&
+				      say_what_spoils(&all, source, err));
 }
 
 static int run(const struct args *args)

@@ -127,6 +127,12 @@ def test_each_view_is_exported_or_left_out_on_purpose(appended, exported):
     assert views - set(table_names(exported)) == LEFT_OUT
 
 
+@pytest.mark.parametrize("jobs", [1, 3, 9])
+def test_files_are_the_same_at_any_number_of_jobs(appended, exported, out, jobs):
+    pconv("export", appended, "--to", "fleet", "-o", out, "--jobs", jobs)
+    assert contents(out) == contents(exported)
+
+
 def test_values_are_exact(database, out):
     alter(database, "UPDATE _event SET scale = 0.1 + 0.2, config = -9223372036854775808")
     export(database, out)

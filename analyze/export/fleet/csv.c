@@ -1,7 +1,6 @@
 #include "analyze/export/fleet/csv.h"
 
 #include "analyze/export/csv.h"
-#include "analyze/export/value.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -21,7 +20,7 @@ bool fleet_csv_create(struct fleet_csv *csv, const char *path, mode_t mode, stru
 
 	if (fd < 0)
 		return fail_errno(err, "cannot write %s", path);
-	csv->stream = gzdopen(fd, "wb");
+	csv->stream = gzdopen(fd, "wb3"); /* the default level takes three times as long */
 	if (!csv->stream)
 		alloc_exhausted();
 	return true;
@@ -30,7 +29,7 @@ bool fleet_csv_create(struct fleet_csv *csv, const char *path, mode_t mode, stru
 void fleet_csv_add_integer(struct fleet_csv *csv, int64_t value)
 {
 	text_add_char(&csv->lines, ',');
-	value_add_integer(&csv->lines, value);
+	text_add_integer(&csv->lines, value);
 }
 
 void fleet_csv_add_column(struct fleet_csv *csv, sqlite3_stmt *row, int column)

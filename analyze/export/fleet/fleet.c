@@ -1,14 +1,17 @@
 /*
- * Each view is read once, however many recordings the database has. A recording's file in
- * recording/ is written last: until it is there, the others are leftovers and are replaced.
+ * Each view is read whole, and by one thread, however many recordings the database has. A
+ * recording's file in recording/ is written last: until it is there, the others are leftovers and
+ * are replaced.
  */
 #include "analyze/export/fleet/fleet.h"
 
 #include "analyze/export/fleet/csv.h"
 #include "analyze/export/fleet/tables.h"
+#include "base/workers.h"
 #include "formats/db/statement.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,16 +31,17 @@ struct recording {
 	enum action actions[FLEET_MOST_TABLES];
 	/* Ids are exported from 1, so that they do not depend on what else the database holds. */
 	int64_t first_ids[FLEET_MOST_TABLES];
-	bool differs;
+	atomic_bool differs;
 };
 
 struct fleet {
-	sqlite3 *db;
+	sqlite3 *const *dbs;
 	const char *directory;
 	mode_t mode;
 	struct fleet_tables tables;
 	VEC(struct recording) recordings; /* by id */
 	struct fleet_result *result;
+	atomic_size_t files_written;
 };
 
 /* One view's rows, in the order of the recordings. */
@@ -84,7 +88,7 @@ static void plan_actions(const struct fleet *fleet, struct recording *recording)
 static bool list_recordings(struct fleet *fleet, struct error *err)
 {
 	AUTO_FINALIZE sqlite3_stmt *row =
-		db_prepare(fleet->db, "SELECT id, uid FROM recording ORDER BY id", err);
+		db_prepare(fleet->dbs[0], "SELECT id, uid FROM recording ORDER BY id", err);
 
 	if (!row)
 		return false;
@@ -111,10 +115,12 @@ static int compare_with_id(const void *id, const void *recording)
 	return COMPARE(*(const int64_t *)id, ((const struct recording *)recording)->id);
 }
 
-static bool find_first_ids(struct fleet *fleet, size_t table, struct error *err)
+static bool find_first_ids(struct fleet *fleet, size_t table, sqlite3 *db, struct error *err)
 {
+	if (!fleet->tables.items[table].has_ids)
+		return true;
 	AUTO_FINALIZE sqlite3_stmt *row =
-		fleet_table_first_ids(&fleet->tables.items[table], fleet->db, err);
+		fleet_table_first_ids(&fleet->tables.items[table], db, err);
 
 	if (!row)
 		return false;
@@ -183,7 +189,7 @@ static bool add_lines(const struct fleet *fleet, struct scan *scan,
 	return true;
 }
 
-static bool export_file(const struct fleet *fleet, size_t table, struct scan *scan,
+static bool export_file(struct fleet *fleet, size_t table, struct scan *scan,
 			struct recording *recording, struct error *err)
 {
 	AUTO_FREE char *path = path_of(fleet, table, recording);
@@ -192,23 +198,21 @@ static bool export_file(const struct fleet *fleet, size_t table, struct scan *sc
 	if (recording->actions[table] == ACTION_COMPARE) {
 		if (!add_lines(fleet, scan, recording, &csv, err))
 			return false;
-		if (!fleet_csv_matches(&csv, path)) {
+		if (!fleet_csv_matches(&csv, path))
 			recording->differs = true;
-			fleet->result->differing++;
-		}
 		return true;
 	}
 	if (!fleet_csv_create(&csv, path, fleet->mode, err) ||
 	    !add_lines(fleet, scan, recording, &csv, err) || !fleet_csv_commit(&csv, err))
 		return false;
-	fleet->result->files_written++;
+	fleet->files_written++;
 	return true;
 }
 
-static bool export_table(struct fleet *fleet, size_t table, struct error *err)
+static bool export_table(struct fleet *fleet, size_t table, sqlite3 *db, enum action action,
+			 struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *row =
-		fleet_table_rows(&fleet->tables.items[table], fleet->db, err);
+	AUTO_FINALIZE sqlite3_stmt *row = fleet_table_rows(&fleet->tables.items[table], db, err);
 	struct scan scan = { .table = &fleet->tables.items[table], .row = row };
 	bool has_started = false;
 
@@ -216,7 +220,7 @@ static bool export_table(struct fleet *fleet, size_t table, struct error *err)
 		return false;
 	vec_each(recording, &fleet->recordings) {
 		/* A missing file from another conversion would hold ids of other rows. */
-		if (recording->actions[table] == ACTION_SKIP || recording->differs)
+		if (recording->actions[table] != action || recording->differs)
 			continue;
 		if (!has_started) {
 			has_started = true;
@@ -229,6 +233,57 @@ static bool export_table(struct fleet *fleet, size_t table, struct error *err)
 			return false;
 	}
 	return true;
+}
+
+static bool compare_table(struct fleet *fleet, size_t table, sqlite3 *db, struct error *err)
+{
+	return !fleet->tables.items[table].view->is_compared ||
+	       export_table(fleet, table, db, ACTION_COMPARE, err);
+}
+
+static bool write_table(struct fleet *fleet, size_t table, sqlite3 *db, struct error *err)
+{
+	return export_table(fleet, table, db, ACTION_WRITE, err);
+}
+
+typedef bool table_step(struct fleet *fleet, size_t table, sqlite3 *db, struct error *err);
+
+/* One step for many tables, which the readers take in turn. */
+struct pass {
+	struct fleet *fleet;
+	table_step *step;
+	size_t table_count;
+	atomic_size_t next_table, next_db;
+	atomic_bool has_failed;
+	struct error *err; /* of the first failure */
+};
+
+static void take_tables(void *argument)
+{
+	struct pass *pass = argument;
+	sqlite3 *db = pass->fleet->dbs[pass->next_db++];
+	struct error err;
+
+	for (size_t table; !pass->has_failed && (table = pass->next_table++) < pass->table_count;)
+		if (!pass->step(pass->fleet, table, db, &err) &&
+		    !atomic_exchange(&pass->has_failed, true))
+			*pass->err = err;
+}
+
+static bool run_pass(struct fleet *fleet, table_step *step, size_t table_count, struct error *err)
+{
+	struct pass pass = { fleet, step, table_count, .err = err };
+	unsigned readers = 1;
+
+	while (readers < FLEET_MOST_READERS && fleet->dbs[readers])
+		readers++;
+	struct workers *workers = workers_new(readers - 1);
+
+	while (readers--)
+		workers_submit(workers, take_tables, &pass);
+	workers_finish(workers);
+	workers_free(workers);
+	return !pass.has_failed;
 }
 
 static bool make_directory(const char *path, struct error *err)
@@ -247,25 +302,31 @@ static bool export_all(struct fleet *fleet, struct error *err)
 {
 	if (!list_recordings(fleet, err) || !make_directory(fleet->directory, err))
 		return false;
-	for (size_t i = 0; i < fleet->tables.count; i++) {
-		const struct fleet_table *table = &fleet->tables.items[i];
-		AUTO_FREE char *path = xasprintf("%s/%s", fleet->directory, table->view->name);
+	const size_t count = fleet->tables.count;
 
-		if (!make_directory(path, err) ||
-		    (table->has_ids && !find_first_ids(fleet, i, err)))
+	for (size_t i = 0; i < count; i++) {
+		AUTO_FREE char *path =
+			xasprintf("%s/%s", fleet->directory, fleet->tables.items[i].view->name);
+
+		if (!make_directory(path, err))
 			return false;
 	}
-	for (size_t i = 0; i < fleet->tables.count; i++)
-		if (!export_table(fleet, i, err))
-			return false;
+	if (!run_pass(fleet, find_first_ids, count, err) ||
+	    !run_pass(fleet, compare_table, count, err) ||
+	    !run_pass(fleet, write_table, count - 1, err) ||
+	    !write_table(fleet, count - 1, fleet->dbs[0], err))
+		return false;
+	fleet->result->files_written = fleet->files_written;
+	vec_each(recording, &fleet->recordings)
+		fleet->result->differing += recording->differs;
 	return fleet_tables_declare(&fleet->tables, fleet->directory, err);
 }
 
-bool export_fleet(sqlite3 *db, const char *directory, mode_t mode, struct fleet_result *result,
-		  struct error *err)
+bool export_fleet(sqlite3 *const dbs[FLEET_MOST_READERS], const char *directory, mode_t mode,
+		  struct fleet_result *result, struct error *err)
 {
 	AUTO(fleet_free)
-	struct fleet fleet = { .db = db, .directory = directory, .mode = mode, .result = result };
+	struct fleet fleet = { .dbs = dbs, .directory = directory, .mode = mode, .result = result };
 
 	*result = (struct fleet_result){ 0 };
 	return fleet_tables_describe(&fleet.tables, err) && export_all(&fleet, err);

@@ -13,6 +13,13 @@ struct fleet_result {
 	size_t differing; /* recordings that are there with other labels or symbols, and stay so */
 };
 
-/* Writes DIRECTORY/VIEW/UID.csv.gz, with `mode`, for each recording, and DIRECTORY/tables.sql. */
-bool export_fleet(sqlite3 *db, const char *directory, mode_t mode, struct fleet_result *result,
-		  struct error *err);
+enum {
+	FLEET_MOST_READERS = 4, /* few tables are big */
+};
+
+/*
+ * Writes DIRECTORY/VIEW/UID.csv.gz, with `mode`, for each recording, and DIRECTORY/tables.sql.
+ * `dbs` are connections to one database, then NULLs. Each is used by a thread of its own.
+ */
+bool export_fleet(sqlite3 *const dbs[FLEET_MOST_READERS], const char *directory, mode_t mode,
+		  struct fleet_result *result, struct error *err);

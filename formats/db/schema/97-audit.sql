@@ -75,10 +75,15 @@ LEFT JOIN charged c ON c.recording_id = j.recording_id AND is_cpu_wide = (target
 -- Is this recording trustworthy? One row each. total() cannot overflow; sum() can.
 CREATE VIEW health AS
 SELECT r.id AS recording_id, r.is_complete, r.samples,
-  (SELECT CAST(total(in_ring) AS INTEGER) FROM _loss_summary WHERE recording_id = r.id) AS lost_records,
-  (SELECT CAST(total(in_hardware) AS INTEGER) FROM _loss_summary WHERE recording_id = r.id) AS lost_in_hardware,
-  (SELECT count(start_ts) FROM throttle WHERE recording_id = r.id) AS throttles,
+  CAST(coalesce(l.in_ring, 0) AS INTEGER) AS lost_records,
+  CAST(coalesce(l.in_hardware, 0) AS INTEGER) AS lost_in_hardware,
+  coalesce(t.throttles, 0) AS throttles,
   (SELECT coalesce(sum(count), 0) FROM _diagnostic WHERE recording_id = r.id AND severity = 'error') AS errors,
-  (SELECT CAST(total(lost) AS INTEGER) FROM loss_summary WHERE recording_id = r.id) AS lost,
+  CAST(coalesce(l.lost, 0) AS INTEGER) AS lost,
   (SELECT accounted_percent FROM _audit WHERE recording_id = r.id AND is_main) AS accounted_percent
-FROM recording r;
+FROM recording r
+LEFT JOIN (SELECT recording_id, total(in_ring) AS in_ring, total(in_hardware) AS in_hardware,
+                  total(lost) AS lost
+           FROM loss_summary GROUP BY recording_id) l ON l.recording_id = r.id
+LEFT JOIN (SELECT recording_id, count(start_ts) AS throttles
+           FROM throttle GROUP BY recording_id) t ON t.recording_id = r.id;
