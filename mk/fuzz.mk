@@ -8,9 +8,10 @@
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_LIMITS := -max_len=8192 -timeout=30 -malloc_limit_mb=1100
-# convert is slow, so it goes last and starts from what decode found.
-FUZZ_TARGETS := $(filter-out convert,$(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))) \
-	convert
+# These are slow, so they go last and start from what decode found.
+FUZZ_LAST := convert exports
+FUZZ_TARGETS := $(filter-out $(FUZZ_LAST), \
+	$(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))) $(FUZZ_LAST)
 FUZZ_DIR := $(BUILD)/tests/fuzz
 FUZZ_PARTS := $(FUZZ_DIR)/targets/%.o $(FUZZ_DIR)/fuzz.o $(BUILD)/libpconv.a
 FUZZERS := $(FUZZ_TARGETS:%=$(FUZZ_DIR)/fuzz-%)
@@ -32,12 +33,18 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers $(FUZZ_SEEDS)/made
 	TMPDIR=/dev/shm ASAN_OPTIONS=quarantine_size_mb=16 $(BUILD)/fuzz/tests/fuzz/fuzz-$* \
 		-max_total_time=$(FUZZ_SECONDS) $(FUZZ_LIMITS) -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/fuzz/faults/$*- $(FUZZ_FOUND)/$* $(FUZZ_SEEDS)/$* \
-		$(wildcard tests/fuzz/inputs/$*) $(if $(filter convert,$*),$(FUZZ_FOUND)/decode)
+		$(wildcard tests/fuzz/inputs/$*) $(if $(filter $(FUZZ_LAST),$*),$(FUZZ_FOUND)/decode)
 
 $(FUZZERS): $(FUZZ_DIR)/fuzz-%: $(FUZZ_PARTS)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
 
-$(addprefix $(FUZZ_DIR)/fuzz-,records decode convert): $(FUZZ_DIR)/mutator.o
+$(addprefix $(FUZZ_DIR)/fuzz-,records decode $(FUZZ_LAST)): $(FUZZ_DIR)/mutator.o
+
+KEPT_CALLS := db_connect db_create_schema sqlite3_close_v2 sqlite3_exec sqlite3_finalize \
+	sqlite3_prepare_v2
+KEEPERS := $(foreach name,convert text,$(FUZZ_DIR)/fuzz-$(name) $(FUZZ_DIR)/replay-$(name))
+$(KEEPERS): $(FUZZ_DIR)/kept_database.o
+$(KEEPERS): LDLIBS += $(KEPT_CALLS:%=-Wl,--wrap=%) $(BUILD)/libpconv.a $(LIBRARY_LIBS)
 
 $(REPLAYERS): $(FUZZ_DIR)/replay-%: $(FUZZ_DIR)/replay.o $(FUZZ_PARTS)
 	@$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)

@@ -15,6 +15,11 @@ RECORD_TYPES = [*range(1, 24), *range(64, 88), *range(32769, 32780)]
 
 Seeds = dict[str, bytes]
 
+NAMES = [
+    "std::vector<a::b<int>>::operator<<(c (*)(int)) const", "__GI_parse.lto_priv.0.cold@@V_2.34",
+    "_ZN4core3ptr13drop$LT$a$GT$17h0123456789abcdefE", "Ljava/util/Map;get(I)V",
+    "2024-02-29T23:59:60.123+01:00", "Feb 29 12:00:01",
+]
 EVENTS = [
     "cycles:u,instructions:kpp,cpu-clock",
     "g{cycles,branch-misses:P}:SD",
@@ -153,10 +158,13 @@ def binaries() -> Seeds:
 
 def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
     files = recordings(synth, scratch)
+    plain = {name: file for name, file in files.items() if "-" not in name}
     return {
         "records": files,
         "decode": files,
-        "convert": {name: file for name, file in files.items() if "-" not in name},
+        "convert": plain,
+        "exports": plain,
+        "names": {str(i): text.encode() for i, text in enumerate(NAMES)},
         "text": {path.name: path.read_bytes()[:4096]
                  for path in (Path(__file__).parents[1] / "fixtures/text").iterdir()},
         "events": {str(i): text.encode() for i, text in enumerate(EVENTS)},

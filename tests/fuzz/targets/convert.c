@@ -4,10 +4,8 @@
 #include "analyze/checks/check.h"
 #include "analyze/summary/summary.h"
 #include "decode/perf/decode.h"
-#include "formats/db/database.h"
 #include "formats/db/statement.h"
-
-#include <sys/stat.h>
+#include "tests/fuzz/kept_database.h"
 
 static void require_no_rows(sqlite3 *db, const char *sql)
 {
@@ -23,13 +21,8 @@ static void require_no_rows(sqlite3 *db, const char *sql)
 					       : sqlite3_errmsg(db));
 }
 
-static void require_sound(const char *path)
+static void require_sound(sqlite3 *db)
 {
-	struct error err;
-	AUTO_DB_CLOSE sqlite3 *db = db_open(path, &err);
-
-	if (!db)
-		fuzz_fail("%s", err.message);
 	require_no_rows(db, "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'");
 	require_no_rows(db, "SELECT \"table\" || ' to ' || parent FROM pragma_foreign_key_check");
 }
@@ -38,17 +31,9 @@ static void require_sound(const char *path)
 static void convert(struct perf_reader *reader, struct diags *diags)
 {
 	const struct decode_options options = { .path = "perf.data" };
-	AUTO_FREE char *path = xasprintf("%s/perf.db", fuzz_directory());
-	AUTO(staged_file_discard) struct staged_file file = { 0 };
 	AUTO(summary_free) struct summary summary = { 0 };
+	struct db_loader *loader = fuzz_loader_open();
 	struct error err;
-
-	REQUIRE(staged_file_open(&file, path, S_IRUSR | S_IWUSR, &err));
-
-	struct db_loader *loader = db_loader_open(&file, &err);
-
-	REQUIRE(loader);
-
 	const bool is_decoded = decode_recording(reader, diags, &options, loader, &err);
 
 	if (!db_loader_is_sound(loader, &err))
@@ -58,9 +43,9 @@ static void convert(struct perf_reader *reader, struct diags *diags)
 	      summary_read(&summary, db_loader_connection(loader), &err) &&
 	      db_loader_finish(loader, &err)))
 		fuzz_fail("%s", err.message);
-	db_loader_close(loader);
 	if (is_decoded)
-		require_sound(file.temporary_path);
+		require_sound(db_loader_connection(loader));
+	db_loader_close(loader);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -1,14 +1,12 @@
 /* The parsers of text, each on every line, and then the importer that the text calls for. */
 #include "tests/fuzz/fuzz.h"
 
-#include "base/file.h"
 #include "decode/text/decode.h"
 #include "formats/text/folded.h"
 #include "formats/text/script.h"
 #include "formats/text/stat.h"
 #include "formats/text/trace.h"
-
-#include <sys/stat.h>
+#include "tests/fuzz/kept_database.h"
 
 static void parse_line(const char *line)
 {
@@ -34,18 +32,14 @@ static void parse_line(const char *line)
 static void import(const char *path)
 {
 	const struct decode_options options = { .path = path };
-	AUTO_FREE char *beside = xasprintf("%s.db", path);
-	AUTO(staged_file_discard) struct staged_file file = { 0 };
 	AUTO(diags_free) struct diags diags = { 0 };
 	struct error err;
 	bool is_text = false;
 	struct perf_reader *reader = perf_reader_open_any(path, &diags, &is_text, &err);
 
 	if (reader && is_text) {
-		REQUIRE(staged_file_open(&file, beside, S_IRUSR | S_IWUSR, &err));
-		struct db_loader *loader = db_loader_open(&file, &err);
+		struct db_loader *loader = fuzz_loader_open();
 
-		REQUIRE(loader);
 		decode_text(reader, &diags, &options, loader, &err);
 		db_loader_close(loader);
 	}
