@@ -92,11 +92,8 @@ static void add_code(condition_list *list, const struct selection *selection)
 				 .is_user_filter = true, "--ignore", .reads_kept_stacks = true });
 	/* The star takes in a guest's modes. */
 	if (filters->mode)
-		vec_push(list,
-			 { "sample_id",
-			   xasprintf("(SELECT mode FROM sample WHERE id = sample_id) GLOB '*%s'",
-				     filters->mode),
-			   .is_user_filter = true, "--mode" });
+		vec_push(list, { "mode", xasprintf("mode GLOB '*%s'", filters->mode),
+				 .is_user_filter = true, "--mode" });
 }
 
 static char *bound_sql(const struct selection *selection, const struct time_bound *bound,

@@ -43,7 +43,7 @@ static char *weighted_rows_sql(const struct selection *selection)
 	static const char samples[] = "SELECT * FROM selected_plain_sample";
 	static const char readings[] =
 		"SELECT recording_id, event_id, sample_id, ts, time_ns, cpu, thread_id, pid, tid,\n"
-		"       comm, stack_id, 1 AS samples, delta AS weight\n"
+		"       comm, stack_id, 1 AS samples, delta AS weight, mode\n"
 		"FROM selected_reading WHERE delta <> 0";
 
 	if (selection->has_readings && selection->has_plain_samples)

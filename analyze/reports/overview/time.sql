@@ -14,9 +14,7 @@ WITH states AS MATERIALIZED (
   HAVING NOT :is_filtered AND count(target_user_ns) = count(*)
      AND count(DISTINCT recording_id) = (SELECT count(*) FROM selected_recording)
 ), sampled AS MATERIALIZED (
-  SELECT CASE WHEN tid = 0 THEN 'idle'
-              ELSE coalesce((SELECT replace(mode, '_', ' ') FROM sample WHERE id = sample_id),
-                            'running') END AS mode,
+  SELECT CASE WHEN tid = 0 THEN 'idle' ELSE coalesce(replace(mode, '_', ' '), 'running') END AS mode,
          sum(weight) AS ns
   FROM selected_sample
   WHERE (SELECT min(is_clock) FROM selected_event) AND NOT EXISTS (SELECT 1 FROM charged)

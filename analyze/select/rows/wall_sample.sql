@@ -20,15 +20,15 @@ WITH RECURSIVE stretches AS NOT MATERIALIZED (
 )
 SELECT recording_id, NULL AS event_id, NULL AS sample_id, ts, time_ns, cpu, thread_id, pid, tid,
        comm, k.site_id AS stack_id, iif(state = 'running' OR is_continued, 0, waits) AS samples,
-       min(weight, coalesce(room, weight)) AS weight
+       min(weight, coalesce(room, weight)) AS weight, NULL AS mode
 FROM pieces CROSS JOIN state_profile p ON p.id = profile_id
 LEFT JOIN selected_wait_stack k USING (stack_id)
 UNION ALL
 SELECT recording_id, NULL, NULL, NULL, NULL, cpu, thread_id, pid, tid, comm, k.site_id,
-       coalesce(stretches, 0), duration_ns
+       coalesce(stretches, 0), duration_ns, NULL
 FROM selected_state_kind LEFT JOIN selected_wait_stack k USING (stack_id)
 WHERE is_summed AND (SELECT count(coalesce(from_ts, until_ts)) = 0 FROM selected_recording)
 UNION ALL
 SELECT recording_id, event_id, sample_id, ts, time_ns, cpu, thread_id, pid, tid, comm, stack_id,
-       samples, CAST(round(weight * ns) AS INTEGER)
+       samples, CAST(round(weight * ns) AS INTEGER), mode
 FROM selected_cpu_sample JOIN selected_cpu_scale USING (thread_id)
