@@ -17,7 +17,6 @@ struct visit {
 struct flame_builder {
 	struct flame *flame;
 	const struct stack_set *set;
-	enum flame_merging merging;
 	VEC(struct branch) branches;
 	struct table label_by_key, branch_by_key;
 	struct visit *visits;	   /* by node */
@@ -35,13 +34,13 @@ static void flame_builder_free(struct flame_builder *builder)
 	vec_free(&builder->path);
 }
 
-static uint32_t intern_label(struct flame_builder *builder, const char *name, const char *binary)
+static uint32_t intern_label(struct flame_builder *builder, const char *name)
 {
-	const struct key key = key_of_text(name, key_of_text(binary, 0).a);
+	const struct key key = key_of_text(name, 0);
 	uint32_t number = table_get(&builder->label_by_key, key);
 
 	if (!number) {
-		vec_push(&builder->flame->labels, (struct flame_label){ name, binary });
+		vec_push(&builder->flame->labels, (struct flame_label){ name });
 		number = builder->flame->labels.count;
 		table_put(&builder->label_by_key, key, number);
 	}
@@ -53,11 +52,9 @@ static uint32_t label_of_node(struct flame_builder *builder, uint32_t node)
 	const struct stack_set *set = builder->set;
 	const uint32_t at = set->frames.items[set->nodes.items[node].frame].function;
 	const struct set_function *function = &set->functions.items[at];
-	const char *binary =
-		builder->merging == MERGE_BY_NAME ? "" : set->binaries.items[function->binary].name;
 
 	if (!builder->function_labels[at])
-		builder->function_labels[at] = intern_label(builder, function->name, binary) + 1;
+		builder->function_labels[at] = intern_label(builder, function->name) + 1;
 	return builder->function_labels[at] - 1;
 }
 
@@ -78,7 +75,7 @@ static uint32_t child_branch(struct flame_builder *builder, uint32_t parent, uin
 static uint32_t branch_of_stack(struct flame_builder *builder, const struct stack_weight *stack)
 {
 	const uint32_t thread =
-		child_branch(builder, 0, intern_label(builder, stack->comm ?: "[unknown]", ""));
+		child_branch(builder, 0, intern_label(builder, stack->comm ?: "[unknown]"));
 	uint32_t node = stack->node;
 
 	if (!node)
@@ -105,9 +102,8 @@ static int compare_branches(const void *left, const void *right, void *context)
 	if (a->parent != b->parent)
 		return COMPARE(a->parent, b->parent);
 	const struct flame_label *labels = builder->flame->labels.items;
-	const int by_name = strcmp(labels[a->label].name, labels[b->label].name);
 
-	return by_name ? by_name : strcmp(labels[a->label].binary, labels[b->label].binary);
+	return strcmp(labels[a->label].name, labels[b->label].name);
 }
 
 static void link_children_by_name(struct flame_builder *builder)
@@ -153,7 +149,7 @@ static void list_boxes(struct flame_builder *builder, struct export_job *job)
 }
 
 bool flame_build(struct flame *flame, struct stack_set *set, struct export_job *job,
-		 enum flame_merging merging, struct error *err)
+		 struct error *err)
 {
 	AUTO(stack_weights_free) stack_weights weights = { 0 };
 
@@ -163,7 +159,6 @@ bool flame_build(struct flame *flame, struct stack_set *set, struct export_job *
 	struct flame_builder builder = {
 		.flame = flame,
 		.set = set,
-		.merging = merging,
 		.visits = xcalloc(set->nodes.count, sizeof(*builder.visits)),
 		.function_labels = xcalloc(set->functions.count, sizeof(*builder.function_labels)),
 	};

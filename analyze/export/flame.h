@@ -5,7 +5,6 @@
 
 struct flame_label {
 	const char *name;
-	const char *binary; /* "" for a thread, and when merging by name alone */
 };
 
 struct flame_box {
@@ -21,12 +20,7 @@ struct flame {
 	uint64_t total;
 };
 
-enum flame_merging {
-	MERGE_BY_NAME,
-	MERGE_BY_NAME_AND_BINARY,
-};
-
 /* For the chosen event. Free it even after a failure. */
 bool flame_build(struct flame *flame, struct stack_set *set, struct export_job *job,
-		 enum flame_merging merging, struct error *err);
+		 struct error *err);
 void flame_free(struct flame *flame);

@@ -76,7 +76,7 @@ bool export_folded(struct export_job *job, struct error *err)
 
 	if (!selection_choose_event(job->selection, job->selection->filters->event, err) ||
 	    !stack_set_open(&set, job->selection, FRAMES_BY_FUNCTION, err) ||
-	    !flame_build(&flame, &set, job, MERGE_BY_NAME, err))
+	    !flame_build(&flame, &set, job, err))
 		return false;
 	vec_each(label, &flame.labels)
 		label->name = frame_name(&set.strings, label->name);

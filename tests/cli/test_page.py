@@ -304,13 +304,14 @@ def test_a_huge_tree_keeps_its_self_weights_and_says_what_it_gave_up(page, tmp_p
     page.open(folded, view="byTotal=1")
     assert "calls of 1 or less are merged as [light calls]" in page.text("#flame-note")
     assert page.hover(FLAME, x=0.1, row=3)[:3:2] == [
-        "[light calls]", "Total: 3,101 (38.3%) in 3,101 samples"]
-    assert list(shown_functions(page).items())[:4] == [
-        ("main", (0, 8101)), ("heavy", (5000, 5000)), ("deep", (0, 3100)), ("leaf0", (1550, 1550))]
+        "[light calls]", "Total: 3,101 (38.3%)"]
+    assert [row[::2] for row in page.rows("#functions")[:4]] == [
+        ["main", "0", "8,101"], ["heavy", "5,000", "5,000"], ["deep", "0", "3,100"],
+        ["leaf0", "1,550", "1,550"]]
     assert page.text("#verdict-text") == "Read from text, so only partly checked"
     page.open(folded, view="threads=0")
-    assert [(row[0], row[2], row[-3]) for row in page.rows("#functions")[:2]] == [
-        ("heavy", "5,000", "≥ 5,000"), ("leaf0", "1,550", "≥ 1,550")]
+    assert [row[::2] for row in page.rows("#functions")[:2]] == [
+        ["heavy", "5,000", "≥ 5,000"], ["leaf0", "1,550", "≥ 1,550"]]
 
 
 def test_the_fault_comes_first_and_is_marked_where_it_stands(page):

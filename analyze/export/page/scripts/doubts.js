@@ -94,9 +94,9 @@ function doubtsOf(scene) {
 }
 
 /**
- * Waits are timed, and where each sample weighs 1, every event was sampled.
+ * Where each sample weighs 1, every event was sampled.
  * @param {Sums} sums
  */
 function isEstimate({ profile, weight, samples }) {
-  return !profile.about.has_waits && weight !== samples;
+  return Boolean(inSamples(profile.about, samples)) && weight !== samples;
 }

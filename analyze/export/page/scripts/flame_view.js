@@ -161,11 +161,10 @@ class FlameView {
     const { scene, tree: { sides: [sums] } } = this;
     const label = scene.names.labels[box.label];
     const { total, self, samples } = box.own;
-    const count = sums.profile.about.has_waits ? "" : ` in ${counted(samples, "sample")}`;
     return [
       label.name,
       originOf(label),
-      `Total: ${sums.withShare(total)}${count}`,
+      `Total: ${sums.withShare(total)}${inSamples(sums.profile.about, samples)}`,
       label.binary && !scene.view.inverted ? `Self: ${sums.withShare(self)}` : "",
       scene.base ? describeChange(scene, box) : "",
     ];

@@ -57,6 +57,14 @@ function weightName({ label, has_waits: hasWaits }) {
   return label === "wall" ? "wall-clock time" : "off-CPU time";
 }
 
+/**
+ * " in 5 samples". Waits are not sampled, and folded stacks do not say how many samples they hold.
+ * @param {PackedProfile} profile @param {number} samples
+ */
+function inSamples({ label, has_waits: hasWaits }, samples) {
+  return hasWaits || label === "folded" ? "" : ` in ${counted(samples, "sample")}`;
+}
+
 /** @param {number} count @param {string} noun */
 function counted(count, noun) {
   return `${WHOLE.format(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -66,7 +66,7 @@ function showFunctions(scene) {
         cell: (row) => `± ${(100 * errorOf(row)).toFixed(1)}`,
       },
       ...weightColumns("total", "Total"),
-      {
+      profile.about.label !== "folded" && {
         heading: profile.about.label === "off-cpu" ? "Waits" : "Samples",
         kind: "number",
         cell: (row) => WHOLE.format(row.samples),

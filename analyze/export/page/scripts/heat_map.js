@@ -15,7 +15,7 @@ function columnLength({ from, to }, tickNs) {
 /** @param {Scene} scene @param {Stretch} shown @param {number} left */
 function showHeatMap(scene, shown, left) {
   const { series } = scene.profile;
-  const range = stretchOf(scene.view.range) || series.extent || shown;
+  const range = stretchOf(scene.view.range) ? shown : series.extent || shown;
   const holder = byId("heat-map");
   const length = columnLength(range, series.tickNs);
   const { step } = series.buckets({ from: 0, to: length }, HEAT_ROWS);

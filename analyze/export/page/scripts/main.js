@@ -36,7 +36,7 @@ function sceneMaker(report, states) {
     };
     const { profile, base } = known[position];
     const whole = wholeRange(report, [profile.series.extent, states.extent]);
-    const [asked, magnified] = [stretchOf(view.time), stretchOf(view.range)];
+    const asked = stretchOf(view.time);
     const time = whole && asked && profile.series.snapped(asked);
     const threads = view.threads.filter((thread) => report.threads[thread]);
     const isWhole = !time && !threads.length;
@@ -47,7 +47,8 @@ function sceneMaker(report, states) {
       sums: isWhole ? profile.whole
         : profile.remembered("sums", [time, threads], () => new Sums(profile, time, threads)),
       base: base && isWhole && view.compare !== "off" ? base.whole : null,
-      range: whole && (magnified || whole),
+      range: whole &&
+        (stretchOf(view.range.map((ns) => Math.max(whole.from, Math.min(whole.to, ns)))) || whole),
       losses: report.losses.filter((loss) => recordings.has(loss.recording_id)),
       chosen: view.chosen.find((label) => names.labels[label] && names.labels[label].binary),
     };
@@ -64,13 +65,11 @@ function showToolbar(scene) {
   byId("chosen-threads").replaceChildren(...threads.map((thread) => button(`chip ${thread}`, "chip",
     `${threadName(report.threads[thread])} ✕`, () => toggleThread(scene, thread))));
   setAction("clear", sums !== profile.whole && (() => go({ time: [], range: [], threads: [] })));
-  byId("selected").textContent = [
-    time ? `Over ${formatTime(time.to - time.from)}:` : "",
-    sums === profile.whole ? profile.format(sums.weight)
-      : sums.withShare(sums.weight, profile.whole.weight),
-    `of ${weightName(profile.about)}`,
-    profile.about.has_waits ? "" : `in ${counted(sums.samples, "sample")}`,
-  ].join(" ").trim();
+  byId("selected").textContent = sums === profile.whole
+    ? `${profile.format(sums.weight)} of ${weightName(profile.about)}`
+    : sums.withShare(sums.weight, profile.whole.weight);
+  byId("selected").append(inSamples(profile.about, sums.samples),
+    time ? `, during ${formatTime(time.to - time.from)}` : "");
 }
 
 /** @param {Report} report */

@@ -15,6 +15,7 @@ function spanHistogram(buckets) {
   return table(buckets, [
     {
       heading: "Duration",
+      kind: "number",
       cell: ({ from_ns: from, to_ns: to }) =>
         `${formatTime(from)} ${to === null ? "or more" : `to ${formatTime(to)}`}`,
     },
