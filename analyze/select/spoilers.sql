@@ -8,6 +8,10 @@ WHERE recording_id IN (SELECT id FROM selected_recording) AND severity IN ('erro
   -- One event speaks for the names of all.
   AND (event_id IS NULL OR "check" IN ('lost', 'symbols')
        OR :is_wall IS NOT NULL AND "check" = 'sampled-tracepoint'
+       -- A wait has the stack of the sample that began it.
+       OR :is_wall IS NOT NULL AND "check" = 'stacks'
+          AND (event GLOB 'sched:sched_switch*' OR event GLOB 'offcpu-time*'
+               OR event_id IN (SELECT id FROM event WHERE generic_name = 'context-switches'))
        OR event_id IN (SELECT id FROM event
                        WHERE leader_id IN (SELECT leader_id FROM selected_event)))
 GROUP BY recording_id, "check", CASE WHEN is_error THEN id END -- the first warning of each check

@@ -5,6 +5,7 @@ import pytest
 from browser import page_data
 from export_cases import AWKWARD_NAMES, NAMED, synthesized, with_awkward_names, with_stacks
 from harness import SAMPLES, pconv, pconv_json
+from scheduler import events, origin, switch
 
 MS = 1000000
 
@@ -27,6 +28,18 @@ def test_the_page_has_the_findings_and_totals_of_the_commands(name):
         if labels:
             readings = [r for r in data["readings"] if r["event_id"] == labels[profile["label"]]]
             assert sum(reading["delta"] for reading in readings) == profile["total"]
+
+
+def test_cut_stacks_of_switches_mark_the_waits_alone(tmp_path):
+    deep = "ip=4096 chain=user," + ",".join(["4096"] * 127)
+    lines = [*events(), "mmap pid=10 start=4096 size=4096 path=/app"]
+    for time in range(100, 20000, 100):
+        lines += [switch(time, 11, 0, stack=deep), switch(time + 50, 0, 11),
+                  f"sample {origin(time + 60, 11, 0, 30)} ip=4096 chain=user,4096"]
+    profiles = page_data(synthesized(tmp_path, lines))["profiles"]
+    assert [profile["label"] for profile in profiles
+            if any(doubt["check"] == "stacks" for doubt in profile["doubts"])] == [
+        "off-cpu", "wall", "sched:sched_switch"]
 
 
 def test_no_name_can_end_the_data(tmp_path):

@@ -127,6 +127,7 @@ static bool add_profile(struct page *page, struct choice choice, size_t profiles
 	struct export_job *job = page->side.job;
 
 	page->filters.weight = choice.weight;
+	parameters_set_text(&job->selection->parameters, ":is_wall", NULL); /* of the last choice */
 	if (!(choice.event ? job_choose_event(job, choice.event, err)
 			   : selection_choose_event(job->selection, NULL, err)) ||
 	    !begin_profile(&page->side, profiles_left, err) ||
