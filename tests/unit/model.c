@@ -102,7 +102,7 @@ static void test_named_frames_reach_every_view(void **state)
 				 .has_time = true,
 				 .time = 1000,
 				 .period = 10,
-				 .stack = { frames, COUNT_OF(frames) } };
+				 .stack = { .frames = frames, .frame_count = COUNT_OF(frames) } };
 
 	model_name_thread(model, 5, 6, "my app", false);
 	sample.thread = model_thread(model, 5, 6);
@@ -141,7 +141,9 @@ static void test_totals_equal_a_direct_count(void **state)
 		const struct sample sample = {
 			.event = event,
 			.period = 1 + random_below(&seed, 99),
-			.stack = { frames, 1 + (uint32_t)random_below(&seed, COUNT_OF(frames)) }
+			.stack = { .frames = frames,
+				   .frame_count =
+					   1 + (uint32_t)random_below(&seed, COUNT_OF(frames)) }
 		};
 		uint64_t seen = 0;
 
