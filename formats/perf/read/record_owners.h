@@ -26,7 +26,10 @@ struct owners {
 void owners_update(struct owners *owners);
 void owners_free(struct owners *owners);
 
-/* These set the record's event, id_index and time. */
+/*
+ * These set the record's event, id_index and time. A lone event owns every record. Among several,
+ * the record's id decides, and one whose id is 0 or absent belongs to the first event.
+ */
 void owners_place_sample(const struct owners *owners, struct perf_record *record);
 void owners_place_other(const struct owners *owners, struct perf_record *record);
 
