@@ -19,6 +19,7 @@ STACKS_GOALS = {"top --by dso": 0.8, "top --from 1s": 0.8, "lines": 0.8, "export
 BIG_QUESTIONS = ["top", "top --cpu 3", "top --from 1s", f"top --focus ^{HOT_FUNCTION}$",
                  "top --by thread", "lines", "timeline", "report"]
 BIG_GOAL = 1 / 3  # of the conversion's time
+NO_GOAL = 0.0
 
 
 def question(build: Path, words: str, database: Path) -> Command:
@@ -28,7 +29,7 @@ def question(build: Path, words: str, database: Path) -> Command:
                    output)
 
 
-def against(base: Command, goals: Mapping[str, float | None], build: Path,
+def against(base: Command, goals: Mapping[str, float], build: Path,
             database: Path) -> Iterator[Sequence[str]]:
     """The base's time, and then each question's as a multiple of it."""
     costs = compare({"": base, **{words: question(build, words, database) for words in goals}})
@@ -51,7 +52,7 @@ def stacks(build: Path, folder: Path) -> None:
 def big_machine(build: Path, folder: Path) -> None:
     database = folder / "wide.db"
     wide = WideRecording(folder / "cpus.data").write_file(folder / "wide.data", WIDE_COPIES)
-    goals = {**dict.fromkeys(BIG_QUESTIONS, BIG_GOAL), "export --to html": None, FLEET: None}
+    goals = {**dict.fromkeys(BIG_QUESTIONS, BIG_GOAL), "export --to html": NO_GOAL, FLEET: NO_GOAL}
     print_table(["Two million samples, 256 CPUs, 10,000 threads", "Seconds", "Times converting"],
                 against(conversion(build, wide, database), goals, build, database))
     remove(wide)
