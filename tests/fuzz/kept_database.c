@@ -7,6 +7,8 @@
 #include "formats/db/statement.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +32,7 @@ struct kept_statement {
 
 static struct staged_file file;
 static struct text empty_file; /* once there is one, statements are kept */
+static char *mapped_file;
 static sqlite3 *kept_db;
 static VEC(struct kept_statement) statements;
 static struct table statement_by_text;
@@ -118,21 +121,65 @@ int wrap_sqlite3_exec(sqlite3 *db, const char *sql, int (*callback)(void *, int,
 	return status;
 }
 
+/* glibc's own. SQLite is not instrumented, and ASan's allocator would double its time. */
+void *libc_realloc(void *block, size_t size) __asm__("__libc_realloc");
+void libc_free(void *block) __asm__("__libc_free");
+int libc_mallopt(int option, int value) __asm__("__libc_mallopt");
+
+/* The word before a block holds its size. */
+static void *block_resize(void *block, int size)
+{
+	int64_t *words = libc_realloc(block ? (int64_t *)block - 1 : NULL, sizeof(*words) + size);
+
+	REQUIRE(words);
+	words[0] = size;
+	return words + 1;
+}
+
+static void *block_new(int size)
+{
+	return block_resize(NULL, size);
+}
+
+static void block_free(void *block)
+{
+	libc_free((int64_t *)block - 1);
+}
+
+static int block_size(void *block)
+{
+	return (int)((int64_t *)block)[-1];
+}
+
+static void configure_memory(void)
+{
+	sqlite3_mem_methods methods;
+
+	REQUIRE(sqlite3_config(SQLITE_CONFIG_GETMALLOC, &methods) == SQLITE_OK);
+	methods.xMalloc = block_new;
+	methods.xRealloc = block_resize;
+	methods.xFree = block_free;
+	methods.xSize = block_size;
+	sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
+	libc_mallopt(M_TRIM_THRESHOLD, MIB(64));
+	/* Else each scratch table of a query starts with a large allocation. */
+	sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+}
+
 static void make_empty_file(void)
 {
 	AUTO_FREE char *path = xasprintf("%s/perf.db", fuzz_directory());
 	struct stat status;
 	struct error err;
 
-	/* Else each scratch table of a query starts with a large allocation, which ASan makes slow.
-	 */
-	sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
+	configure_memory();
 	REQUIRE(staged_file_open(&file, path, S_IRUSR | S_IWUSR, &err));
 	db_loader_close(db_loader_open(&file, &err));
 	REQUIRE(kept_db && fstat(file.fd, &status) == 0);
-	text_reserve(&empty_file, (size_t)status.st_size);
-	REQUIRE(pread(file.fd, empty_file.chars, status.st_size, 0) == status.st_size);
-	empty_file.length = (size_t)status.st_size;
+	REQUIRE(db_run(kept_db, "PRAGMA mmap_size = 0x10000000", &err));
+	mapped_file = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file.fd, 0);
+	REQUIRE(mapped_file != MAP_FAILED);
+	text_add_bytes(&empty_file, mapped_file, (size_t)status.st_size);
 }
 
 struct db_loader *fuzz_loader_open(void)
@@ -141,8 +188,8 @@ struct db_loader *fuzz_loader_open(void)
 
 	if (!empty_file.length)
 		make_empty_file();
-	REQUIRE(file_write_at(file.fd, empty_file.chars, empty_file.length, 0) &&
-		ftruncate(file.fd, (off_t)empty_file.length) == 0);
+	REQUIRE(ftruncate(file.fd, (off_t)empty_file.length) == 0);
+	memcpy(mapped_file, empty_file.chars, empty_file.length);
 
 	struct db_loader *loader = db_loader_open(&file, &err);
 

@@ -33,18 +33,18 @@ static void convert(struct perf_reader *reader, struct diags *diags)
 	const struct decode_options options = { .path = "perf.data" };
 	AUTO(summary_free) struct summary summary = { 0 };
 	struct db_loader *loader = fuzz_loader_open();
+	sqlite3 *db = db_loader_connection(loader);
 	struct error err;
 	const bool is_decoded = decode_recording(reader, diags, &options, loader, &err);
 
 	if (!db_loader_is_sound(loader, &err))
 		fuzz_fail("%s", err.message);
 	if (is_decoded &&
-	    !(db_complete_facts(db_loader_connection(loader), checks_for_database(), &err) &&
-	      summary_read(&summary, db_loader_connection(loader), &err) &&
-	      db_loader_finish(loader, &err)))
+	    !(db_derive_facts(db, &err) && db_renew_findings(db, checks_for_database(), &err) &&
+	      summary_read(&summary, db, &err) && db_loader_finish(loader, &err)))
 		fuzz_fail("%s", err.message);
 	if (is_decoded)
-		require_sound(db_loader_connection(loader));
+		require_sound(db);
 	db_loader_close(loader);
 }
 

@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	(void)is_split_body(name);
 	(void)is_old_version(name);
 	(void)is_in_anonymous_namespace(name);
-	(void)may_be_mangled_static(name);
+	(void)(is_mangled(name) && may_be_mangled_static(name));
 	text_add_short_name(&text, name, size % READABLE_NAME_WIDTH);
 	rust_legacy_demangle(name, &text);
 	wall_time_parse(name, INT64_MAX / 5, &time);
