@@ -208,7 +208,7 @@ static __attribute__((noinline)) bool parse_variable_part(const uint8_t *bytes, 
 static inline void empty_arrays(struct perf_sample *out)
 {
 	out->read.count = 0;
-	out->callchain.count = 0;
+	out->callchain = (struct perf_words){ 0 };
 	out->raw = out->stack = NULL;
 	out->raw_size = 0;
 	out->branches.count = 0;
