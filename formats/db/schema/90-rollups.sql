@@ -56,7 +56,7 @@ SELECT e.recording_id, t.event_id, e.name AS event, m.stream_id,
        CASE m.source WHEN 0 THEN 'reading' WHEN 1 THEN 'stat' ELSE 'read' END AS source,
        m.run, t.cpu, t.thread_id, t.target_tid,
        coalesce(t.target_tid = -1, t.cpu IS NOT NULL AND m.source = 1)
-         AND (m.source <> 1 OR t.thread_id IS NULL) AS is_cpu_wide,
+         AND CASE m.source WHEN 1 THEN t.thread_id IS NULL ELSE t.cpu IS NOT NULL END AS is_cpu_wide,
        e.is_counter, e.core_type,
        coalesce((SELECT family FROM _event WHERE id = e.id), '#' || e.id) AS family,
        m.readings, m.value, m.enabled AS enabled_ns, m.running AS running_ns,
