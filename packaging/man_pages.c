@@ -1,5 +1,6 @@
 #include "base/embed.h"
 #include "base/version.h"
+#include "cli/options/default_source.h"
 #include "packaging/describe.h"
 #include "packaging/template.h"
 
@@ -70,6 +71,8 @@ char *describe_command_page(const struct command *command)
 	add_plain(&summary, command->summary);
 	add_plain(&operands, command->operands);
 	add_lines(&description, command->description, false);
+	if (takes_source(command))
+		add_lines(&description, DEFAULT_SOURCE_HELP, false);
 	for (size_t i = 0; (spec = option_at(command, i)); i++)
 		add_option(&options, spec);
 	text_add(&options, "*-h*, *--help*\n\tdescribe the command");

@@ -74,8 +74,7 @@ void help_command(FILE *stream, const struct command *command)
 	fprintf(stream, "Usage: pconv %s [OPTION...] %s\n\n%s", command->name, command->operands,
 		command->description);
 	if (takes_source(command))
-		fputs("\nWithout SOURCE it reads perf.data, or perf.db if that was made from it.\n",
-		      stream);
+		fputs(DEFAULT_SOURCE_HELP, stream);
 	if (command->options)
 		fputs("\nOptions:\n", stream);
 	for (const struct option_spec *const *list = command->options; list && *list; list++)
