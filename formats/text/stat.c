@@ -9,11 +9,16 @@ enum {
 	FINE_DECIMALS = 6,
 	SHARE_DECIMALS = 2,
 	THOUSANDS_DIGITS = 3,
+	LEAST_NS_PER_MSEC = 1000, /* allows for a clock that ran for less than it was enabled */
 };
+
+static const char grouped_digits[] =
+	"its count may have a thousands separator; give the text as perf printed it";
 
 /* The numbers of a line, still as text. NULL for those that it lacks. */
 struct numbers {
 	const char *time, *value, *running, *share, *error;
+	bool may_be_mean; /* JSON gives the mean of -r with its decimals */
 };
 
 bool stat_unit_is_fine(const char *unit)
@@ -28,10 +33,16 @@ static bool is_number(const char *text)
 	return parse_decimal(text, 0, &ignored);
 }
 
+/* Also as a spreadsheet or a locale may spell one, so that its line is refused and not skipped. */
+static bool looks_like_number(const char *text)
+{
+	return strspn(text, DIGITS) && is_made_of(text, DIGITS ".,' Ee+\u00a0\u202f\u2019");
+}
+
 /* "<not counted>" and "<not supported>" are values too. */
 static bool is_value(const char *text)
 {
-	return is_number(text) || starts_with(text, "<not");
+	return looks_like_number(text) || starts_with(text, "<not");
 }
 
 static enum stat_result refuse(struct stat_line *line, const char *problem)
@@ -40,14 +51,28 @@ static enum stat_result refuse(struct stat_line *line, const char *problem)
 	return STAT_AMBIGUOUS;
 }
 
+/* Without a unit, a clock is in msec before perf 4.19, and in nanoseconds in the latest versions.
+ */
+static bool is_clock_in_msec(const struct numbers *numbers, const struct stat_line *line)
+{
+	uint64_t value, running;
+
+	return (starts_with(line->event, "task-clock") || starts_with(line->event, "cpu-clock")) &&
+	       !*line->unit && parse_decimal(numbers->value, 0, &value) &&
+	       parse_decimal(numbers->running, 0, &running) && value < running / LEAST_NS_PER_MSEC;
+}
+
 static enum stat_result read_numbers(const struct numbers *numbers, struct stat_line *line)
 {
 	const char *fraction = strpbrk(numbers->value, ".,");
-	const bool is_fine = stat_unit_is_fine(line->unit);
+	const bool is_fine = stat_unit_is_fine(line->unit) || is_clock_in_msec(numbers, line);
 
-	if (!is_fine && fraction && strlen(fraction + 1) == THOUSANDS_DIGITS)
-		return refuse(line, "its count may have decimals or a thousands separator; give "
-				    "the text as perf printed it");
+	if (!is_fine && fraction && is_number(numbers->value)) {
+		if (strlen(fraction + 1) == THOUSANDS_DIGITS)
+			return refuse(line, grouped_digits);
+		if (!*line->unit && !numbers->may_be_mean && strpbrk(fraction, "123456789"))
+			return refuse(line, "its count has decimals, but its unit is missing");
+	}
 	line->is_counted = *numbers->value != '<';
 	line->has_error = numbers->error != NULL;
 	if ((line->is_counted &&
@@ -57,7 +82,8 @@ static enum stat_result read_numbers(const struct numbers *numbers, struct stat_
 	     !parse_decimal(numbers->error, SHARE_DECIMALS, &line->error_share)) ||
 	    !parse_decimal(numbers->running, 0, &line->running_ns) ||
 	    !parse_decimal(numbers->share, SHARE_DECIMALS, &line->running_share))
-		return refuse(line, "one of its numbers is too large, or is no number");
+		return refuse(line, "one of its numbers has thousands separators or an exponent, "
+				    "or is too large; give the text as perf printed it");
 	return STAT_COUNT;
 }
 
@@ -103,7 +129,7 @@ static char *end_member(char *value)
 		*strchrnul(++value, '"') = 0;
 		return value;
 	}
-	char *end = value + strspn(value, DIGITS ".,");
+	char *end = value + strspn(value, DIGITS ".,Ee+-");
 
 	*(end > value && end[-1] == ',' ? end - 1 : end) = 0;
 	return value;
@@ -152,7 +178,7 @@ static enum stat_result parse_json(char *text, struct stat_line *line)
 	if (values[THREAD] && !place_in_thread(line, values[THREAD]))
 		return STAT_OTHER;
 	return read_numbers(&(struct numbers){ values[TIME], values[VALUE], values[RUNNING],
-					       values[SHARE], values[ERROR] },
+					       values[SHARE], values[ERROR], true },
 			    line);
 }
 
@@ -207,11 +233,27 @@ static bool find_columns(struct row *row)
 		uint64_t share;
 
 		row->running = at;
-		if (is_made_of(f[at], DIGITS) && parse_decimal(f[at + 1], SHARE_DECIMALS, &share) &&
+		if (looks_like_number(f[at]) && parse_decimal(f[at + 1], SHARE_DECIMALS, &share) &&
 		    share <= WHOLE_SHARE)
 			return true;
 	}
 	return false;
+}
+
+/* "S0-D0-C1", "N0" */
+static bool is_group_of_cpus(const char *place)
+{
+	return is_made_of(place, "SNDCLI-" DIGITS) && strchr("SN", *place) &&
+	       strspn(place + 1, DIGITS);
+}
+
+/* The "1" of "1,234". The only whole number that perf puts there is a group's number of CPUs. */
+static bool follows_thousands(const struct row *row)
+{
+	char *const *value = row->fields + row->value;
+
+	return row->value && strspn(*value, DIGITS) == THOUSANDS_DIGITS &&
+	       is_made_of(value[-1], DIGITS) && !(row->value > 1 && is_group_of_cpus(value[-2]));
 }
 
 static bool read_place(const struct row *row, size_t first, struct stat_line *line)
@@ -224,8 +266,7 @@ static bool read_place(const struct row *row, size_t first, struct stat_line *li
 		place_on_cpu(line, place + strlen("CPU"));
 		return true;
 	}
-	if (strchr("SN", *place) && is_made_of(place, "SNDCLI-" DIGITS) &&
-	    strspn(place + 1, DIGITS)) {
+	if (is_group_of_cpus(place)) {
 		line->place = place;
 		line->place_kind = PLACE_CPUS;
 		return true;
@@ -263,6 +304,8 @@ static enum stat_result read_row(const struct row *row, struct stat_line *line)
 	    is_made_of(f[row->running + 2], DIGITS))
 		return refuse(line, "commas separate both its fields and its decimals; run perf "
 				    "stat with LC_ALL=C, or with -x';'");
+	if (strchr(", ", row->separator) && follows_thousands(row))
+		return refuse(line, grouped_digits);
 	if (strcmp(f[0], "summary") == 0)
 		return STAT_DERIVED;
 	if (row->value && is_number(f[0]))

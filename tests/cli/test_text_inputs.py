@@ -97,3 +97,35 @@ def test_script_reads_back_as_the_same_profile(load):
     assert sorted(pconv("export", again, "--to", "folded").stdout.splitlines()) == \
         sorted(pconv("export", *source, "--to", "folded").stdout.splitlines())
     assert 0 < pconv("script", again, "--to", "10ms").stdout.count("cpu-clock") < 10
+
+
+@pytest.mark.parametrize("name, counts", [
+    ("repeated-de-6.1.csv", [550000, 48, 0]), ("repeated-de-6.1.json", [814645, 50]),
+    ("interval-de-6.1.csv", [1080000, 74])])
+def test_what_perf_prints_in_a_german_locale(load, name, counts):
+    database = load((TEXTS / name).read_bytes())
+    assert rows(database, "SELECT value FROM event_count ORDER BY event_id") == list(zip(counts))
+    assert not rows(database, "SELECT code FROM diagnostic")
+
+
+@pytest.mark.parametrize("count", ["216.09,", "216.090000,", "216090000,", "216.09,msec"])
+def test_a_clock_is_in_nanoseconds_with_or_without_its_unit(load, count):
+    database = load(f"{count},task-clock,216091520,100.00,,\n")
+    assert rows(database, "SELECT value FROM counter") == [(216090000,)]
+
+
+@pytest.mark.parametrize("line, cause", [
+    ("1,234,,cycles,5000,100.00,,", "thousands"), ("1,234,567,,cycles,5000,100.00,,", "thousands"),
+    ("CPU0,1,234,,cycles,5000,100.00,,", "thousands"),
+    ("S0,2,1,234,,cycles,5000,100.00,,", "thousands"),
+    ("1,234.56,msec,task-clock,5000,100.00,,", "thousands"),
+    ('"1,234,567",,cycles,5000,100.00,,', "thousands"),
+    ("1.234.567;;cycles;5000;100,00;;", "thousands"),
+    ("1\u202f234;;cycles;5000;100,00;;", "thousands"),
+    ("1.23E+10,,cycles,5000,100,,", "exponent"), ("12,,cycles,2.1E+11,100,,", "exponent"),
+    ('{"counter-value":"1","event":"cs","event-runtime":4e+07,"pcnt-running":100}', "exponent"),
+    ("0.42,,power/energy-pkg/,5000,100.00,,", "unit is missing")])
+def test_a_number_that_was_respelt_is_refused_with_its_line(tmp_path, line, cause):
+    (tmp_path / "counts").write_text(f"S0,2,345,,cs,5000,100.00,,\n{line}\n")
+    said = pconv("check", tmp_path / "counts", status=2).stderr
+    assert "line 2" in said and cause in said
