@@ -56,7 +56,10 @@ static void warn_of_unused_options(const struct args *args, sqlite3 *db, const c
 	struct error ignored;
 
 	for (const struct option_spec *option = conversion_options; option->name; option++) {
-		if (!args_has(args, option->name) || strcmp(option->name, "jobs") == 0)
+		const struct given_option *given = args_next(args, option->name, NULL);
+
+		/* A command may have an option of its own by that name. */
+		if (!given || given->spec != option || strcmp(option->name, "jobs") == 0)
 			continue;
 		text_printf(&names, "%s--%s", names.length ? ", " : "", option->name);
 		for (const struct given_option *use = NULL;
