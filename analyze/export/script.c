@@ -57,6 +57,7 @@ enum {
 
 enum {
 	WRITE_SIZE = KIB(256),
+	MOST_RUN_TEXT = MIB(64),
 	NS_PER_US = 1000,
 	NS_PER_SECOND = 1000000000,
 };
@@ -70,6 +71,12 @@ struct frame_line {
 	size_t start, length; /* in `frame_text`; 0 until it is needed */
 };
 
+/* The lines of a node and of some of its callers. Most stacks are a few such runs. */
+struct run {
+	uint32_t start, end; /* in `run_text`; 0 until it is needed */
+	uint32_t next;	     /* the node whose run follows */
+};
+
 struct printer {
 	struct export_job *job;
 	const struct script_style *style;
@@ -78,8 +85,10 @@ struct printer {
 	VEC(uint64_t) kernel_starts;
 	struct table event_index, kernel_start_index; /* by event id and by function id */
 	VEC(struct frame_line) frame_lines;
-	struct text frame_text, out;
+	VEC(struct run) runs; /* by node */
+	struct text frame_text, run_text, out;
 	sqlite3_stmt *detail;
+	bool has_cpu; /* for any event */
 };
 
 static void printer_free(struct printer *printer)
@@ -91,7 +100,9 @@ static void printer_free(struct printer *printer)
 	table_free(&printer->event_index);
 	table_free(&printer->kernel_start_index);
 	vec_free(&printer->frame_lines);
+	vec_free(&printer->runs);
 	text_free(&printer->frame_text);
+	text_free(&printer->run_text);
 	text_free(&printer->out);
 }
 
@@ -130,6 +141,7 @@ static bool load_events(struct printer *printer, struct error *err)
 					     sqlite3_column_int(rows, IS_TRACEPOINT),
 					     sqlite3_column_int(rows, HAS_CPU),
 					     sqlite3_column_int(rows, HAS_STACKS) });
+		printer->has_cpu |= sqlite3_column_int(rows, HAS_CPU) != 0;
 		table_put(&printer->event_index, KEY(sqlite3_column_int64(rows, EVENT_ID), 0),
 			  (uint32_t)printer->events.count);
 	}
@@ -166,10 +178,11 @@ static bool add_header(struct printer *printer, struct error *err)
 /* The stack set calls code without a name after its binary. */
 static bool is_unnamed(const char *function, const char *binary)
 {
+	if (*function != '[')
+		return false;
 	AUTO_FREE char *bracketed = xasprintf("[%s]", binary);
 
-	return *function == '[' &&
-	       (strcmp(function, binary) == 0 || strcmp(function, bracketed) == 0);
+	return strcmp(function, binary) == 0 || strcmp(function, bracketed) == 0;
 }
 
 static void add_frame(const struct printer *printer, struct text *out,
@@ -180,6 +193,8 @@ static void add_frame(const struct printer *printer, struct text *out,
 
 	text_printf(out, "%16" PRIx64 " ", address);
 	add_name(out, is_unnamed(function->name, binary->name) ? "[unknown]" : function->name);
+	if (frame->has_symbol_offset)
+		text_printf(out, "+0x%" PRIx32, frame->symbol_offset);
 	if (!frame->is_inlined) {
 		text_add(out, " (");
 		add_name(out, binary->path);
@@ -193,31 +208,59 @@ static void add_frame(const struct printer *printer, struct text *out,
 	text_add(out, frame->is_inlined ? " (inlined)\n" : "\n");
 }
 
-static void add_stack(struct printer *printer, uint32_t node)
+static void add_frame_line(struct printer *printer, struct text *out, uint32_t index)
 {
-	const struct stack_set *set = &printer->set;
+	const struct set_frame *frame = &printer->set.frames.items[index];
+	struct frame_line *line = vec_slot(&printer->frame_lines, index);
 	struct text *lines = &printer->frame_text;
 
+	if (frame->is_inlined && printer->style->hides_inlined)
+		return;
+	if (!line->length) {
+		const uint32_t start =
+			table_get(&printer->kernel_start_index,
+				  KEY(printer->set.functions.items[frame->function].id, 0));
+
+		line->start = lines->length;
+		text_add_char(lines, '\t');
+		add_frame(printer, lines, frame,
+			  printer->kernel_starts.items[start] + frame->offset);
+		line->length = lines->length - line->start;
+	}
+	text_add_bytes(out, lines->chars + line->start, line->length);
+}
+
+/* Spells the node and its callers, up to the first that has a run already. */
+static void make_runs(struct printer *printer, uint32_t leaf)
+{
+	const struct set_node *nodes = printer->set.nodes.items;
+	struct text *text = &printer->run_text;
+	uint32_t next = leaf;
+
+	if (!text->length || text->length > MOST_RUN_TEXT) {
+		printer->runs.count = 0;
+		text_clear(text);
+		text_add_char(text, '\n'); /* so that no run ends at 0 */
+	}
+	(void)vec_slot(&printer->runs, leaf);
+	struct run *runs = printer->runs.items;
+
+	for (; next && !runs[next].end; next = nodes[next].parent) {
+		runs[next].start = (uint32_t)text->length;
+		add_frame_line(printer, text, nodes[next].frame);
+	}
+	for (uint32_t node = leaf; node != next; node = nodes[node].parent)
+		runs[node] = (struct run){ runs[node].start, (uint32_t)text->length, next };
+}
+
+static void add_stack(struct printer *printer, uint32_t node)
+{
+	make_runs(printer, node);
 	text_add_char(&printer->out, '\n');
-	for (; node; node = set->nodes.items[node].parent) {
-		const struct set_frame *frame = &set->frames.items[set->nodes.items[node].frame];
-		struct frame_line *line =
-			vec_slot(&printer->frame_lines, set->nodes.items[node].frame);
-
-		if (frame->is_inlined && printer->style->hides_inlined)
-			continue;
-		if (!line->length) {
-			const uint32_t start =
-				table_get(&printer->kernel_start_index,
-					  KEY(set->functions.items[frame->function].id, 0));
-
-			line->start = lines->length;
-			text_add_char(lines, '\t');
-			add_frame(printer, lines, frame,
-				  printer->kernel_starts.items[start] + frame->offset);
-			line->length = lines->length - line->start;
-		}
-		text_add_bytes(&printer->out, lines->chars + line->start, line->length);
+	for (const struct run *run; node; node = run->next) {
+		run = &printer->runs.items[node];
+		text_add_bytes(&printer->out, printer->run_text.chars + run->start,
+			       run->end - run->start);
 	}
 	text_add_char(&printer->out, '\n');
 }
@@ -345,6 +388,8 @@ bool export_script(struct export_job *job, const struct script_style *style, str
 	    !load_events(&printer, err) || !load_kernel_starts(&printer, err) ||
 	    (style->has_header && !add_header(&printer, err)))
 		return false;
+	parameters_set_integer(&selection->parameters, ":has_pid", style->has_pid);
+	parameters_set_integer(&selection->parameters, ":has_cpu", printer.has_cpu);
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(selection, script_samples_sql, err);
 
 	printer.detail = rows ? db_prepare(selection->db, script_detail_sql, err) : NULL;

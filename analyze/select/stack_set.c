@@ -38,6 +38,7 @@ enum frame_column {
 	FRAME_OFFSET,
 	FRAME_FILE,
 	FRAME_LINE,
+	FRAME_SYMBOL_OFFSET,
 };
 
 static const char *keep_text(struct stack_set *set, sqlite3_stmt *row, int column)
@@ -99,6 +100,9 @@ static uint32_t intern_frame(struct stack_set *set, sqlite3_stmt *row, uint32_t 
 		frame.offset = sqlite3_column_int64(row, FRAME_OFFSET);
 		frame.file = db_column_text(row, FRAME_FILE);
 		frame.line = sqlite3_column_int64(row, FRAME_LINE);
+		frame.has_symbol_offset =
+			sqlite3_column_type(row, FRAME_SYMBOL_OFFSET) != SQLITE_NULL;
+		frame.symbol_offset = (uint32_t)sqlite3_column_int64(row, FRAME_SYMBOL_OFFSET);
 		const uint64_t fields[] = { key.a, key.b, frame.offset, frame.line };
 
 		key = key_of_bytes(fields, sizeof(fields), key_of_text(frame.file, 0).a);
@@ -117,9 +121,9 @@ static uint32_t intern_frame(struct stack_set *set, sqlite3_stmt *row, uint32_t 
 bool stack_set_open(struct stack_set *set, struct selection *selection, enum frame_detail detail,
 		    struct error *err)
 {
-	AUTO_FREE char *sql =
-		xasprintf("SELECT function_id, is_inlined%s FROM stack WHERE id = ?",
-			  detail == FRAMES_BY_PLACE ? ", dso_offset, file, line" : "");
+	AUTO_FREE char *sql = xasprintf(
+		"SELECT function_id, is_inlined%s FROM stack WHERE id = ?",
+		detail == FRAMES_BY_PLACE ? ", dso_offset, file, line, symbol_offset" : "");
 
 	set->detail = detail;
 	vec_push(&set->binaries, { .name = unknown, .path = unknown, .build_id = "" });

@@ -24,6 +24,8 @@ struct set_frame {
 	uint32_t function;
 	bool is_inlined; /* into the frame above */
 	uint64_t offset; /* in the binary */
+	bool has_symbol_offset;
+	uint32_t symbol_offset;
 	const char *file;
 	int64_t line;
 };

@@ -67,8 +67,7 @@ const struct command script_command = {
 	.operands = "SOURCE",
 	.description =
 		"Prints the samples of all events, or of --event, in the default form of perf\n"
-		"script, for stackcollapse-perf.pl and other tools that read it. Functions come\n"
-		"without their +0x offsets.\n",
+		"script, for stackcollapse-perf.pl and other tools that read it.\n",
 	.examples = "pconv script perf.data | stackcollapse-perf.pl | flamegraph.pl > flame.svg\n"
 		    "pconv script perf.db -F +pid --comm nginx --from 2s --to 3s\n",
 	.options = OPTION_LISTS(script_options, sampled_event_options, filter_options,

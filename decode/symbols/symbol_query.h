@@ -24,6 +24,8 @@ struct symbol_query {
 	/* The answer: innermost first, all but the last inlined. Empty without a name. */
 	uint32_t frame_count;
 	const struct symbol_frame *frames;
+	bool has_symbol_offset;
+	uint32_t symbol_offset; /* from the start of the symbol that holds `offset` */
 };
 
 /* A query, at its address in the binary. */

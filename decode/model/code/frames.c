@@ -86,7 +86,7 @@ static uint32_t intern_symbol(struct frames *frames, uint32_t function, const ch
 }
 
 static void name_location(struct frames *frames, uint32_t location, uint32_t dso,
-			  const struct symbol_frame *levels, uint32_t count)
+			  const struct symbol_frame *levels, uint32_t count, int64_t symbol_offset)
 {
 	uint32_t outer = 0;
 
@@ -99,6 +99,7 @@ static void name_location(struct frames *frames, uint32_t location, uint32_t dso
 			.line = levels[level].line,
 			.location = location,
 			.inlined_into = outer,
+			.symbol_offset = symbol_offset,
 		};
 
 		if (level) {
@@ -180,7 +181,7 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 
 			name_location(frames, ID_OF(location, &stacks->locations), location->dso,
 				      &stacks->named.levels.items[site->first_level],
-				      site->level_count);
+				      site->level_count, -1);
 			continue;
 		}
 		const struct symbol_query *answer = dso->object ? next++ : NULL;
@@ -195,7 +196,10 @@ void frames_resolve(struct frames *frames, const struct stacks *stacks, const st
 		}
 		name_location(frames, ID_OF(location, &stacks->locations), location->dso,
 			      is_named && !is_vague ? answer->frames : &fallback,
-			      is_named && !is_vague ? answer->frame_count : 1);
+			      is_named && !is_vague ? answer->frame_count : 1,
+			      is_named && answer->has_symbol_offset
+				      ? (int64_t)answer->symbol_offset + location->is_return_address
+				      : -1);
 	}
 	join_split_calls(frames, stacks);
 	note_mangled_names(frames, dsos->diags);
@@ -213,7 +217,9 @@ void frames_append(const struct frames *frames, const struct stacks *stacks,
 			  .file_id = DB_ID(frame->file), .line = DB_ID(frame->line),
 			  .is_inlined = DB_INT(frame->inlined_into != 0),
 			  .symbol_id = DB_ID(frame->symbol),
-			  .is_inferred = DB_INT(location->is_inferred));
+			  .is_inferred = DB_INT(location->is_inferred),
+			  .symbol_offset =
+				  DB_INT_IF(frame->symbol_offset >= 0, frame->symbol_offset));
 	}
 }
 

@@ -7,6 +7,7 @@ struct frame {
 	uint32_t function, symbol, file, line;
 	uint32_t location;
 	uint32_t inlined_into; /* the next frame out at the same location, or 0 */
+	int64_t symbol_offset; /* -1 if unknown */
 };
 
 struct function {

@@ -78,7 +78,8 @@ CREATE TABLE _frame (
   file_id INTEGER REFERENCES _file, line INTEGER,
   is_inlined INTEGER NOT NULL,
   symbol_id INTEGER REFERENCES _function_symbol,
-  is_inferred INTEGER NOT NULL DEFAULT 0
+  is_inferred INTEGER NOT NULL DEFAULT 0,
+  symbol_offset INTEGER
 );
 
 -- The stack trie. A node stands for the path from the root down to it. Nodes of
@@ -100,7 +101,7 @@ SELECT s.id, s.parent_id, s.depth, f.function_id,
        (SELECT d.is_kernel FROM _function n JOIN dso d ON d.id = n.dso_id
         WHERE n.id = f.function_id) AS is_kernel,
        (SELECT name FROM _function_symbol WHERE id = f.symbol_id AND NOT f.is_inlined) AS symbol,
-       f.is_inferred, s.frame_id
+       f.is_inferred, s.frame_id, f.symbol_offset
 FROM _stack s LEFT JOIN _frame f ON f.id = s.frame_id;
 
 -- Every frame of a stack. Add "NOT is_recursive" to count a function once.
