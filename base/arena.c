@@ -45,6 +45,20 @@ char *arena_strdup(struct arena *arena, const char *text)
 	return arena_strndup(arena, text, strlen(text));
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+	struct arena_block **end = &other->newest;
+
+	while (*end)
+		end = &(*end)->older;
+	if (other->newest) {
+		*end = arena->newest;
+		other->size += arena->size;
+		*arena = *other;
+		*other = (struct arena){ 0 };
+	}
+}
+
 void arena_free(struct arena *arena)
 {
 	while (arena->newest) {

@@ -13,4 +13,6 @@ struct arena {
 void *arena_alloc(struct arena *arena, size_t size) ALLOCATES;
 char *arena_strndup(struct arena *arena, const char *text, size_t limit) ALLOCATES;
 char *arena_strdup(struct arena *arena, const char *text) ALLOCATES;
+/* Takes over the memory of `other`, which is then empty. */
+void arena_adopt(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena);

@@ -11,7 +11,7 @@ struct task {
 
 struct workers {
 	pthread_mutex_t lock;
-	pthread_cond_t changed;
+	pthread_cond_t changed, shares_done;
 	VEC(struct task) tasks;
 	size_t started, finished;
 	VEC(pthread_t) threads;
@@ -25,6 +25,7 @@ struct workers *workers_new(unsigned most_threads)
 
 	pthread_mutex_init(&workers->lock, NULL);
 	pthread_cond_init(&workers->changed, NULL);
+	pthread_cond_init(&workers->shares_done, NULL);
 	workers->most_threads = most_threads;
 	return workers;
 }
@@ -88,6 +89,46 @@ bool workers_withdraw(struct workers *workers, const void *argument)
 	return is_waiting;
 }
 
+struct shared_task {
+	struct task task;
+	struct workers *workers;
+	size_t *left;
+};
+
+static void run_shared(void *argument)
+{
+	const struct shared_task *shared = argument;
+	struct workers *workers = shared->workers;
+
+	shared->task.run(shared->task.argument);
+	pthread_mutex_lock(&workers->lock);
+	if (!--*shared->left)
+		pthread_cond_broadcast(&workers->shares_done);
+	pthread_mutex_unlock(&workers->lock);
+}
+
+void workers_share(struct workers *workers, void (*run)(void *), void *items, size_t count,
+		   size_t item_size)
+{
+	AUTO_FREE struct shared_task *tasks = xcalloc(count, sizeof(*tasks));
+	size_t left = count;
+
+	for (size_t i = 0; i < count; i++) {
+		tasks[i] = (struct shared_task){ { run, (char *)items + i * item_size },
+						 workers,
+						 &left };
+		if (i)
+			workers_submit(workers, run_shared, &tasks[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!i || workers_withdraw(workers, &tasks[i]))
+			run_shared(&tasks[i]);
+	pthread_mutex_lock(&workers->lock);
+	while (left)
+		pthread_cond_wait(&workers->shares_done, &workers->lock);
+	pthread_mutex_unlock(&workers->lock);
+}
+
 void workers_finish(struct workers *workers)
 {
 	pthread_mutex_lock(&workers->lock);
@@ -112,6 +153,7 @@ void workers_free(struct workers *workers)
 	workers_stop(workers);
 	vec_free(&workers->tasks);
 	pthread_cond_destroy(&workers->changed);
+	pthread_cond_destroy(&workers->shares_done);
 	pthread_mutex_destroy(&workers->lock);
 	free(workers);
 }

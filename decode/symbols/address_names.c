@@ -16,8 +16,8 @@
 #define EFFORT_BEFORE_INDEXING 1.9
 
 enum {
-	/* Each bounds the memory for answers, and costs another walk over some units. */
-	INDEXING_ROUNDS = 16,
+	/* Bounds the memory for answers. A unit that spans rounds is walked in each. */
+	INDEXING_ROUNDS = 32,
 };
 
 bool object_address(const struct object *object, uint64_t offset, uint64_t *address)
@@ -166,10 +166,11 @@ static void index_addresses(const struct object *object, const uint64_t *address
 	point_list points = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		if (!i || addresses[i] != addresses[i - 1])
-			vec_push(&points, { addresses[i], &queries[points.count] });
+		vec_push(&points, { addresses[i], &queries[i] });
+	vec_sort_by_key(&points);
 	name_from_symbols(object, &points, &arena);
-	dwarf_file_describe(object->dwarf, points.items, points.count, object->symbols, &arena);
+	dwarf_file_describe(object->dwarf, points.items, points.count, object->symbols, &arena,
+			    object->symbolizer->workers);
 	name_index_add(index, points.items, points.count);
 	vec_free(&points);
 }
@@ -177,7 +178,7 @@ static void index_addresses(const struct object *object, const uint64_t *address
 /* Asks at each address where the answer can change, so it says what any query would be told. */
 static bool keep_whole_index(const struct object *object)
 {
-	AUTO(name_index_free) struct name_index index = { .summary.is_whole = true };
+	AUTO(name_index_free) struct name_index index = { 0 };
 	address_list edges = { 0 };
 
 	if (dwarf_file_size(object->dwarf) > object->cached_names.limit ||
@@ -188,11 +189,13 @@ static bool keep_whole_index(const struct object *object)
 	add_symbol_edges(object->symbols, &edges);
 	add_symbol_edges(&object->stubs, &edges);
 	vec_sort_by_key(&edges);
+	dwarf_file_group_by_unit(object->dwarf, object->symbols, &edges);
 	const size_t step = edges.count / INDEXING_ROUNDS + 1;
 
 	for (size_t done = 0; done < edges.count; done += step)
 		index_addresses(object, edges.items + done, MIN(step, edges.count - done), &index);
 	vec_free(&edges);
+	name_index_make_whole(&index);
 	return name_index_write(&index, &object->cached_names);
 }
 
@@ -220,8 +223,9 @@ static void describe_from_dwarf(struct object *object, point_list *points, doubl
 	if (!object->dwarf)
 		return;
 	dwarf_file_use_package(object->dwarf, object_locate_package(object));
-	const char *missing_unit = dwarf_file_describe(object->dwarf, points->items, points->count,
-						       object->symbols, &object->arena);
+	const char *missing_unit =
+		dwarf_file_describe(object->dwarf, points->items, points->count, object->symbols,
+				    &object->arena, object->symbolizer->workers);
 
 	if (missing_unit)
 		note_incomplete(

@@ -57,6 +57,7 @@ struct symbolizer {
 	struct workers *workers;
 	struct shared_kallsyms kallsyms[KALLSYMS_PLACES];
 	_Atomic uint64_t early_dwarf_bytes;
+	atomic_bool has_early_giant;
 };
 
 struct object {

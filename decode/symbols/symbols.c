@@ -142,9 +142,13 @@ static bool may_open_dwarf_early(const struct object *object)
 {
 	const uint64_t size = (uint64_t)object->dwarf_source->status.st_size;
 
-	return size <= EARLY_DWARF_BUDGET &&
-	       atomic_fetch_add(&object->symbolizer->early_dwarf_bytes, size) + size <=
-		       EARLY_DWARF_BUDGET;
+	/* One big file, whose inflating would else be waited for, unless other inputs have theirs.
+	 */
+	if (size > EARLY_DWARF_BUDGET)
+		return object->symbolizer->options->is_only_input &&
+		       !atomic_exchange(&object->symbolizer->has_early_giant, true);
+	return atomic_fetch_add(&object->symbolizer->early_dwarf_bytes, size) + size <=
+	       EARLY_DWARF_BUDGET;
 }
 
 static void load_task(void *argument)

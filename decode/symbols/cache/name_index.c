@@ -1,5 +1,7 @@
 #include "decode/symbols/cache/name_index.h"
 
+#include "base/radix_sort.h"
+
 /* An address is on `line` of its innermost call. */
 struct indexed_place {
 	uint64_t address;
@@ -146,16 +148,26 @@ void name_index_add(struct name_index *index, const struct code_point *points, s
 	for (size_t i = 0; i < count; i++) {
 		const struct symbol_query *query = points[i].query;
 		const uint32_t call = innermost_call(&batch, query);
-		const uint32_t line = call ? query->frames->line : 0;
-		const struct indexed_place *last =
-			index->places.count ? &index->places.items[index->places.count - 1] : NULL;
 
-		if (!index->summary.is_whole || !last || last->call != call || last->line != line)
-			vec_push(&index->places, { points[i].address, call, line });
+		vec_push(&index->places,
+			 { points[i].address, call, call ? query->frames->line : 0 });
 	}
 	table_free(&batch.text_at);
 	table_free(&batch.call_numbers);
 	vec_free(&batch.previous_calls);
+}
+
+void name_index_make_whole(struct name_index *index)
+{
+	struct indexed_place last = { 0 };
+	size_t kept = 0;
+
+	vec_sort_by_key(&index->places);
+	vec_each(place, &index->places)
+		if (place->call != last.call || place->line != last.line)
+			index->places.items[kept++] = last = *place;
+	index->places.count = kept;
+	index->summary.is_whole = true;
 }
 
 /* The last that is at or below `address`, or NULL. */

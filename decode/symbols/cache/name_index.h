@@ -20,8 +20,10 @@ struct name_index {
 	struct table text_numbers, function_numbers; /* while it is being made */
 };
 
-/* Adds the answers of points that are sorted, and lie above all that were added before. */
+/* Adds the answers of points that are sorted. Only an index to be made whole takes several lots. */
 void name_index_add(struct name_index *index, const struct code_point *points, size_t count);
+/* Once it has every address where the answer changes. */
+void name_index_make_whole(struct name_index *index);
 /*
  * Improves the answers of the points, which are sorted, with memory from `arena`. False, with none
  * changed, unless the index knows them all.

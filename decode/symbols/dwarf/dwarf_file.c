@@ -10,6 +10,13 @@
 #include <dwarf.h>
 #include <stdio.h>
 
+/* Smaller files are not worth sharing out. */
+#define SMALLEST_SHARED_FILE MIB(16)
+
+enum {
+	LANES = 8,
+};
+
 struct unit_range {
 	uint64_t start, end;
 	Dwarf_Off unit; /* the offset of its first DIE */
@@ -17,9 +24,16 @@ struct unit_range {
 
 typedef VEC(struct unit_range) range_list;
 
+/* A handle serves one thread at a time, and keeps what it parsed, so each unit has its lane. */
+struct lane {
+	Dwarf *dwarf, *supplement;
+};
+
 struct dwarf_file {
 	struct dwarf_image main, supplement;
-	char *directory;		    /* where libdw looks for .dwo files first */
+	struct lane
+		lanes[LANES]; /* opened when needed, but for the first, which is the images' own */
+	char *directory;      /* where libdw looks for .dwo files first */
 	range_list ranges, unlisted_ranges; /* in .debug_aranges, and not */
 	bool has_all_units, has_met_split_unit;
 	uint64_t walked_bytes;
@@ -122,6 +136,7 @@ struct dwarf_file *dwarf_file_open(struct elf_file *elf, struct elf_file *supple
 	}
 	if (file->supplement.dwarf)
 		dwarf_setalt(file->main.dwarf, file->supplement.dwarf);
+	file->lanes[0].dwarf = file->main.dwarf;
 	read_aranges(file);
 	return file;
 }
@@ -137,6 +152,10 @@ void dwarf_file_close(struct dwarf_file *file)
 {
 	if (!file)
 		return;
+	for (size_t i = 1; i < LANES; i++) {
+		dwarf_end(file->lanes[i].dwarf);
+		dwarf_end(file->lanes[i].supplement);
+	}
 	dwarf_image_close(&file->main);
 	dwarf_image_close(&file->supplement);
 	dwarf_package_close(file->package);
@@ -242,52 +261,120 @@ static uint64_t size_of_unit(Dwarf *dwarf, Dwarf_Die *unit)
 	return dwarf_nextcu(dwarf, start, &end, NULL, NULL, NULL, NULL) == 0 ? end - start : 0;
 }
 
-/* Gives the name of its .dwo file if that is missing. */
-static const char *describe_unit(struct dwarf_file *file, Dwarf_Off offset, struct unit_job *job)
+/* Split units need the first lane, and a package needs the strings to itself. */
+static size_t count_lanes(const struct dwarf_file *file)
 {
+	return file->has_met_split_unit || dwarf_file_size(file) < SMALLEST_SHARED_FILE ? 1 : LANES;
+}
+
+static size_t lane_of(Dwarf_Off unit, size_t lanes)
+{
+	return (unit * GOLDEN_RATIO >> 32) % lanes;
+}
+
+static Dwarf *open_lane(struct dwarf_file *file, size_t number)
+{
+	struct lane *lane = &file->lanes[number];
+
+	if (!lane->dwarf) {
+		lane->dwarf = dwarf_image_new_handle(&file->main);
+		if (file->supplement.dwarf) {
+			lane->supplement = dwarf_image_new_handle(&file->supplement);
+			dwarf_setalt(lane->dwarf, lane->supplement);
+		}
+	}
+	return lane->dwarf;
+}
+
+/* The points of one lane, by unit. */
+struct lane_job {
+	const struct dwarf_file *file;
+	const struct symbol_table *symbols;
+	Dwarf *dwarf;
+	placed_list placed;
+	struct arena arena;
+	const char *missing; /* the first .dwo file that is */
+};
+
+static void describe_unit(struct lane_job *lane, Dwarf_Off offset, const point_list *points)
+{
+	const struct unit_job job = { points->items, points->count, lane->symbols, &lane->arena };
 	Dwarf_Die unit, split;
 
-	if (!dwarf_offdie(file->main.dwarf, offset, &unit))
-		return NULL;
+	if (!dwarf_offdie(lane->dwarf, offset, &unit))
+		return;
 	const char *name = split_name_of(&unit);
-	const bool has_split = name && (open_packaged_unit(file, &unit, name, &split) ||
-					open_split_unit(file, &unit, name, &split));
+	const bool has_split = name && (open_packaged_unit(lane->file, &unit, name, &split) ||
+					open_split_unit(lane->file, &unit, name, &split));
 
-	file->has_met_split_unit |= name != NULL;
-	file->walked_bytes += size_of_unit(file->main.dwarf, &unit);
-	dwarf_unit_describe(&unit, has_split ? &split : &unit, job);
-	return name && !has_split ? arena_strdup(job->arena, name) : NULL;
+	dwarf_unit_describe(&unit, has_split ? &split : &unit, &job);
+	if (name && !has_split && !lane->missing)
+		lane->missing = arena_strdup(&lane->arena, name);
+}
+
+static void describe_lane(void *argument)
+{
+	struct lane_job *lane = argument;
+	point_list batch = { 0 };
+
+	vec_each(placed, &lane->placed) {
+		vec_push(&batch, placed->point);
+		if (placed + 1 < lane->placed.items + lane->placed.count &&
+		    placed[1].unit == placed->unit)
+			continue;
+		describe_unit(lane, placed->unit, &batch);
+		batch.count = 0;
+	}
+	vec_free(&batch);
+}
+
+/* Sorted by unit, and then by address. */
+static placed_list place_in_units(struct dwarf_file *file, const struct code_point *points,
+				  size_t count, const struct symbol_table *symbols,
+				  point_list *nowhere)
+{
+	placed_list placed = { 0 };
+	point_list unlisted = place_points(&file->ranges, points, count, 0, &placed);
+	Dwarf_Die unit;
+
+	if (unlisted.count && !file->has_all_units)
+		read_unlisted_units(file, symbols);
+	*nowhere = place_points(&file->unlisted_ranges, unlisted.items, unlisted.count,
+				file->line_bias, &placed);
+
+	vec_free(&unlisted);
+	vec_sort_by_key(&placed);
+	vec_each(each, &placed)
+		if ((each == placed.items || each[-1].unit != each->unit) &&
+		    dwarf_offdie(file->main.dwarf, each->unit, &unit)) {
+			file->has_met_split_unit |= split_name_of(&unit) != NULL;
+			file->walked_bytes += size_of_unit(file->main.dwarf, &unit);
+		}
+	return placed;
 }
 
 const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point *points,
 				size_t count, const struct symbol_table *symbols,
-				struct arena *arena)
+				struct arena *arena, struct workers *workers)
 {
-	placed_list placed = { 0 };
-	point_list unlisted = place_points(&file->ranges, points, count, 0, &placed);
-	const char *missing = NULL;
+	point_list nowhere;
+	placed_list placed = place_in_units(file, points, count, symbols, &nowhere);
+	struct lane_job jobs[LANES] = { 0 };
+	const size_t lanes = count_lanes(file);
 
-	if (unlisted.count && !file->has_all_units)
-		read_unlisted_units(file, symbols);
-	point_list batch = place_points(&file->unlisted_ranges, unlisted.items, unlisted.count,
-					file->line_bias, &placed);
-
-	vec_free(&unlisted);
-	batch.count = 0;
-	vec_sort_by_key(&placed);
-	for (size_t i = 0; i < placed.count; i++) {
-		vec_push(&batch, placed.items[i].point);
-		if (i + 1 < placed.count && placed.items[i + 1].unit == placed.items[i].unit)
-			continue;
-		struct unit_job job = { batch.items, batch.count, symbols, arena };
-		const char *absent = describe_unit(file, placed.items[i].unit, &job);
-
-		missing = missing ?: absent;
-		batch.count = 0;
-	}
-	vec_free(&batch);
+	vec_each(each, &placed)
+		vec_push(&jobs[lane_of(each->unit, lanes)].placed, *each);
 	vec_free(&placed);
-	return missing;
+	vec_free(&nowhere);
+	for (size_t i = 0; i < lanes; i++)
+		jobs[i] = (struct lane_job){ file,	     symbols, open_lane(file, i),
+					     jobs[i].placed, { 0 },   NULL };
+	workers_share(workers, describe_lane, jobs, lanes, sizeof(*jobs));
+	for (size_t i = 0; i < lanes; i++) {
+		arena_adopt(arena, &jobs[i].arena);
+		vec_free(&jobs[i].placed);
+	}
+	return jobs[0].missing;
 }
 
 bool dwarf_file_has_met_split_unit(const struct dwarf_file *file)
@@ -313,6 +400,7 @@ bool dwarf_file_add_edges(struct dwarf_file *file, const struct symbol_table *sy
 			  address_list *edges)
 {
 	const range_list *const lists[] = { &file->ranges, &file->unlisted_ranges };
+	const size_t lanes = count_lanes(file);
 	AUTO(table_free) struct table seen = { 0 };
 	Dwarf_Die unit;
 
@@ -323,7 +411,8 @@ bool dwarf_file_add_edges(struct dwarf_file *file, const struct symbol_table *sy
 			vec_push(edges, range->start);
 			vec_push(edges, range->end);
 			if (table_get(&seen, KEY(range->unit, 0)) ||
-			    !dwarf_offdie(file->main.dwarf, range->unit, &unit))
+			    !dwarf_offdie(open_lane(file, lane_of(range->unit, lanes)), range->unit,
+					  &unit))
 				continue;
 			if (split_name_of(&unit))
 				return false;
@@ -331,4 +420,25 @@ bool dwarf_file_add_edges(struct dwarf_file *file, const struct symbol_table *sy
 			dwarf_unit_add_edges(&unit, edges);
 		}
 	return !file->line_bias;
+}
+
+void dwarf_file_group_by_unit(struct dwarf_file *file, const struct symbol_table *symbols,
+			      address_list *addresses)
+{
+	struct symbol_query unnamed = { 0 };
+	point_list points = { 0 }, nowhere;
+
+	vec_each(address, addresses)
+		if (address == addresses->items || address[-1] != *address)
+			vec_push(&points, { *address, &unnamed });
+	vec_free(addresses);
+	placed_list placed = place_in_units(file, points.items, points.count, symbols, &nowhere);
+
+	vec_free(&points);
+	vec_each(each, &placed)
+		vec_push(addresses, each->point.address);
+	vec_each(point, &nowhere)
+		vec_push(addresses, point->address);
+	vec_free(&placed);
+	vec_free(&nowhere);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/workers.h"
 #include "decode/symbols/elf/elf_file.h"
 #include "decode/symbols/symbol_query.h"
 #include "decode/symbols/symbol_table.h"
@@ -22,7 +23,7 @@ void dwarf_file_close(struct dwarf_file *file);
  */
 const char *dwarf_file_describe(struct dwarf_file *file, const struct code_point *points,
 				size_t count, const struct symbol_table *symbols,
-				struct arena *arena);
+				struct arena *arena, struct workers *workers);
 
 /* Whether an answer so far depended on a .dwo or .dwp file, or on its absence. */
 bool dwarf_file_has_met_split_unit(const struct dwarf_file *file);
@@ -33,3 +34,6 @@ uint64_t dwarf_file_size(const struct dwarf_file *file);
 /* Adds each address where a unit, a scope or a line starts or ends. False if a unit is split. */
 bool dwarf_file_add_edges(struct dwarf_file *file, const struct symbol_table *symbols,
 			  address_list *edges);
+/* Takes sorted addresses. Leaves one of each, with those of one unit together. */
+void dwarf_file_group_by_unit(struct dwarf_file *file, const struct symbol_table *symbols,
+			      address_list *addresses);

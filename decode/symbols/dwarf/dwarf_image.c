@@ -147,6 +147,17 @@ bool dwarf_image_open(struct dwarf_image *image, struct error *err)
 	return true;
 }
 
+Dwarf *dwarf_image_new_handle(const struct dwarf_image *image)
+{
+	Dwarf *dwarf = dwarf_begin_elf(image->file.elf, DWARF_C_READ, NULL);
+
+	/* The same sections were accepted before. */
+	if (!dwarf)
+		alloc_exhausted();
+	dwarf_new_oom_handler(dwarf, alloc_exhausted);
+	return dwarf;
+}
+
 void dwarf_image_close(struct dwarf_image *image)
 {
 	dwarf_end(image->dwarf);
