@@ -9,7 +9,8 @@ LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy eslint node-type
 OPTIONAL_PACKAGES := linux-perf lld llvm dwz xz-utils debuginfod openssl libc6-dbg strace nodejs rustc \
 	git zsh groff-base dpkg-dev libdevel-nytprof-perl golang-go chromium chromium-driver \
 	firefox-esr python3-selenium mold
-BENCH_PACKAGES := linux-perf time chromium python3-pyside2.qtsql libqt5sql5-sqlite
+BENCH_PACKAGES := linux-perf time chromium python3-pyside2.qtsql libqt5sql5-sqlite \
+	openjdk-17-jdk-headless openjdk-17-dbg
 
 .PHONY: deps deps-ci deps-bench demo
 
