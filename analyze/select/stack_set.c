@@ -157,7 +157,6 @@ void stack_set_free(struct stack_set *set)
 	table_free(&set->function_by_id);
 	table_free(&set->frame_by_key);
 	table_free(&set->frame_by_id);
-	table_free(&set->node_by_key);
 	table_free(&set->first_row_of_block);
 }
 
@@ -255,21 +254,6 @@ static bool climb(struct stack_set *set, uint32_t *at, struct error *err)
 	return true;
 }
 
-/* By place, the database's rows are distinct already. */
-static uint32_t intern_node(struct stack_set *set, uint32_t parent, uint32_t frame)
-{
-	const bool may_repeat = set->detail == FRAMES_BY_FUNCTION;
-	uint32_t node = may_repeat ? table_get(&set->node_by_key, KEY(parent, frame)) : 0;
-
-	if (node)
-		return node;
-	node = (uint32_t)set->nodes.count;
-	vec_push(&set->nodes, { parent, frame });
-	if (may_repeat)
-		table_put(&set->node_by_key, KEY(parent, frame), node);
-	return node;
-}
-
 bool stack_set_look_up(struct stack_set *set, int64_t stack_id, uint32_t *node, struct error *err)
 {
 	uint32_t at;
@@ -285,7 +269,8 @@ bool stack_set_look_up(struct stack_set *set, int64_t stack_id, uint32_t *node, 
 	while (set->climbed.count) {
 		struct set_row *row = &set->rows.items[set->climbed.items[--set->climbed.count]];
 
-		*node = row->node = intern_node(set, *node, row->frame);
+		vec_push(&set->nodes, { *node, row->frame });
+		*node = row->node = (uint32_t)set->nodes.count - 1;
 	}
 	return true;
 }
@@ -306,7 +291,6 @@ bool stack_set_weigh(struct stack_set *set, struct selection *selection, node_we
 {
 	AUTO_FINALIZE sqlite3_stmt *stacks = selection_prepare(
 		selection, "SELECT stack_id, weight, samples FROM selected_stack", err);
-	AUTO(table_free) struct table seen = { 0 };
 	int64_t total = 0;
 	uint32_t node;
 
@@ -319,14 +303,8 @@ bool stack_set_weigh(struct stack_set *set, struct selection *selection, node_we
 		}
 		if (!stack_set_find(set, sqlite3_column_int64(stacks, 0), &node, err))
 			return false;
-		if (!table_get(&seen, KEY(node, 0))) {
-			vec_push(weights, { .node = node });
-			table_put(&seen, KEY(node, 0), (uint32_t)weights->count);
-		}
-		struct node_weight *sum = &weights->items[table_get(&seen, KEY(node, 0)) - 1];
-
-		sum->weight += (uint64_t)weight;
-		sum->samples += (uint64_t)sqlite3_column_int64(stacks, 2);
+		vec_push(weights,
+			 { node, (uint64_t)weight, (uint64_t)sqlite3_column_int64(stacks, 2) });
 	}
 	return stacks && db_ended_well(stacks, err);
 }

@@ -36,8 +36,8 @@ struct set_node {
 };
 
 enum frame_detail {
-	FRAMES_BY_FUNCTION, /* so stacks with the same functions are one node */
-	FRAMES_BY_PLACE,    /* with offset, file and line */
+	FRAMES_BY_FUNCTION,
+	FRAMES_BY_PLACE, /* with offset, file and line */
 };
 
 /* A row of the view `stack`, whose parent may not have been read yet. */
@@ -59,7 +59,7 @@ struct stack_set {
 	sqlite3_stmt *block_rows, *frame_row;
 	VEC(struct set_row) rows;
 	VEC(uint32_t) climbed; /* rows */
-	struct table binary_by_key, function_by_id, frame_by_key, frame_by_id, node_by_key;
+	struct table binary_by_key, function_by_id, frame_by_key, frame_by_id;
 	struct table first_row_of_block;
 };
 
@@ -87,7 +87,7 @@ static inline void node_weights_free(node_weights *weights)
 	vec_free(weights);
 }
 
-/* selected_stack, with one item a node. All weights together fit in an int64_t. */
+/* The rows of selected_stack. All weights together fit in an int64_t. */
 bool stack_set_weigh(struct stack_set *set, struct selection *selection, node_weights *weights,
 		     struct error *err);
 
