@@ -189,6 +189,29 @@ def test_a_slow_span_selects_its_time(page, tmp_path):
         pytest.approx(n * n) for n in range(39, 19, -2)]
     page.click("#span tr:nth-child(2) button")
     assert window(page)[1::2] == ("0.00036s", "0.000361369s")
+    assert len(page.rows("#spans-body")) == 1 and len(page.rows("#span > :nth-child(3)")) == 10
+
+
+def test_a_selection_narrows_the_spans(page, tmp_path):
+    enter, leave = "raw_syscalls:sys_enter", "raw_syscalls:sys_exit"
+    trace = Trace({enter: ["long id", "unsigned long args[6]"], leave: ["long id", "long ret"]})
+    pick = random.Random(4)
+    for n in range(1, 300):
+        if n % 17:
+            trace.hit(enter, n * 1000, n % 3, [0] * 6)
+        trace.hit(leave, n * 1000 + pick.randrange(1, 999), n % 3, pick.choice([0, 5, -2]))
+    database = trace.convert(tmp_path)
+    page.open(database, view="time=50010_250010")
+    rows = pconv_json("spans", database, *window(page))
+    keys = "calls", "errors", "unmatched", "total_ns", "p50_ns", "p99_ns", "max_ns"
+    assert [[row[0], *map(figure, row[2:])] for row in page.rows("#spans-body")] == [
+        [row["name"], *(pytest.approx(row[key], rel=1e-3) for key in keys)] for row in rows]
+    buckets = pconv_json("spans", database, rows[0]["name"], "--histogram", *window(page))
+    assert [int(row[1]) for row in page.rows("#span > :nth-child(2)") if row[1] != "0"] == [
+        row["calls"] for row in buckets if row["calls"]]
+    assert page.rows("#span > :nth-child(3)")[0][0] == page.rows("#spans-body")[0][-1]
+    page.open(database, view="time=999_1000")
+    assert "None in the selection" in page.text("#spans")
 
 
 @in_both

@@ -12,7 +12,7 @@ EMBED(page_css, "analyze/export/page/page.css");
 	EACH(format) EACH(dom) EACH(chart) EACH(verdict) EACH(tables) EACH(groups) \
 	EACH(counts) EACH(series) EACH(names) EACH(profile) EACH(view) EACH(doubts) \
 	EACH(time_axis) EACH(timeline) EACH(lanes) EACH(heat_map) EACH(boxes) EACH(flame_colours) \
-	EACH(flame_view) EACH(functions) EACH(changes) EACH(spans) EACH(main)
+	EACH(flame_view) EACH(functions) EACH(changes) EACH(span_sums) EACH(spans) EACH(main)
 /* clang-format on */
 #define EMBED_SCRIPT(name) EMBED(page_##name##_js, "analyze/export/page/scripts/" #name ".js");
 #define LIST_SCRIPT(name) page_##name##_js,

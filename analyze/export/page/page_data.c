@@ -4,6 +4,7 @@
 #include "analyze/export/json.h"
 #include "analyze/export/page/changes.h"
 #include "analyze/export/page/profile.h"
+#include "analyze/export/page/spans.h"
 #include "analyze/select/counterpart.h"
 #include "analyze/select/weights.h"
 #include "base/embed.h"
@@ -18,10 +19,7 @@ EMBED(page_members_sql, "analyze/export/page/sql/members.sql");
 EMBED(page_readings_sql, "analyze/export/page/sql/readings.sql");
 EMBED(page_throttles_sql, "analyze/export/page/sql/throttles.sql");
 EMBED(page_losses_sql, "analyze/export/page/sql/losses.sql");
-EMBED(page_slowest_sql, "analyze/export/page/sql/slowest.sql");
 EMBED(page_wait_gaps_sql, "analyze/reports/waits/wait_gaps.sql");
-EMBED(page_spans_sql, "analyze/reports/waits/spans.sql");
-EMBED(page_histogram_sql, "analyze/reports/waits/spans_histogram.sql");
 
 enum {
 	PAGE_ROOM = 9000000, /* bytes of data */
@@ -185,9 +183,7 @@ static bool add_common_parts(struct page *page, struct error *err)
 	return add_query(side, "members", page_members_sql, err) &&
 	       add_query(side, "readings", page_readings_sql, err) &&
 	       add_query(side, "losses", page_losses_sql, err) &&
-	       add_query(side, "spans", page_spans_sql, err) &&
-	       add_query(side, "span_buckets", page_histogram_sql, err) &&
-	       add_query(side, "slowest_spans", page_slowest_sql, err) &&
+	       page_add_spans(&side->json, &side->names, side->job->selection, err) &&
 	       page_add_states(&side->json, &side->names, side->job, STATES_ROOM, err) &&
 	       list_choices(page, err) && add_query(side, "counts", page_counts_sql, err);
 }

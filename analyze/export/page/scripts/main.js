@@ -76,6 +76,7 @@ function showToolbar(scene) {
 function showExplorer(report) {
   const states = new Series(report.states);
   const sceneOf = sceneMaker(report, states);
+  const spans = heldSpans(report);
   /** @type {?View} */
   let before = null;
 
@@ -89,7 +90,7 @@ function showExplorer(report) {
       showFunction(scene);
       showChanges(scene);
       showFunctions(scene);
-      showSpans(scene);
+      showSpans(scene, spans);
     });
     before = scene.view;
   }

@@ -26,7 +26,9 @@
  * @property {Reading[]} readings by event, then step
  * @property {SpanTotal[]} spans
  * @property {SpanBucket[]} span_buckets
- * @property {SlowSpan[]} slowest_spans
+ * @property {string} held_spans
+ * @property {string[]} span_words what they refer to by number
+ * @property {boolean} has_all_spans or else only the slowest are held
  * @property {number} events_left_out
  * @property {boolean} has_overflowed
  */
@@ -156,9 +158,4 @@
 /**
  * @typedef {SpanName & {calls: number, errors: ?number, unmatched: number, total_ns: ?number,
  *   p50_ns: ?number, p99_ns: ?number, max_ns: ?number}} SpanTotal
- */
-
-/**
- * @typedef {SpanName & {duration_ns: number, time_ns: number, recording_id: number, comm: ?string,
- *   tid: ?number, outcome: ?string}} SlowSpan
  */
