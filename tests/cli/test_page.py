@@ -430,9 +430,24 @@ def test_several_recordings_are_listed_and_named_in_findings(page, tmp_path):
     pconv("convert", THROTTLED, *others, "-o", tmp_path / "all.db", *NAMED)
     page.open(tmp_path / "all.db")
     assert page.text("h1") == "3 recordings" and len(page.texts("#groups figure")) == 2
-    assert f"{THROTTLED.name} (1)" in page.text("#findings li")
+    assert f"{THROTTLED.name} (1)" in page.text("#findings summary")
     assert "Readings so far" in page.text("#groups")
     assert "added up over all recordings" in page.text("#scope")
+
+
+def test_a_recording_that_lacks_the_weight_is_named(page, tmp_path):
+    pconv("convert", THROTTLED, SAMPLES / "offcpu-6.1.data", "-o", tmp_path / "all.db", *NAMED)
+    page.open(tmp_path / "all.db", view="weight=wall")
+    assert f"{THROTTLED.name} (1) adds nothing to these figures." in page.each(
+        "#flame-doubts button", "e.title")
+
+
+def test_text_does_not_claim_that_nothing_was_lost(page, tmp_path):
+    (tmp_path / "stacks.txt").write_text("main;work 5\n")
+    page.open(tmp_path / "stacks.txt")
+    assert not {"Lost records", "Throttles"} & set(page.texts("#facts dt"))
+    page.open(THROTTLED)
+    assert {"Lost records", "Throttles"} <= set(page.texts("#facts dt"))
 
 
 def test_many_findings_of_a_kind_explain_themselves_once(page):

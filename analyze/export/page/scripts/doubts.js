@@ -76,7 +76,7 @@ function showDoubts(id, doubts) {
  * @param {Scene} scene @returns {Doubt[]}
  */
 function doubtsOf(scene) {
-  const { profile, base, time, sums } = scene;
+  const { report, profile, base, time, sums, recordings } = scene;
   const doubts = [...profile.about.doubts, ...waitDoubts(profile.about)];
   /** @param {string} check @param {string} message */
   const add = (check, message) => doubts.push(localDoubt(check, message));
@@ -85,6 +85,10 @@ function doubtsOf(scene) {
   }
   if (base && base.profile.about.label !== profile.about.label) {
     add(`base has ${base.profile.about.label}`, "The two events may count different things.");
+  }
+  for (const { id, samples } of report.recordings) {
+    if (!samples || recordings.has(id) || !recordings.size) continue;
+    add("some recordings", `${recordingName(report, id)} adds nothing to these figures.`);
   }
   for (const fault of time ? faultsWithin(scene, time) : []) add("gap in the selection", fault);
   if (sums !== profile.whole && sums.samples < FEW_SAMPLES && isEstimate(sums)) {

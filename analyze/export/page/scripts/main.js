@@ -49,6 +49,7 @@ function sceneMaker(report, states) {
       base: base && isWhole && view.compare !== "off" ? base.whole : null,
       range: whole &&
         (stretchOf(view.range.map((ns) => Math.max(whole.from, Math.min(whole.to, ns)))) || whole),
+      recordings,
       losses: report.losses.filter((loss) => recordings.has(loss.recording_id)),
       chosen: view.chosen.find((label) => names.labels[label] && names.labels[label].binary),
     };

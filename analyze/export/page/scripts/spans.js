@@ -85,12 +85,8 @@ function showSpans(scene, held) {
    * @param {string} heading @param {Exclude<keyof SpanTotal, keyof SpanName>} key
    * @returns {Column<SpanTotal>}
    */
-  const column = (heading, key) => ({
-    heading,
-    kind: "number",
-    cell: ({ [key]: value }) =>
-      (value === null ? NOT_KNOWN : formatWeight(value, /_ns$/.test(key))),
-  });
+  const column = (heading, key) =>
+    ({ heading, kind: "number", cell: (span) => formatKnown(span[key], key.endsWith("_ns")) });
   const { shown, more } = firstRows(view, "spans", totals, FIRST_SPANS);
   const tooMany = localDoubt("not narrowed", "There are too many spans for the page, so these " +
     "figures ignore the selection. Export with --from, --until or --tid to narrow them.");

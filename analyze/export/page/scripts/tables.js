@@ -7,6 +7,11 @@
 
 const NOT_KNOWN = "–";
 
+/** @param {?number} value */
+function formatKnown(value, isTime = false) {
+  return value === null ? NOT_KNOWN : formatWeight(value, isTime);
+}
+
 /**
  * @template Row
  * @param {Row[]} rows @param {(Column<Row> | false)[]} wanted @param {(row: Row) => string} kindOf
@@ -35,13 +40,9 @@ function showRecordings({ recordings }) {
     { heading: "File", kind: "name", cell: (row) => row.name },
     { heading: "Host", cell: (row) => row.host || NOT_KNOWN },
     { heading: "Kernel", cell: (row) => row.kernel || NOT_KNOWN },
-    {
-      heading: "Duration",
-      kind: "number",
-      cell: (row) => (row.duration_ns === null ? NOT_KNOWN : formatTime(row.duration_ns)),
-    },
+    { heading: "Duration", kind: "number", cell: (row) => formatKnown(row.duration_ns, true) },
     { heading: "Samples", kind: "number", cell: (row) => WHOLE.format(row.samples) },
-    { heading: "Lost", kind: "number", cell: (row) => WHOLE.format(row.lost) },
-    { heading: "Throttles", kind: "number", cell: (row) => WHOLE.format(row.throttles) },
+    { heading: "Lost", kind: "number", cell: (row) => formatKnown(row.lost) },
+    { heading: "Throttles", kind: "number", cell: (row) => formatKnown(row.throttles) },
   ]));
 }

@@ -59,7 +59,7 @@ function timelinePlot(scene, range, width) {
     `V${plot.y(weight)}h${pitch * 0.7}V${plot.bottom}z`);
   plot.addBands("throttle", bandsWithin(about.throttles, range));
   plot.addBands("loss", bandsWithin(scene.losses, range));
-  plot.add("path", { class: "bars", d: bars.join("") });
+  plot.add("path", { class: about.has_waits ? "bars waits" : "bars", d: bars.join("") });
   plot.onHover((ns) => {
     const bucket = Math.min(count - 1, Math.floor((ns - from) / step));
     const start = from + bucket * step;
@@ -75,7 +75,7 @@ function timelineNotes({ report, profile, range }) {
     return [profile.whole.weight ? "The samples have no timestamps; record with -T for a timeline."
       : "There is nothing to show over time."];
   }
-  const unmarked = report.recordings.reduce((sum, each) => sum + each.lost, 0) -
+  const unmarked = report.recordings.reduce((sum, each) => sum + (each.lost || 0), 0) -
     report.losses.reduce((sum, each) => sum + each.lost, 0);
   return [
     `Times are kept to ${formatTime(tickNs)}.`,

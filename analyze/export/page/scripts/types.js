@@ -46,8 +46,8 @@
  * @property {?number} duration_ns
  * @property {?number} started_ms
  * @property {number} samples
- * @property {number} lost
- * @property {number} throttles
+ * @property {?number} lost
+ * @property {?number} throttles
  * @property {?number} accounted_percent
  * @property {?number} from_ns of --from
  * @property {?number} to_ns of --to

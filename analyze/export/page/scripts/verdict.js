@@ -44,7 +44,8 @@ function showHeader({ recordings, profiles, base }) {
   const isAlone = recordings.length === 1;
   const waited = profiles.find(({ label }) => label === "off-cpu");
   /** @param {"samples" | "lost" | "throttles"} key */
-  const sum = (key) => WHOLE.format(recordings.reduce((total, each) => total + each[key], 0));
+  const sum = (key) => (recordings.some((each) => each[key] === null) ? null
+    : WHOLE.format(recordings.reduce((total, each) => total + Number(each[key]), 0)));
   /** @type {[string, ?string][]} */
   const facts = [
     ["Samples", sum("samples")],
@@ -67,10 +68,10 @@ function showHeader({ recordings, profiles, base }) {
   byId("facts").append(...definitions(facts).map((pair) => html("div", {}, ...pair)));
 }
 
-/** @param {Finding} finding */
-function findingLine({ check, event, message }) {
-  const subject = event && !message.includes(event) ? `${event}: ` : "";
-  return html("p", {}, html("code", {}, check), " ", subject, message);
+/** @param {Finding} finding @param {string} recording */
+function findingLine({ check, event, message }, recording) {
+  const subjects = [recording, event && !message.includes(event) && event].filter(Boolean);
+  return html("p", {}, html("code", {}, check), " ", [...subjects, message].join(": "));
 }
 
 /**
@@ -79,9 +80,9 @@ function findingLine({ check, event, message }) {
  */
 function findingItem(report, alike) {
   const [finding] = alike;
+  const source = report.base && finding.check.startsWith(OF_BASE) ? report.base : report;
+  const lines = alike.map((each) => findingLine(each, recordingName(source, each.recording_id)));
   const details = definitions([
-    ["Recording", recordingName(report.base && finding.check.startsWith(OF_BASE) ? report.base
-      : report, finding.recording_id)],
     ["Spoils", finding.spoils],
     ["Cause", finding.cause],
     ["Advice", finding.advice],
@@ -90,7 +91,7 @@ function findingItem(report, alike) {
   return html("li", { class: tone },
     html("span", { class: "severity" }, finding.severity),
     html("details", tone === "error" ? { open: "" } : {},
-      html("summary", { "data-check": finding.check }, ...alike.map(findingLine)),
+      html("summary", { "data-check": finding.check }, ...lines),
       html("dl", {}, ...details.flat())));
 }
 
@@ -154,8 +155,8 @@ function showScope(report) {
     !hasSamples && "There are no samples, so there is no timeline and no flame graph.",
     hasSamples && report.filters && `Samples below are filtered by ${report.filters}.`,
     hasSamples && report.recordings.length > 1 &&
-      "Samples below are added up over all recordings, each timed from its own start; " +
-      "export with --recording to see one.",
+      "Samples below are added up over all recordings that have the chosen weight, each timed " +
+      "from its own start; export with --recording to see one.",
     report.events_left_out && `The page leaves out ${counted(report.events_left_out, "event")}; ` +
       "export with --event to see any one.",
     lacks(report, "thread_state") &&

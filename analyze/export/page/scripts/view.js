@@ -100,6 +100,7 @@ function firstRows(view, list, rows, few, most = 200) {
  * @property {?Stretch} time the selection, in whole ticks
  * @property {?Stretch} range what the timeline covers; null if nothing has a time
  * @property {number[]} threads
- * @property {Loss[]} losses of the recordings that have this weight
+ * @property {Set<?number>} recordings those that have this weight
+ * @property {Loss[]} losses theirs
  * @property {number | undefined} chosen
  */
