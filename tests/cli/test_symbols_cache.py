@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from compiled import compile_files
 from harness import PCONV, pconv, query, run, tool
 from survival import build_faults
 from workloads import build, build_id, file_offsets, require, synthesize
@@ -115,6 +116,20 @@ def test_a_binary_that_keeps_coming_is_indexed_whole(app, compiler):
     assert not is_answered_by_cache(recording(app, first=1))
     assert is_answered_by_cache(recording(app, step=1))
     assert is_answered_by_cache(recording(app, step=509))
+
+
+def test_the_units_of_a_big_file_are_shared_out(tmp_path):
+    files = {f"{i}.c": f"WITHIN void in{i}(int n) {{ SPIN(n); }} void f{i}(int n) {{ in{i}(n); }}"
+             for i in range(12)}
+    app = compile_files(tmp_path, files, "gcc", "-shared", "-nostdlib")
+    data, units = recording(app, step=1), tmp_path / "units"
+    alone = rows(data)
+    run("objcopy", f"--dump-section=.debug_info={units}", app)
+    units.write_bytes(units.read_bytes() + bytes(16 << 20))
+    run("objcopy", f"--update-section=.debug_info={units}", app)
+    assert len(alone[TABLES.index("_function")]) >= 2 * len(files)
+    for jobs in (1, 4):
+        assert rows(data, "--no-cache", "--jobs", jobs) == alone
 
 
 def test_damage_is_noticed_and_mended(app):
