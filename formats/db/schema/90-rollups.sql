@@ -87,12 +87,8 @@ CREATE TABLE _profile (
 );
 CREATE VIEW profile AS
 SELECT e.recording_id, p.event_id, e.name AS event,
-       (SELECT thread_id FROM _task WHERE id = p.task_id) AS thread_id,
-       (SELECT pid FROM _task WHERE id = p.task_id) AS pid,
-       (SELECT tid FROM _task WHERE id = p.task_id) AS tid,
-       (SELECT comm FROM _task WHERE id = p.task_id) AS comm,
-       p.stack_id, p.samples, p.period
-FROM _profile p JOIN _event e ON e.id = p.event_id;
+       t.thread_id, t.pid, t.tid, t.comm, p.stack_id, p.samples, p.period
+FROM _profile p JOIN _event e ON e.id = p.event_id LEFT JOIN _task t ON t.id = p.task_id;
 
 -- self goes to the innermost inlined function. total counts a sample once
 -- however deep the recursion. Tests compare it with profile JOIN stack_frame.
