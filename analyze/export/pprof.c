@@ -249,7 +249,7 @@ static uint32_t add_locations(struct profile *profile, struct text *packed, uint
 		if (!step->location)
 			*step = step_from(profile, node, is_return_address);
 		protobuf_add_varint(packed, step->location);
-		if (binary != callee && is_program(binary))
+		if ((!callee || binary != callee) && is_program(binary))
 			program = binary - set->binaries.items;
 		callee = binary;
 		binary = &set->binaries.items[step->caller_binary];

@@ -96,7 +96,7 @@ static void walk(struct stack_sums *state, uint32_t leaf, uint64_t weight, uint6
 
 		if (!*number)
 			*number = find_sum(state, at);
-		struct sum *sum = &state->sums.items[*number - 1];
+		struct sum *sum = vec_slot(&state->sums, *number - 1);
 
 		if (sum->last_walk == state->walks)
 			continue;
