@@ -337,6 +337,24 @@ def test_a_huge_tree_keeps_its_self_weights_and_says_what_it_gave_up(page, tmp_p
         ["heavy", "5,000", "≥ 5,000"], ["leaf0", "1,550", "≥ 1,550"]]
 
 
+def test_thousands_of_threads_are_merged_before_stacks_lose_detail(page, tmp_path):
+    start = 0xFFFFFFFFC0000000
+    lines = ["event name=ticks"]
+    lines += [f"ksymbol time=1 start={start + 64 * i} size=64 name=f{i}" for i in range(101)]
+    lines += [f"sample pid=7 tid={7 + n // 101} time={2 + n} mode=kernel period=1 "
+              f"ip={start + 64 * (n % 101)}" for n in range(101 * 2000)]
+    lines += [f"sample pid=7 tid=2000 time=300000 mode=kernel period=1 ip={start}"]
+    database = synthesized(tmp_path, lines)
+    page.open(database, view="time=1000_150000&more=functions")
+    assert "[light calls]" not in page.text("#flame-note")
+    assert "the 1,900 least busy threads have no lane" in page.text("#timeline-note")
+    assert_top_agrees(page, database, *window(page))
+    page.click(".lane button")
+    assert page.text("#chosen-threads").endswith(" 2000 ✕")
+    page.run("location.hash = 'threads=1500'")
+    wait_until(lambda: "! thread left out" in page.texts("#flame-doubts button"))
+
+
 def test_the_fault_comes_first_and_is_marked_where_it_stands(page):
     page.open(THROTTLED, *NAMED)
     assert page.each("section", "e.id")[0] == "verdict"

@@ -29,12 +29,65 @@ uint32_t calls_find(struct calls *tree, uint32_t parent, uint32_t label)
 uint32_t calls_find_site(struct calls *tree, struct site site)
 {
 	const struct key key = KEY((uint64_t)site.thread << 32 | site.call, site.line);
+	const uint32_t known = table_get(&tree->site_by_key, key);
 
-	if (!table_get(&tree->site_by_key, key)) {
-		vec_push(&tree->sites, site);
-		table_put(&tree->site_by_key, key, tree->sites.count);
+	if (known)
+		return known - 1;
+	vec_push(&tree->sites, site);
+	table_put(&tree->site_by_key, key, tree->sites.count);
+	return tree->sites.count - 1;
+}
+
+struct thread_samples {
+	uint32_t thread;
+	uint64_t samples;
+	bool has_rows;
+};
+
+static int busiest_first(const void *left, const void *right)
+{
+	const struct thread_samples *a = left, *b = right;
+
+	if (a->samples != b->samples)
+		return a->samples < b->samples ? 1 : -1;
+	return (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+size_t calls_merge_threads(struct calls *tree, struct series *series, size_t most, uint32_t other)
+{
+	VEC(struct thread_samples) threads = { 0 };
+	size_t seen = 0;
+
+	vec_each(row, &series->rows) {
+		const uint32_t thread = tree->sites.items[row->key].thread;
+		struct thread_samples *sum = vec_slot(&threads, thread);
+
+		*sum = (struct thread_samples){ thread, sum->samples + row->samples, true };
 	}
-	return table_get(&tree->site_by_key, key) - 1;
+	vec_sort(&threads, busiest_first);
+	AUTO_FREE bool *is_kept = xcalloc(threads.count + 1, sizeof(*is_kept));
+
+	vec_each(sum, &threads)
+		if (sum->has_rows)
+			is_kept[sum->thread] = ++seen <= most;
+	vec_free(&threads);
+	if (seen <= most)
+		return 0;
+	AUTO(calls_free)
+	struct calls old = { .sites = tree->sites, .site_by_key = tree->site_by_key };
+	AUTO_FREE uint32_t *keys = xcalloc(old.sites.count, sizeof(*keys));
+
+	memset(&tree->sites, 0, sizeof(tree->sites));
+	tree->site_by_key = (struct table){ 0 };
+	for (size_t i = 0; i < old.sites.count; i++) {
+		struct site site = old.sites.items[i];
+
+		if (!is_kept[site.thread])
+			site.thread = other;
+		keys[i] = calls_find_site(tree, site);
+	}
+	series_rekey(series, keys);
+	return seen - most;
 }
 
 /* By call. Adds the self weights and samples to `functions`, by label. */

@@ -26,6 +26,9 @@ uint32_t calls_find(struct calls *tree, uint32_t parent, uint32_t label);
 uint32_t calls_find_site(struct calls *tree, struct site site);
 void calls_free(struct calls *tree);
 
+/* Gives all but the `most` threads with the most samples the number `other`. Returns how many. */
+size_t calls_merge_threads(struct calls *tree, struct series *series, size_t most, uint32_t other);
+
 /*
  * Each run of calls that weigh `most` or less becomes one [light calls]. The running function
  * stays below it if its self weight in all is more, so that this weight and its lines stay exact.

@@ -12,10 +12,12 @@ enum {
 /* Numbers from 0. Sets `is_new` if the key had none. */
 static uint32_t number_of(struct table *table, struct key key, bool *is_new)
 {
-	*is_new = !table_get(table, key);
+	const uint32_t known = table_get(table, key);
+
+	*is_new = !known;
 	if (*is_new)
 		table_put(table, key, (uint32_t)table->count + 1);
-	return table_get(table, key) - 1;
+	return (known ?: (uint32_t)table->count) - 1;
 }
 
 static uint32_t intern_label(struct page_names *names, struct key key,

@@ -10,6 +10,10 @@ enum {
 	LABEL_LIGHT_CALLS,
 };
 
+enum {
+	OTHER_THREADS = -1, /* in the place of a thread's id */
+};
+
 struct page_names {
 	struct stack_set set;
 	struct table label_by_key, line_by_key, file_by_name, thread_by_id;

@@ -10,6 +10,7 @@
 enum {
 	MOST_CALLS = 300000, /* these two keep a redraw quick */
 	MOST_SITES = 200000,
+	FEW_THREADS = 100,   /* that stay apart when there are too many sites */
 	FEW_TICKS = 2000,    /* from here on stacks lose detail, and no longer time */
 	FINEST_FOLDING = 17, /* the first calls to go weigh 2^-17 of the whole */
 	THREAD_STATES = 5,   /* as STATES in scripts/lanes.js */
@@ -26,14 +27,21 @@ enum row_column {
 	ROW_STACK_ID,
 };
 
+/* The call that a node last stood for, under the name of a thread. */
+struct node_call {
+	uint32_t top, call;
+};
+
 struct profile {
 	struct page_names *names;
 	struct export_job *job;
 	struct calls tree;
 	struct series series;
 	uint64_t total;
+	size_t merged_threads;
 	struct text functions; /* packed before the first folding */
-	struct table site_by_stack, call_by_node;
+	struct table site_by_stack;
+	VEC(struct node_call) call_by_node;
 	VEC(uint32_t) path;
 };
 
@@ -43,7 +51,7 @@ static void profile_free(struct profile *profile)
 	series_free(&profile->series);
 	text_free(&profile->functions);
 	table_free(&profile->site_by_stack);
-	table_free(&profile->call_by_node);
+	vec_free(&profile->call_by_node);
 	vec_free(&profile->path);
 }
 
@@ -51,17 +59,18 @@ static uint32_t call_of_stack(struct profile *profile, const char *comm, uint32_
 {
 	struct page_names *names = profile->names;
 	const uint32_t top = calls_find(&profile->tree, 0, names_label_of_comm(names, comm));
-	uint32_t call = 0;
 
 	if (!node)
 		return calls_find(&profile->tree, top, LABEL_NO_STACK);
-	for (; node && !(call = table_get(&profile->call_by_node, KEY(top, node)));
+	for (; node && vec_slot(&profile->call_by_node, node)->top != top;
 	     node = names->set.nodes.items[node].parent)
 		vec_push(&profile->path, node);
-	for (call = call ?: top; profile->path.count;) {
+	uint32_t call = node ? profile->call_by_node.items[node].call : top;
+
+	while (profile->path.count) {
 		node = profile->path.items[--profile->path.count];
 		call = calls_find(&profile->tree, call, names_label_of_node(names, node));
-		table_put(&profile->call_by_node, KEY(top, node), call);
+		profile->call_by_node.items[node] = (struct node_call){ top, call };
 	}
 	return call;
 }
@@ -137,6 +146,7 @@ static void pack_tree(struct text *json, const struct profile *profile)
 {
 	const struct calls *tree = &profile->tree;
 
+	text_printf(json, ",\"merged_threads\":%zu", profile->merged_threads);
 	text_printf(json, ",\"total\":%" PRIu64 ",\"folded\":%" PRIu64 ",\"calls\":\"",
 		    profile->total, tree->folded);
 	for (size_t i = 1; i < tree->calls.count; i++) {
@@ -160,6 +170,10 @@ bool page_add_profile(struct text *json, struct page_names *names, struct export
 
 	if (!read_rows(&profile, err))
 		return false;
+	if (profile.tree.sites.count > MOST_SITES)
+		profile.merged_threads =
+			calls_merge_threads(&profile.tree, &profile.series, FEW_THREADS,
+					    names_thread(names, OTHER_THREADS));
 	room -= MIN(room * 3 / 4, names_size(names) - names_before);
 	for (;; json->length = start) {
 		const struct calls *tree = &profile.tree;

@@ -90,6 +90,11 @@ function doubtsOf(scene) {
     if (!samples || recordings.has(id) || !recordings.size) continue;
     add("some recordings", `${recordingName(report, id)} adds nothing to these figures.`);
   }
+  for (const thread of profile.about.merged_threads ? scene.threads : []) {
+    if (profile.threads.some(({ key }) => key === thread)) continue;
+    add("thread left out", `The page does not keep ${threadName(report.threads[thread])} apart ` +
+      "from other threads, so these figures lack it. Export with --tid to see it.");
+  }
   for (const fault of time ? faultsWithin(scene, time) : []) add("gap in the selection", fault);
   if (sums !== profile.whole && sums.samples < FEW_SAMPLES && isEstimate(sums)) {
     add(`only ${counted(sums.samples, "sample")}`, "So few samples give only rough shares.");

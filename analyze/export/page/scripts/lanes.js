@@ -12,12 +12,14 @@ const STATE_WORDS = ["Running", "Waiting for a CPU", "Blocked", "Asleep", "Unkno
  * there the busiest are those that ran longest.
  * @param {Scene} scene @param {Series} states
  */
-function threadsByWork({ profile }, states) {
-  if (!profile.about.has_waits) return profile.threads;
+function threadsByWork({ report, profile }, states) {
+  const threads = profile.threads.filter(({ key }) =>
+    !profile.about.merged_threads || report.threads[key].recording_id !== null);
+  if (!profile.about.has_waits) return threads;
   const { weights } = states.sums(null);
   /** @param {Ranked} thread */
   const running = ({ key }) => weights[key * STATES.length] || 0;
-  return [...profile.threads].sort((a, b) => running(b) - running(a));
+  return threads.sort((a, b) => running(b) - running(a));
 }
 
 /**

@@ -40,8 +40,8 @@ function sceneMaker(report, states) {
     const time = whole && asked && profile.series.snapped(asked);
     const threads = view.threads.filter((thread) => report.threads[thread]);
     const isWhole = !time && !threads.length;
-    const recordings =
-      new Set(profile.threads.map((each) => report.threads[each.key].recording_id));
+    const recordings = new Set(profile.about.merged_threads ? report.recordings.map(({ id }) => id)
+      : profile.threads.map((each) => report.threads[each.key].recording_id));
     return {
       report, names, view, profile, time, threads,
       sums: isWhole ? profile.whole

@@ -71,6 +71,7 @@ function timelinePlot(scene, range, width) {
 /** @param {Scene} scene */
 function timelineNotes({ report, profile, range }) {
   const { tickNs, untimedWeight } = profile.series;
+  const { merged_threads: merged } = profile.about;
   if (!range) {
     return [profile.whole.weight ? "The samples have no timestamps; record with -T for a timeline."
       : "There is nothing to show over time."];
@@ -79,6 +80,8 @@ function timelineNotes({ report, profile, range }) {
     report.losses.reduce((sum, each) => sum + each.lost, 0);
   return [
     `Times are kept to ${formatTime(tickNs)}.`,
+    merged ? `To keep the page small, the ${WHOLE.format(merged)} least busy threads have no lane.`
+      : "",
     untimedWeight ? `${profile.format(untimedWeight)} has no time, and is in no selection.` : "",
     unmarked > 0 && !report.filters
       ? `Not marked, for want of a time: ${counted(unmarked, "lost record")}.` : "",

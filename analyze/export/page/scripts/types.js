@@ -123,6 +123,7 @@
  * @property {string} calls distance to the parent, label...
  * @property {string} sites thread, call, line...
  * @property {PackedSeries} series by site
+ * @property {number} merged_threads how many have become one, which has no recording
  * @property {number} folded calls up to this weight are merged
  * @property {string} functions if any are: label, self, total, samples..., for the whole
  * @property {Band[]} throttles
