@@ -69,7 +69,7 @@ static bool load(struct batch *batch, struct conversion *conversion, struct perf
 	struct error *err = &conversion->err;
 	AUTO(arena_free) struct arena places = { 0 };
 
-	symbols.is_only_input = batch->count == 1;
+	symbols.other_inputs = batch->count - 1;
 	symbol_options_add_input(&symbols, conversion->input, &places);
 	return (is_text ? decode_text : decode_recording)(reader, &conversion->diags, &options,
 							  loader, err) &&

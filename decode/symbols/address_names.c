@@ -12,8 +12,8 @@
 
 /* Smaller debug files are read as quickly as the cache, and `perf inject` makes thousands. */
 #define SMALLEST_CACHED_FILE KIB(64)
-/* Indexing a whole binary takes longer than naming one recording, so it waits for this much. */
-#define EFFORT_BEFORE_INDEXING 1.9
+/* Indexing a whole binary costs about this much, so it waits until as much is spent. */
+#define EFFORT_BEFORE_INDEXING 4.5
 
 enum {
 	/* Bounds the memory for answers. A unit that spans rounds is walked in each. */
@@ -203,11 +203,13 @@ static bool keep_whole_index(const struct object *object)
 static void keep_answers(const struct object *object, const point_list *points,
 			 double earlier_effort)
 {
+	const double effort = dwarf_file_effort(object->dwarf);
+	const size_t uses_ahead = MAX(object->symbolizer->options->other_inputs, (size_t)1);
 	AUTO(name_index_free)
-	struct name_index index = { .summary.effort =
-					    earlier_effort + dwarf_file_effort(object->dwarf) };
+	struct name_index index = { .summary.effort = earlier_effort + effort };
 
-	if (earlier_effort > 0 && index.summary.effort >= EFFORT_BEFORE_INDEXING) {
+	if (earlier_effort > 0 &&
+	    earlier_effort + effort * (double)uses_ahead >= EFFORT_BEFORE_INDEXING) {
 		if (keep_whole_index(object))
 			return;
 		index.summary.effort = -INFINITY;

@@ -17,7 +17,7 @@ struct symbol_options {
 	size_t debug_dir_count;
 	struct archive *archive; /* if set, it gets a copy of each file that gave names */
 	uint64_t cache_limit;	 /* of pconv's own cache, in bytes; 0: do without it */
-	bool is_only_input;	 /* no other is converted meanwhile */
+	size_t other_inputs;	 /* of the same command */
 	bool use_debuginfod;
 	bool skip_debug_info; /* no inlined frames, files or lines */
 	/*

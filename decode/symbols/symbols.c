@@ -145,7 +145,7 @@ static bool may_open_dwarf_early(const struct object *object)
 	/* One big file, whose inflating would else be waited for, unless other inputs have theirs.
 	 */
 	if (size > EARLY_DWARF_BUDGET)
-		return object->symbolizer->options->is_only_input &&
+		return !object->symbolizer->options->other_inputs &&
 		       !atomic_exchange(&object->symbolizer->has_early_giant, true);
 	return atomic_fetch_add(&object->symbolizer->early_dwarf_bytes, size) + size <=
 	       EARLY_DWARF_BUDGET;

@@ -10,7 +10,6 @@ from measure import (Command, compare, conversion, directories, first_conversion
 
 JAVAC = os.environ.get("JAVAC", "/usr/lib/jvm/java-17-openjdk-amd64/bin/javac")
 GOAL, GOAL_MIB = 1.5, 150  # of a repeated conversion, in times perf report's time
-RECORDINGS = 4
 CLASSES = 400
 SOURCE = """import java.util.*;
 import java.util.stream.*;
@@ -40,8 +39,8 @@ def main() -> None:
     build, folder = directories()
     if not Path(JAVAC).exists():
         sys.exit(f"{JAVAC} is missing: run `make deps-bench`, or set JAVAC")
-    recordings = [record(folder / f"javac{number}.data") for number in range(RECORDINGS)]
-    one, another, a_third = recordings[:3]
+    recordings = [record(folder / f"javac{number}.data") for number in range(4)]
+    one, second, third, later = recordings
     database = folder / "javac.db"
     repeated = conversion(build, one, database)
     together = Command([build / "pconv", "convert", *recordings, "-o", database], database,
@@ -50,9 +49,9 @@ def main() -> None:
     costs = compare({"perf report": perf_report(one),
                      "First conversion": first_conversion(build, one, database),
                      "Repeated": repeated})
-    costs["A second recording, which indexes all of libjvm"] = run_once(
-        conversion(build, another, database))
-    costs |= compare({"Any later recording": conversion(build, a_third, database)})
+    costs["A second recording"] = run_once(conversion(build, second, database))
+    costs["A third, which indexes all of libjvm"] = run_once(conversion(build, third, database))
+    costs |= compare({"Any later recording": conversion(build, later, database)})
     costs["Four recordings in one command, with an empty cache"] = run_once(together)
     unit = costs["perf report"].seconds
     print_table(["javac", "Wall time, peak memory", "Times perf report's time"],

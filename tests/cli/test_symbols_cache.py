@@ -112,8 +112,8 @@ def test_a_second_conversion_reads_no_dwarf(app):
 def test_a_binary_that_keeps_coming_is_indexed_whole(app, compiler):
     if compiler != "g++":
         pad(compiled(app.parent, compiler=compiler))
-    assert not is_answered_by_cache(recording(app))
-    assert not is_answered_by_cache(recording(app, first=1))
+    for first in range(3 if compiler == "g++" else 5):  # clang's is not compressed
+        assert not is_answered_by_cache(recording(app, first=first))
     assert is_answered_by_cache(recording(app, step=1))
     assert is_answered_by_cache(recording(app, step=509))
 
