@@ -21,14 +21,14 @@ static bool refuse_without_waits(const struct selection *selection, struct error
 
 bool selection_require_waits(struct selection *selection, bool takes_off_cpu, struct error *err)
 {
-	selection->shows_waits = true;
 	vec_each(event, &selection->events)
 		if (!takes_off_cpu &&
 		    !db_require_fact(selection->db, "thread_state", event->recording_id, err))
 			return false;
-	return selection_has_row(selection, "state_profile", "state <> 'unknown'") ||
-	       selection_has_row(selection, "off_cpu", "duration_ns IS NOT NULL") ||
-	       refuse_without_waits(selection, err);
+	selection->shows_waits =
+		selection_has_row(selection, "state_profile", "state <> 'unknown'") ||
+		selection_has_row(selection, "off_cpu", "duration_ns IS NOT NULL");
+	return selection->shows_waits || refuse_without_waits(selection, err);
 }
 
 const struct known_event *selection_cpu_event(const struct selection *selection)
