@@ -213,6 +213,17 @@ def test_a_selection_narrows_the_spans(page, tmp_path):
     page.open(database, view="time=999_1000")
     assert "None in the selection" in page.text("#spans")
 
+    slowest = pconv_json("spans", database)[0]["max_ns"]
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("INSERT INTO _span (recording_id, name_id, task_id, start_ts, end_ts, duration, "
+                   "recursive) SELECT a.recording_id, a.name_id, a.task_id, a.end_ts, a.end_ts, 0, "
+                   "0 FROM _span a, _span, (VALUES (1), (2))")
+    page.open(database, view="time=999_1000")
+    assert "! not narrowed" in page.texts("#spans-doubts button")
+    assert figure(page.rows("#spans-body")[0][2]) == pconv_json("spans", database)[0]["calls"]
+    first, *others = page.rows("#span > :nth-child(3)")
+    assert figure(first[0]) == slowest and len(others) == 9
+
 
 @in_both
 def test_the_address_keeps_the_view(page):
@@ -256,6 +267,15 @@ def test_the_keyboard_does_it_all_and_keeps_the_focus(page, tmp_path):
     assert page.text("#zoomed").startswith("All: ") and page.focused() == "Self"
     page.press("Tab", "Enter")
     assert page.focused() == "Total" == page.text("#functions th[aria-sort]")
+
+
+def test_a_later_stretch_can_be_typed_start_first(page, tmp_path):
+    page.open(random_calls(tmp_path, 3), view="time=10000000_20000000")
+    page.run("document.querySelector('#from').select()")
+    page.press(*"0.03", "Tab")
+    page.run("document.querySelector('#to').select()")
+    page.press(*"0.04", "Enter")
+    assert window(page)[1::2] == ("0.03s", "0.04s")
 
 
 @in_both
@@ -315,7 +335,8 @@ def test_a_differential_page_agrees_with_diff(page, tmp_path, flags, view):
         for row in rows]
     assert [red - blue > 30 or -(blue - red > 30) for red, _, blue
             in (page.colour(x, 3) for x in (0.2, 0.7, 0.95))] == [1, 0, -1]
-    assert page.hover(FLAME, x=0.7, row=3)[-1].endswith("within noise")
+    assert page.hover(FLAME, x=0.7, row=3)[-1].endswith(
+        f"{'+2.00 points' if flags else '+5.0%'}, which is within noise")
     page.click("#swap")
     assert page.hover(FLAME, x=0.95, row=3)[0] == "gone"
 
@@ -416,6 +437,12 @@ def test_markup_stays_text(page, tmp_path):
     page.click(FLAME, row=1)
     assert page.text("#zoomed").startswith(f"{MARKUP}: ")
     assert page.texts("b") == [] and len(page.texts("script")) == 2
+
+
+def test_no_name_turns_the_figures_around(page, tmp_path):
+    (tmp_path / "stacks.txt").write_text("a\u202eb 123\n", encoding="utf-8")
+    page.open(tmp_path / "stacks.txt")
+    assert page.texts("#functions td.name") == ["a\\u202eb"]
 
 
 @pytest.mark.parametrize("name, flags, selector, words", [

@@ -36,7 +36,9 @@ function signed(value, format) {
 /** @param {Scene} scene @param {Box} box */
 function describeChange(scene, box) {
   const { before, after, isNoise } = changeOf(scene, box);
-  const change = before ? signed(after / before - 1, formatShare) : "new";
+  const relative = before ? signed(after / before - 1, formatShare) : "new";
+  const change = scene.view.compare !== "share" ? relative
+    : signed(after - before, (points) => `${points.toFixed(2)} points`);
   return `From ${formatCompared(scene, before)} to ${formatCompared(scene, after)}: ${change}` +
     (isNoise ? ", which is within noise" : "");
 }

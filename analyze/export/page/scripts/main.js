@@ -124,4 +124,6 @@ function showReport(report) {
   if (report.profiles.length) showExplorer(report);
 }
 
-showReport(JSON.parse(byId("data").textContent || ""));
+// A name that turned the text's direction would reverse the figures after it.
+showReport(JSON.parse((byId("data").textContent || "").replace(/[\u202a-\u202e\u2066-\u2069]/g,
+  (control) => `\\\\u${control.charCodeAt(0).toString(16)}`)));

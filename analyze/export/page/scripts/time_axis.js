@@ -81,11 +81,12 @@ function showTimeFields({ time, range }) {
   from.value = time ? `${time.from / 1e9}` : "";
   to.value = time ? `${time.to / 1e9}` : "";
   from.disabled = to.disabled = !range;
-  from.onchange = to.onchange = () => {
+  from.onchange = to.onchange = ({ target }) => {
     if (!range) return;
+    // An end that passes the other one opens that, so that either can be typed first.
+    if (from.valueAsNumber >= to.valueAsNumber) (target === from ? to : from).value = "";
     const start = from.value ? from.valueAsNumber * 1e9 : range.from;
     const end = to.value ? to.valueAsNumber * 1e9 : range.to;
-    const isGiven = from.value || to.value;
-    selectTime(isGiven ? { from: Math.min(start, end), to: Math.max(start, end) } : null);
+    selectTime(from.value || to.value ? stretchOf([start, end]) : null);
   };
 }

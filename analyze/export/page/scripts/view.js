@@ -81,9 +81,10 @@ function onView(show) {
 function firstRows(view, list, rows, few, most = 200) {
   const others = view.more.split(",").filter((each) => each && each !== list);
   const isLong = view.more.split(",").includes(list);
-  const words = isLong ? "Show fewer"
-    : `Show ${rows.length > most ? `${most} of ` : "all "}${WHOLE.format(rows.length)}`;
-  const toggle = button(`more ${list}`, "more", words,
+  // A list of just `most` rows may have been cut already.
+  const count = rows.length < most ? `all ${rows.length}`
+    : `the first ${most}${rows.length > most ? ` of ${WHOLE.format(rows.length)}` : ""}`;
+  const toggle = button(`more ${list}`, "more", isLong ? "Show fewer" : `Show ${count}`,
     () => go({ more: (isLong ? others : [...others, list]).join(",") }));
   return { shown: rows.slice(0, isLong ? most : few), more: rows.length > few ? [toggle] : [] };
 }
