@@ -1,6 +1,7 @@
 #include "analyze/select/weights.h"
 
 #include "formats/db/facts.h"
+#include "formats/db/statement.h"
 
 #include <inttypes.h>
 
@@ -44,6 +45,20 @@ const struct known_event *selection_cpu_event(const struct selection *selection)
 	return NULL;
 }
 
+static size_t count_recordings_with_waits(const struct selection *selection)
+{
+	AUTO_FREE char *sql = xasprintf(
+		"SELECT count(*) FROM recording WHERE id IN (%s) AND "
+		"(id IN (SELECT recording_id FROM state_profile WHERE state <> 'unknown') OR "
+		"id IN (SELECT recording_id FROM off_cpu WHERE duration_ns IS NOT NULL))",
+		text_chars(&selection->recording_ids));
+	struct error ignored; /* the report's own query meets it too */
+	int64_t count = 0;
+
+	db_integer(selection->db, sql, &count, &ignored);
+	return count;
+}
+
 void selection_stand_in_for_event(struct selection *selection)
 {
 	static char off_cpu[] = "off-cpu", wall[] = "wall";
@@ -57,7 +72,8 @@ void selection_stand_in_for_event(struct selection *selection)
 	if (!selection->event_ids.length)
 		text_add(&selection->event_ids, "NULL"); /* which no id equals */
 	selection->event = &selection->wait_event;
-	selection->event_count = selection->recording_count;
+	selection->event_count =
+		selection->recording_count > 1 ? count_recordings_with_waits(selection) : 1;
 	parameters_set_text(&selection->parameters, ":unit", "ns");
 	parameters_set_integer(&selection->parameters, ":is_wall", is_wall);
 }

@@ -77,6 +77,7 @@ def test_views_of_many_recordings_equal_those_of_each(tmp_path):
     rare = [made_up(tmp_path / f"rare{n}", RARE_FIELDS.format(time=n)) for n in (1, 2, 3)]
     inputs = [*rare[:2], *(SAMPLES / f"{name}.data" for name in names), rare[2],
               AUDITED / "record.data.gz", AUDITED / "stat.data.gz",
+              *(AUDITED.parent / "text" / f"repeated-{name}.csv" for name in ("7.3", "de-6.1")),
               *(with_a_span(tmp_path / name, name) for name in ("parse", "draw"))]
     flags = ["--symfs", SAMPLES / "symfs"]
     pconv("convert", *inputs, "-o", tmp_path / "all.db", *flags)
@@ -204,3 +205,9 @@ def test_a_read_only_directory_can_be_read_but_not_appended_to(database):
     assert "demo" in run_in_read_only(database.parent, "top", database).stdout
     append = run_in_read_only(database.parent, OTHER, "-o", database, "--append", status=2)
     assert "read-only" in append.stderr
+
+
+def test_a_recording_without_waits_is_not_said_to_be_added_up(database):
+    pconv("convert", SAMPLES / "offcpu-6.1.data", "-o", database, "--append", "--no-symbols")
+    said = pconv("top", database, "--weight", "wall").stderr
+    assert "only 1 of 2 recordings" in said and "adding up" not in said

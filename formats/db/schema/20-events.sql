@@ -15,7 +15,7 @@ CREATE TABLE _event (
   -- 25-event-facts.sql derives the rest, unless an importer without an attr stored them.
   kind TEXT, generic_name TEXT, weight_unit TEXT, is_inherited INTEGER, is_pinned INTEGER,
   reads_counters INTEGER, reads_running_time INTEGER, reads_group INTEGER, has_chains INTEGER,
-  twin INTEGER, label TEXT, compare_name TEXT, compare_label TEXT,
+  has_cpus INTEGER, twin INTEGER, label TEXT, compare_name TEXT, compare_label TEXT,
   -- On a hybrid machine: its core type, a key shared with the same event on the
   -- other types, and how many types there are.
   core_type TEXT, family TEXT, core_types INTEGER
@@ -28,7 +28,7 @@ SELECT id, recording_id, name, leader_id, position, type, config, pmu, unit,
        CAST(coalesce(generic_name IN ('cpu-clock', 'task-clock'), 0) AS INTEGER) AS is_clock,
        weight_unit, label, twin, compare_name, compare_label, kind, generic_name,
        CAST(kind IS NOT 'tool' AND generic_name IS NOT 'dummy' AS INTEGER) AS is_counter,
-       core_type, reads_counters, reads_running_time, reads_group, has_chains
+       core_type, reads_counters, reads_running_time, reads_group, has_chains, has_cpus
 FROM _event;
 
 -- One running counter: the unit for deltas and for pairing throttle records.

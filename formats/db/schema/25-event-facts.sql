@@ -33,6 +33,7 @@ UPDATE _event SET
   reads_running_time = coalesce(reads_running_time, read_format >> 1 & 1, 0),
   reads_group = coalesce(reads_group, read_format >> 3 & 1, 0),
   has_chains = coalesce(has_chains, sample_type >> 5 & 1), -- PERF_SAMPLE_CALLCHAIN
+  has_cpus = coalesce(has_cpus, sample_type >> 7 & 1), -- PERF_SAMPLE_CPU
   -- The modifier b only says that BPF did the counting.
   compare_name = CASE
     WHEN name GLOB '*:b' THEN substr(name, 1, length(name) - 2)
