@@ -37,7 +37,7 @@ static bool is_nameless(const char *input)
 
 char *destination_for(const char *input)
 {
-	static const char *const endings[] = { "/", ".gz", ".zst", ".zstd", ".data" };
+	static const char *const endings[] = { "/", ".gz", ".xz", ".zst", ".zstd", ".data" };
 	size_t length = strlen(input);
 
 	if (is_nameless(input))

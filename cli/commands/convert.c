@@ -157,8 +157,9 @@ const struct command convert_command = {
 	.summary = "turn recordings into a SQLite database",
 	.operands = "INPUT...",
 	.description =
-		"Converts each INPUT: a perf.data file, a --threads directory, a gzip or zstd\n"
-		"of a file, or - for standard input. Without -o, NAME.data becomes NAME.db\n"
+		"Converts each INPUT: a perf.data file, a --threads directory, an archive, text\n"
+		"from perf script or perf stat, folded stacks, or - for standard input. A file\n"
+		"may be wrapped in gzip, zstd or xz. Without -o, NAME.data becomes NAME.db\n"
 		"beside it. A damaged recording gives every whole record, with a warning.\n"
 		"Adding a recording that is in the database already changes nothing.\n",
 	.examples = "pconv perf.data\n"

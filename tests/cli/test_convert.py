@@ -22,7 +22,8 @@ def names(directory):
 
 
 @pytest.mark.parametrize("given, made", [("perf.data", "perf.db"), ("a.DATA.gz", "a.db"),
-                                         ("profile", "profile.db"), ("a.db", "a.db.db")])
+                                         ("a.data.xz", "a.db"), ("profile", "profile.db"),
+                                         ("a.db", "a.db.db")])
 def test_the_database_is_named_after_the_input(tmp_path, given, made):
     data = PLAIN.read_bytes()
     (tmp_path / given).write_bytes(gzip.compress(data) if given.endswith("gz") else data)
