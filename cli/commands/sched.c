@@ -53,6 +53,13 @@ static int run(const struct args *args)
 			 "that "
 			 "followed; --sched -a records every wakeup",
 			 report.source);
+	if (queries[by] != sched_wakers_sql &&
+	    selection_has_row(&report.selection, "state_profile",
+			      "state = 'runnable' AND longest_ts < "
+			      "(SELECT first_ts FROM recording WHERE id = recording_id)"))
+		say_note("%s: times count from the first sample, so a wait that began before it is "
+			 "at a negative time",
+			 report.source);
 	if (report.filters.focus.length || report.filters.ignore.length ||
 	    report.filters.dsos.count)
 		say_warning("only waits have stacks, so a filter on code cannot divide the time "

@@ -40,6 +40,17 @@ def refusal(*words):
     return pconv(*words, status=2).stderr
 
 
+def test_sched_explains_a_wait_before_the_first_sample(tmp_path, request_db):
+    database = synthesize(tmp_path, """event name=cpu-clock flags=context_switch
+        switch pid=7 time=100 out preempted
+        switch pid=7 time=300
+        sample pid=7 time=400
+        """)
+    assert pick(pconv_json("sched", database), "max_runnable_at_ns") == [(-300,)]
+    assert "negative time" in pconv("sched", database).stderr
+    assert "negative time" not in pconv("sched", request_db).stderr
+
+
 def test_sched_splits_each_life_and_names_who_ran_instead(request_db):
     rows = pconv_json("sched", request_db, "--comm", "worker")
     assert pick(rows, "running_ns", "runnable_ns", "sleeping_ns", "blocked_ns", "unknown_ns") == [
