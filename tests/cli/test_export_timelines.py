@@ -1,6 +1,7 @@
 """The Perfetto and Firefox exports, through small decoders. tests/viewers has the real viewers."""
 
 import json
+import struct
 from collections import Counter, defaultdict
 
 import pytest
@@ -9,6 +10,7 @@ from export_cases import awkward_weights, synthesized, with_awkward_names
 from harness import SAMPLES, convert, one, pconv, query
 from timeline_cases import (CALLS, HOGS, KNOWN_STATES, LOSSY, THROTTLED, WHOLE_SPANS, converted,
                             exported, folded, joined, scheduled, wakeups, with_spans)
+from tracing import Trace
 from workloads import build, build_id, file_offsets, functions, synthesize
 
 STATES = {0: "runnable", 2048: "runnable", 1: "sleeping", 2: "blocked", 64: None}
@@ -180,6 +182,30 @@ def test_spans_are_slices_and_markers(tmp_path):
     for marks in Perfetto(database).slices(), Firefox(database).markers(origin=100):
         assert sorted(m for m in marks if m[0] > 0 and m[3]) == wanted
         assert (7, "write (no end)", 5000, None) in marks
+
+
+def test_block_requests_that_overlap_stay_whole(tmp_path):
+    issue, complete = "block:block_rq_issue", "block:block_rq_complete"
+    fields = ["unsigned int dev", "long sector", "char rwbs[8]"]
+    trace = Trace({issue: fields, complete: [*fields, "int error"]})
+    for event, time, sector in (issue, 100, 8), (issue, 110, 16), (complete, 150, 8), (
+            complete, 190, 16):
+        trace.hit(event, time, 8 << 20, sector, b"R", 0, pid=7 if event == issue else 0)
+    database = trace.convert(tmp_path)
+    for marks in Perfetto(database).slices(), Firefox(database).markers(origin=100):
+        assert sorted(m[1:] for m in marks if m[1].startswith("read")) == [
+            ("read:8,0", 100, 150), ("read:8,0", 110, 190)]
+
+
+def test_waits_that_bpf_summed_keep_their_weight(tmp_path):
+    database = synthesized(tmp_path, [
+        f"event name=offcpu-{kind} type=1 config=10 fields=raw" for kind in ("long", "short")] + [
+        f"sample id={event} pid=7 time={time} ip=5 raw={struct.pack('<QQHH', ns, n, 1, 0).hex()}"
+        for event, time, ns, n in ((1, 400, 300, 1), (1, 900, 100, 1), (2, 900, 30, 4))])
+    assert Firefox(database, "--weight", "off-cpu").weights().total() == 430
+    said = pconv("export", database, "--to", "perfetto", "-o", "/dev/null", "--weight", "off-cpu")
+    step = int(said.stderr.partition("stands for ")[2].split()[0])
+    assert abs(Perfetto(database, "--weight", "off-cpu").stacks().total() * step - 430) <= step
 
 
 @pytest.mark.parametrize("recording, name, sql", [
