@@ -2,6 +2,10 @@
 
 #include "decode/text/scheduling.h"
 
+enum {
+	FIRST_UNPAIRED = 16384, /* that are all kept; many requests can start before any ends */
+};
+
 void tracepoints_add_event(struct tracepoints *tracepoints, const char *name, bool is_thinned)
 {
 	struct traced_event *event = vec_add(&tracepoints->events);
@@ -24,7 +28,8 @@ static bool read_field(const void *fields, const char *name, uint32_t index, int
 static void keep_unpaired(struct tracepoints *tracepoints, const struct sample *sample, uint64_t id,
 			  const char *words)
 {
-	const struct key key = KEY(sample->event, sample->thread);
+	const uint64_t turn = MIN(tracepoints->unpaired.count, (size_t)FIRST_UNPAIRED);
+	const struct key key = KEY(turn << 32 | sample->event, sample->thread);
 
 	if (!table_get(&tracepoints->unpaired_index, key)) {
 		(void)vec_add(&tracepoints->unpaired);

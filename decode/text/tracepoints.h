@@ -18,7 +18,7 @@ struct tracepoints {
 	struct importer *importer;
 	VEC(struct traced_event) events;
 	bool has_new_events;
-	VEC(struct unpaired) unpaired; /* the last of each event and thread */
+	VEC(struct unpaired) unpaired; /* the first ones, then each event and thread's last */
 	struct table unpaired_index;
 	struct text json;
 };
