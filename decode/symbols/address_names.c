@@ -42,7 +42,7 @@ static const char *as_stub(const char *name, struct arena *arena)
 
 /* `frame` is left unnamed if no symbol holds the address. Gives the last address like it. */
 static uint64_t find_function(const struct object *object, uint64_t address,
-			      struct symbol_frame *frame, struct arena *arena)
+			      struct symbol_frame *frame, uint64_t *start, struct arena *arena)
 {
 	uint64_t same_through;
 	const struct symbol *stub = symbol_table_find(&object->stubs, address, &same_through);
@@ -50,6 +50,7 @@ static uint64_t find_function(const struct object *object, uint64_t address,
 		stub ?: symbol_table_find(object->symbols, address, &same_through);
 
 	*frame = (struct symbol_frame){ 0 };
+	*start = symbol ? symbol->start : 0;
 	if (stub) {
 		name_by_linkage(stub->name, frame, arena);
 		frame->function = as_stub(frame->function, arena);
@@ -65,16 +66,18 @@ static uint64_t find_function(const struct object *object, uint64_t address,
 static void name_from_symbols(const struct object *object, point_list *points, struct arena *arena)
 {
 	struct symbol_frame *frame = NULL;
-	uint64_t same_through = 0;
+	uint64_t start = 0, same_through = 0;
 
 	vec_each(point, points) {
 		if (!frame || point->address > same_through) {
 			frame = arena_alloc(arena, sizeof(*frame));
-			same_through = find_function(object, point->address, frame, arena);
+			same_through = find_function(object, point->address, frame, &start, arena);
 		}
 		if (frame->function) {
 			point->query->frames = frame;
 			point->query->frame_count = 1;
+			point->query->has_symbol_offset = true;
+			point->query->symbol_offset = (uint32_t)(point->address - start);
 		}
 	}
 }

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness import ROOT, SAMPLES, convert, pconv, query, run
-from workloads import require
+from workloads import build, build_id, file_offsets, functions, require, synthesize
 
 TEXTS = ROOT / "tests/fixtures/text"
 FACTS = ("SELECT event, ts, comm, tid, cpu, period, function, fields FROM sample",
@@ -129,3 +129,40 @@ def test_a_number_that_was_respelt_is_refused_with_its_line(tmp_path, line, caus
     (tmp_path / "counts").write_text(f"S0,2,345,,cs,5000,100.00,,\n{line}\n")
     said = pconv("check", tmp_path / "counts", status=2).stderr
     assert "line 2" in said and cause in said
+
+
+def test_locks_and_block_requests_are_spans(load):
+    issue, complete = "block:block_rq_issue: 254,0 WS 4096", "block:block_rq_complete: 254,0 WS"
+    database = load(f"dd 7 [001] 1.000001: {issue} () 8 + 8 0x2,0,4 [dd]\n"
+                    f"dd 7 [001] 1.000002: {issue} () 16 + 8 [dd]\n"
+                    f"swapper 0 [000] 1.000011: {complete} () 8 + 8 0x2,0,4 [0]\n"
+                    f"swapper 0 [000] 1.000022: {complete} () 16 + 8 [-5]\n"
+                    "dd 7 [001] 1.000030: lock:contention_begin: 0xffff8cf9808fb7dc (flags=SPIN)\n"
+                    "dd 7 [001] 1.000033:   lock:contention_end: 0xffff8cf9808fb7dc (ret=0)\n")
+    assert rows(database, "SELECT name, duration_ns, error FROM span ORDER BY start_ts") == [
+        ("write:254,0", 10000, None), ("write:254,0", 20000, "EIO"), ("spinlock", 3000, None)]
+
+
+def test_the_scheduler_as_its_plugin_prints_it(load):
+    database = load("a 7 [000] 1.000001: sched:sched_switch: a:7 [120] D ==> k/u8:1:9 [120]\n"
+                    "k/u8:1 9 [000] 1.000003: sched:sched_wakeup: a:7 [120] success=1 CPU:000\n"
+                    "k/u8:1 9 [000] 1.000004: sched:sched_switch: k/u8:1:9 [120] S ==> a:7 [120]\n")
+    assert rows(database, "SELECT state, duration_ns, waker_tid FROM thread_state WHERE tid = 7 "
+                "ORDER BY start_ts") == [("blocked", 2000, 9), ("runnable", 1000, None)]
+
+
+def test_a_lost_line_fails_the_check(load):
+    database = load("demo 97 5.621100: 1 page-faults:u: 4016ad main (/demo)\n"
+                    "demo 97 5.621105: PERF_RECORD_LOST lost 319\n")
+    assert rows(database, "SELECT count FROM loss") == [(319,)]
+    assert "error: lost" in pconv("check", database, status=1).stdout
+
+
+def test_script_has_offsets_and_can_leave_inlined_calls_out(tmp_path):
+    binary = build("inlined.c", tmp_path / "inlined")
+    start, size = functions(binary)["main"]
+    synthesize(tmp_path / "a.data", binary, file_offsets(binary, [start, start + size - 1]),
+               f"build_id={build_id(binary)}")
+    done = pconv("script", convert(tmp_path / "a.data", tmp_path / "a.db"), "--no-inline")
+    assert re.findall(r" (main\S*) \(", done.stdout) == ["main+0x0", f"main+{size - 1:#x}"]
+    assert "ignoring" not in done.stderr
