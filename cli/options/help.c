@@ -69,6 +69,16 @@ static void print_option(FILE *stream, const struct option_spec *spec)
 	fprintf(stream, "  %-*s  %s\n", OPTION_WIDTH, usage.chars, spec->help);
 }
 
+/* A command may describe a shared option in its own words, in an earlier list. */
+static bool is_described_earlier(const struct command *command, const struct option_spec *option)
+{
+	for (const struct option_spec *const *list = command->options; *list; list++)
+		for (const struct option_spec *spec = *list; spec->name; spec++)
+			if (strcmp(spec->name, option->name) == 0)
+				return spec != option;
+	return false;
+}
+
 void help_command(FILE *stream, const struct command *command)
 {
 	fprintf(stream, "Usage: pconv %s [OPTION...] %s\n\n%s", command->name, command->operands,
@@ -79,7 +89,8 @@ void help_command(FILE *stream, const struct command *command)
 		fputs("\nOptions:\n", stream);
 	for (const struct option_spec *const *list = command->options; list && *list; list++)
 		for (const struct option_spec *spec = *list; spec->name; spec++)
-			print_option(stream, spec);
+			if (!is_described_earlier(command, spec))
+				print_option(stream, spec);
 	fputs("\nExamples:\n", stream);
 	for (const char *line = command->examples; *line;) {
 		const int length = (int)strcspn(line, "\n");

@@ -166,3 +166,9 @@ def test_script_has_offsets_and_can_leave_inlined_calls_out(tmp_path):
     done = pconv("script", convert(tmp_path / "a.data", tmp_path / "a.db"), "--no-inline")
     assert re.findall(r" (main\S*) \(", done.stdout) == ["main+0x0", f"main+{size - 1:#x}"]
     assert "ignoring" not in done.stderr
+
+
+def test_script_help_describes_no_inline_once():
+    usage = pconv("script", "--help").stdout
+    lines = [line for line in usage.splitlines() if "--no-inline" in line]
+    assert len(lines) == 1 and "out of stacks" in lines[0]
