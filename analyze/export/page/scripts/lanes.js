@@ -100,8 +100,10 @@ function showLanes(scene, states, plot, picksTime) {
   const threads = [...new Set([...shown.map(({ key }) => key), ...scene.threads])];
   const strips = profile.remembered("lanes", [threads, plot.xAxis, plot.right],
     () => stripsOf(scene, states, threads, plot));
-  const weights =
-    summedBy(profile.sitesIn(scene.time).weights, profile.siteThread, report.threads.length);
+  const weights = new Float64Array(report.threads.length);
+  profile.sitesIn(scene.time).weights.forEach((weight, site) => {
+    weights[profile.siteThread[site]] += weight;
+  });
   byId("lanes").replaceChildren(...threads.map((thread, lane) => {
     const isChosen = scene.threads.includes(thread);
     const about = report.threads[thread];

@@ -31,7 +31,6 @@ class Profile {
       this.parent[call] = place[parent];
       this.end[call] = call + size[i];
     }
-    this.labelCount = this.label.reduce((most, label) => Math.max(most, label)) + 1;
     const sites = unpacked(packed.sites);
     this.siteThread = new Uint32Array(sites.length / 3);
     this.siteCall = new Uint32Array(sites.length / 3);
@@ -100,16 +99,6 @@ class Profile {
 }
 
 /**
- * Adds up values by the key at the same position.
- * @param {Float64Array} values @param {Uint32Array} keys @param {number} keyCount
- */
-function summedBy(values, keys, keyCount) {
-  const sums = new Float64Array(keyCount);
-  for (let at = 0; at < keys.length; at++) sums[keys[at]] += values[at];
-  return sums;
-}
-
-/**
  * Adds up weights by key, the heaviest first. A negative key leaves a weight out.
  * @param {Float64Array} weights @param {(position: number) => number} keyOf @returns {Ranked[]}
  */
@@ -129,12 +118,15 @@ class Sums {
     this.profile = profile;
     const { weights, samples } = profile.sitesIn(stretch);
     const isKept = profile.threadFilter(threads);
-    /** @param {Float64Array} values */
-    const kept = (values) =>
-      (threads.length ? values.map((each, site) => (isKept(site) ? each : 0)) : values);
-    this.siteWeights = kept(weights);
-    this.self = summedBy(this.siteWeights, profile.siteCall, profile.count);
-    this.selfSamples = summedBy(kept(samples), profile.siteCall, profile.count);
+    this.siteWeights = threads.length ? weights.map((each, site) => (isKept(site) ? each : 0))
+      : weights;
+    this.self = new Float64Array(profile.count);
+    this.selfSamples = new Float64Array(profile.count);
+    for (let site = 0; site < profile.siteCall.length; site++) {
+      if (!isKept(site)) continue;
+      this.self[profile.siteCall[site]] += weights[site];
+      this.selfSamples[profile.siteCall[site]] += samples[site];
+    }
     this.total = profile.withCallees(this.self);
     this.totalSamples = profile.withCallees(this.selfSamples);
     this.weight = this.total[0];
@@ -151,22 +143,22 @@ class Sums {
   /** By label. A stack counts once in a total, however often it has the function. */
   functions() {
     if (this.knownFunctions) return this.knownFunctions;
-    const { self, selfSamples, total, profile: { count, label, parent, end, labelCount } } = this;
-    const [selves, totals, samples] = [0, 0, 0].map(() => new Float64Array(labelCount));
-    const countedUpTo = new Uint32Array(labelCount);
-    const found = [];
-    for (let call = 1; call < count; call = total[call] ? call + 1 : end[call]) {
-      if (!parent[call] || !total[call]) continue;
-      const own = label[call];
-      if (!countedUpTo[own]) found.push(own);
-      selves[own] += self[call];
-      samples[own] += selfSamples[call];
-      if (call < countedUpTo[own]) continue;
-      totals[own] += total[call];
-      countedUpTo[own] = end[call];
+    const { count, label, parent, end } = this.profile;
+    /** @type {Map<number, FunctionRow & {countedUpTo: number}>} */
+    const rows = new Map();
+    for (let call = 1; call < count; call = this.total[call] ? call + 1 : end[call]) {
+      if (!parent[call] || !this.total[call]) continue;
+      let row = rows.get(label[call]);
+      if (!row) {
+        row = { label: label[call], self: 0, total: 0, samples: 0, countedUpTo: 0 };
+        rows.set(row.label, row);
+      }
+      row.self += this.self[call];
+      row.samples += this.selfSamples[call];
+      if (call < row.countedUpTo) continue;
+      row.total += this.total[call];
+      row.countedUpTo = end[call];
     }
-    const rows = new Map(found.map((own) =>
-      [own, { label: own, self: selves[own], total: totals[own], samples: samples[own] }]));
     this.knownFunctions = rows;
     return rows;
   }

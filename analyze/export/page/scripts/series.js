@@ -96,38 +96,29 @@ class Series {
   }
 
   /**
-   * By key.
+   * By key. This loop is most of a redraw, so it keeps to small integers.
    * @param {?Stretch} stretch snapped; null takes in what has no time too
    */
   sums(stretch) {
-    const { keyCount, endTick } = this;
+    const { tick, length, weight, samples, firstCell, keyCount, endTick } = this;
     const [first, end] = !stretch ? [0, endTick] : [stretch.from, stretch.to]
       .map((ns) => Math.max(1, Math.min(endTick, Math.round(this.tickOf(ns)))) | 0);
     const sums = { weights: new Float64Array(keyCount), samples: new Float64Array(keyCount) };
-    for (let key = 0; key < keyCount; key++) this.sumKey(key, first, end, sums);
-    return sums;
-  }
-
-  /**
-   * This loop is most of a redraw. It keeps to small integers, and stands alone so that the code
-   * which the browser compiled for the whole serves a selection too.
-   * @param {number} key @param {number} first @param {number} end both are ticks
-   * @param {{weights: Float64Array, samples: Float64Array}} sums
-   */
-  sumKey(key, first, end, sums) {
-    const { tick, length, weight, samples, firstCell } = this;
-    let keyWeight = 0;
-    let keySamples = 0;
-    for (let cell = firstCell[key], last = firstCell[key + 1]; cell < last; cell++) {
-      const from = tick[cell];
-      const to = from + length[cell];
-      if (from >= end || to <= first) continue;
-      keySamples += samples[cell];
-      keyWeight += to === from + 1 ? weight[cell]
-        : this.tickNs * Math.max(0, Math.min(end, to) - Math.max(first, from));
+    for (let key = 0, cell = 0; key < keyCount; key++) {
+      let keyWeight = 0;
+      let keySamples = 0;
+      for (const last = firstCell[key + 1]; cell < last; cell++) {
+        const from = tick[cell];
+        const to = from + length[cell];
+        if (from >= end || to <= first) continue;
+        keySamples += samples[cell];
+        keyWeight += to === from + 1 ? weight[cell]
+          : this.tickNs * Math.max(0, Math.min(end, to) - Math.max(first, from));
+      }
+      sums.weights[key] = keyWeight;
+      sums.samples[key] = keySamples;
     }
-    sums.weights[key] = keyWeight;
-    sums.samples[key] = keySamples;
+    return sums;
   }
 
   /**
