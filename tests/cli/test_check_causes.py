@@ -1,7 +1,6 @@
 """Faults that leave no record, their harmless twins, and the causes that the checks name."""
 
 import os
-import re
 
 import pytest
 
@@ -167,9 +166,10 @@ def test_doubtful_perf_map(tmp_path, age_s, forked, entries, expected):
 def test_a_real_script_that_fails_and_is_missed(tmp_path):
     need()
     script = "i=0; while [ $i -lt 150 ]; do /bin/true; i=$((i + 1)); done; exit 3"
-    pconv("record", "-e", "cpu-clock", "-c", 10 * MS, "-o", tmp_path / "a.data", "--", "sh", "-c",
+    # The period outlasts the script, so no timer lands anywhere.
+    pconv("record", "-e", "cpu-clock", "-c", 100 * S, "-o", tmp_path / "a.data", "--", "sh", "-c",
           script, status=3)
     rows = {row["check"]: row for row in check(tmp_path / "a.data")}
     assert rows["workload-failed"]["severity"] == "warning"
-    assert re.search(r"account for \d+\.\d% of the CPU time", rows["unaccounted"]["message"])
+    assert "account for 0.0% of the CPU time" in rows["unaccounted"]["message"]
     assert rows["short-tasks"]["message"].startswith("150 tasks began and ended")

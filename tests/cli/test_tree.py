@@ -79,12 +79,13 @@ def test_callers_agree_with_perfs_folded_chains(tmp_path):
     theirs = Counter()
     for count, chain in re.findall(r"^(\d+) (leaf\S*)", text, re.M):
         theirs[tuple(chain.partition(";main")[0].split(";"))] += int(count)
-    # perf misses the caller of a sample in leaf's first or last instructions.
     ours = by_path(pconv_json("tree", recording, "leaf", "--callers", "--min-percent", "0"))
     assert ours[("leaf",)]["samples"] == sum(theirs.values()) > 0
-    for path, count in theirs.items():
-        if count > 10:
-            assert ours[(*path, "main")]["samples"] == pytest.approx(count, abs=5)
+    # perf misses the caller of a sample in leaf's first or last instructions.
+    [inferred] = pconv_json("sql", recording, """
+        SELECT count(*) AS n FROM sample JOIN stack_frame USING (stack_id) WHERE is_inferred""")
+    found = Counter({path[:-1]: row["samples"] for path, row in ours.items() if path[-1] == "main"})
+    assert (theirs - found).total() <= inferred["n"] < theirs.total() / 2
 
 
 @pytest.mark.parametrize("words", ["tree", "callers hot", "callers main"])

@@ -20,7 +20,7 @@ on_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="records o
 
 def build_shapes(directory, *flags):
     return build("stack_shapes.c", directory / "shapes", "-fomit-frame-pointer", "-fno-builtin",
-                 "-fno-optimize-sibling-calls", "-pthread", "-Wl,--build-id", *flags)
+                 "-fno-optimize-sibling-calls", "-pthread", "-Wl,--build-id,-z,now", *flags)
 
 
 def record_shapes(program, *words, dump=8192):
