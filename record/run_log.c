@@ -1,5 +1,7 @@
 #include "record/run_log.h"
 
+#include "record/machine/task_status.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -15,20 +17,14 @@ static struct cpu_time from_ticks(int64_t user, int64_t system)
 	return (struct cpu_time){ user * tick, system * tick };
 }
 
-/* Fields 14 to 17 of a task's stat file, which are counted from the end of its name. */
-static struct cpu_time time_of_task(const char *path, bool with_children)
+static struct cpu_time time_of_task(int32_t pid, int32_t tid, bool with_children)
 {
-	AUTO_FREE char *line = system_line("%s", path);
-	const char *name_end = line ? strrchr(line, ')') : NULL;
-	int64_t user, system, child_user, child_system;
+	struct task_status task;
 
-	if (!name_end || sscanf(name_end,
-				") %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNd64 " %" SCNd64
-				" %" SCNd64 " %" SCNd64,
-				&user, &system, &child_user, &child_system) != 4)
+	if (!task_status_read(&task, pid, tid))
 		return unknown;
-	return with_children ? from_ticks(user + child_user, system + child_system)
-			     : from_ticks(user, system);
+	return from_ticks(task.user_ticks + with_children * task.child_user_ticks,
+			  task.system_ticks + with_children * task.child_system_ticks);
 }
 
 static struct cpu_time time_of_cpu(const char *stat, int32_t cpu)
@@ -80,12 +76,9 @@ static struct cpu_time time_of_target(const struct target *target)
 			sum = combine(sum, 1, time_of_cpu(stat ?: "", *cpu));
 	} else if (target->kind == TARGET_TASKS && !target->is_cpu_subset) {
 		vec_each(id, tasks) {
-			AUTO_FREE char *path =
-				target->is_whole_processes
-					? xasprintf("/proc/%d/stat", *id)
-					: xasprintf("/proc/%d/task/%d/stat", *id, *id);
+			const int32_t tid = target->is_whole_processes ? WHOLE_PROCESS : *id;
 
-			sum = combine(sum, 1, time_of_task(path, false));
+			sum = combine(sum, 1, time_of_task(*id, tid, false));
 		}
 	} else {
 		return unknown;
@@ -100,10 +93,8 @@ static int64_t nanoseconds(struct timeval time)
 
 static struct cpu_time time_of_workload(const struct workload *workload)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/stat", workload->pid);
-
 	if (!workload->has_ended)
-		return workload->pid ? time_of_task(path, true) : unknown;
+		return workload->pid ? time_of_task(workload->pid, WHOLE_PROCESS, true) : unknown;
 	return (struct cpu_time){ nanoseconds(workload->usage.ru_utime),
 				  nanoseconds(workload->usage.ru_stime) };
 }

@@ -3,6 +3,7 @@
 #include "base/embed.h"
 #include "formats/perf/write/records.h"
 #include "record/bpf/waits_state.h"
+#include "record/machine/task_status.h"
 
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
@@ -138,20 +139,6 @@ bool bpf_waits_attach(struct bpf_waits *waits, struct counters *counters, struct
 	return true;
 }
 
-/* The letter that ps shows, or 0 if the thread has gone. */
-static char state_letter(int32_t pid, int32_t tid)
-{
-	AUTO_FREE char *status = system_line("/proc/%d/task/%d/stat", pid, tid);
-	const char *name_end = status ? strrchr(status, ')') : NULL;
-
-	return name_end && name_end[1] ? name_end[2] : '\0';
-}
-
-static bool is_asleep(char letter)
-{
-	return letter && strchr("SDITt", letter);
-}
-
 static void note_sleepers(const struct bpf_waits *waits, const struct target *target, int32_t pid,
 			  uint64_t now)
 {
@@ -159,16 +146,18 @@ static void note_sleepers(const struct bpf_waits *waits, const struct target *ta
 
 	vec_each(name, &tids) {
 		const int32_t tid = (int32_t)strtol(*name, NULL, 10);
-		const char letter = state_letter(pid, tid);
+		struct task_status task;
+
+		if (!task_status_read(&task, pid, tid) || !strchr("SDITt", task.state))
+			continue;
 		const struct thread_waits thread = {
 			.left_at = now,
 			.pid = pid,
-			.state = letter == 'D' ? BPF_WAIT_BLOCKED : BPF_WAIT_SLEEPING,
+			.state = task.state == 'D' ? BPF_WAIT_BLOCKED : BPF_WAIT_SLEEPING,
 			.flags = BPF_WAIT_BEGAN_EARLIER,
 		};
 
-		if (is_asleep(letter) &&
-		    (target->kind == TARGET_CPUS || number_set_has(&target->threads, tid)))
+		if (target->kind == TARGET_CPUS || number_set_has(&target->threads, tid))
 			bpf_map_update_elem(waits->threads_fd, &tid, &thread, BPF_NOEXIST);
 	}
 }

@@ -1,6 +1,7 @@
 #include "record/machine/existing.h"
 
 #include "record/machine/cgroup.h"
+#include "record/machine/task_status.h"
 
 #include <fts.h>
 #include <inttypes.h>
@@ -52,22 +53,18 @@ static bool put_maps(struct existing *existing, int32_t pid, int32_t tid)
 	return true;
 }
 
-/* /proc/PID/stat is "pid (name) state ppid ...", and the name may hold anything. */
 static void put_thread(struct existing *existing, int32_t pid, int32_t tid)
 {
-	AUTO_FREE char *line = system_line("/proc/%d/task/%d/stat", pid, tid);
-	char *name = line ? strchr(line, '(') : NULL, *name_end = line ? strrchr(line, ')') : NULL;
+	struct task_status status;
 
-	if (!name || !name_end || strlen(name_end) < strlen(") S "))
+	if (!task_status_read(&status, pid, tid))
 		return;
-
-	const int32_t parent = tid == pid ? strtol(name_end + strlen(") S "), NULL, 10) : pid;
+	const int32_t parent = tid == pid ? status.parent : pid;
 	const struct perf_task task = { .pid = pid, .tid = tid, .ppid = parent, .ptid = parent };
 
-	*name_end = 0;
 	perf_put_task(&existing->records, RECORD_FORK, MISC_FORK_SYNTHESIZED, &task,
 		      &existing->trailer);
-	perf_put_comm(&existing->records, 0, &(struct perf_comm){ pid, tid, name + 1 },
+	perf_put_comm(&existing->records, 0, &(struct perf_comm){ pid, tid, status.name },
 		      &existing->trailer);
 }
 
