@@ -1,7 +1,7 @@
 #include "decode/perf/counter_values.h"
 
+#include "decode/perf/order/time_order.h"
 #include "decode/perf/release.h"
-#include "decode/perf/time_order.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "decode/model/rows.h"
 #include "decode/perf/decoder.h"
-#include "decode/perf/read_ahead.h"
+#include "decode/perf/order/read_ahead.h"
 #include "decode/perf/runs.h"
 #include "decode/perf/watch.h"
 #include "formats/perf/names.h"

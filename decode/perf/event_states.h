@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decode/model/model.h"
-#include "decode/perf/tracepoint_formats.h"
+#include "decode/perf/tracepoints/formats.h"
 
 enum event_role {
 	EVENT_PLAIN,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decode/perf/event_states.h"
-#include "decode/perf/words/words.h"
+#include "decode/perf/tracepoints/words/words.h"
 #include "formats/perf/read/records.h"
 
 #define DETAIL_FIELDS                                                                              \

@@ -1,8 +1,8 @@
 /* One SAMPLE record. */
 #include "decode/perf/counter_values.h"
+#include "decode/perf/order/time_order.h"
 #include "decode/perf/scheduling.h"
 #include "decode/perf/span_samples.h"
-#include "decode/perf/time_order.h"
 
 static uint64_t period_of(const struct perf_sample *sample, const struct perf_attr *attr)
 {

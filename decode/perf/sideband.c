@@ -1,7 +1,7 @@
 /* Every record but a sample: parse it, and tell the model what it says. */
 #include "decode/perf/counter_values.h"
+#include "decode/perf/order/time_order.h"
 #include "decode/perf/scheduling.h"
-#include "decode/perf/time_order.h"
 #include "formats/perf/names.h"
 
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 #include "decode/perf/decoder.h"
-#include "decode/perf/time_order.h"
+#include "decode/perf/order/time_order.h"
 
 static const struct diag_kind record_damaged = { "spe_record_damaged", SEVERITY_WARNING };
 static const struct diag_kind records_lost = { "spe_records_lost", SEVERITY_WARNING };

@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/vec.h"
-#include "decode/perf/sorter.h"
+#include "decode/perf/order/sorter.h"
 
 struct added {
 	uint64_t time;

@@ -1,8 +1,8 @@
 /* A tracepoint's format file, then a NUL, then the raw data of one sample. */
 #include "tests/fuzz/fuzz.h"
 
-#include "decode/perf/tracepoint_formats.h"
-#include "decode/perf/words/words.h"
+#include "decode/perf/tracepoints/formats.h"
+#include "decode/perf/tracepoints/words/words.h"
 
 enum {
 	EVENT_ID = 1,

@@ -1,7 +1,7 @@
-#include "decode/perf/words/words.h"
+#include "decode/perf/tracepoints/words/words.h"
 
 #include "decode/model/rows.h"
-#include "decode/perf/words/expression.h"
+#include "decode/perf/tracepoints/words/expression.h"
 
 #include <ctype.h>
 

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/table.h"
 #include "base/vec.h"
-#include "decode/perf/tracepoint.h"
+#include "decode/perf/tracepoints/fields.h"
 #include "formats/db/loader.h"
 
 /* `format` is the text of tracefs's format file. NULL if it has no words. */

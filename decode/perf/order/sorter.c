@@ -1,4 +1,4 @@
-#include "decode/perf/sorter.h"
+#include "decode/perf/order/sorter.h"
 
 #include "base/file.h"
 #include "base/text.h"

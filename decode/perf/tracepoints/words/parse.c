@@ -1,5 +1,5 @@
 /* Text to nodes. Constants are worked out at once, since macros make them pages long. */
-#include "decode/perf/words/expression.h"
+#include "decode/perf/tracepoints/words/expression.h"
 
 #include <ctype.h>
 

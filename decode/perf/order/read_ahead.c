@@ -1,6 +1,6 @@
-#include "decode/perf/read_ahead.h"
+#include "decode/perf/order/read_ahead.h"
 
-#include "decode/perf/time_order.h"
+#include "decode/perf/order/time_order.h"
 
 #include <pthread.h>
 

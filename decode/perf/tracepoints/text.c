@@ -1,4 +1,4 @@
-#include "decode/perf/tracepoint_text.h"
+#include "decode/perf/tracepoints/text.h"
 
 #include "base/alloc.h"
 

@@ -1,7 +1,7 @@
-#include "decode/perf/time_order.h"
+#include "decode/perf/order/time_order.h"
 
 #include "base/cursor.h"
-#include "decode/perf/sorter.h"
+#include "decode/perf/order/sorter.h"
 
 #define SORT_BUDGET MIB(48)
 /* Round markers do not rule out stragglers, so while it is cheap we wait a round longer. */

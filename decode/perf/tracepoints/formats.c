@@ -1,7 +1,7 @@
-#include "decode/perf/tracepoint_formats.h"
+#include "decode/perf/tracepoints/formats.h"
 
-#include "decode/perf/tracepoint_text.h"
-#include "decode/perf/words/words.h"
+#include "decode/perf/tracepoints/text.h"
+#include "decode/perf/tracepoints/words/words.h"
 
 #include <event-parse.h>
 #include <pthread.h>

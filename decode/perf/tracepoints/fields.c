@@ -1,4 +1,4 @@
-#include "decode/perf/tracepoint.h"
+#include "decode/perf/tracepoints/fields.h"
 
 #include "base/cursor.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "decode/perf/tracepoint.h"
+#include "decode/perf/tracepoints/fields.h"
 #include "formats/perf/info.h"
 #include "formats/perf/read/tracing_data.h"
 

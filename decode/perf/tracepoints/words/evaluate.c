@@ -1,5 +1,5 @@
 /* Nodes and the values of fields to text. */
-#include "decode/perf/words/expression.h"
+#include "decode/perf/tracepoints/words/expression.h"
 
 #include <inttypes.h>
 
