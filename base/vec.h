@@ -39,8 +39,12 @@
 #define vec_slot(vec, index)                                                                       \
 	({                                                                                         \
 		const size_t index_ = (index);                                                     \
-		while ((vec)->count <= index_)                                                     \
-			(void)vec_add(vec);                                                        \
+		if (UNLIKELY((vec)->count <= index_)) {                                            \
+			vec_reserve(vec, index_ + 1);                                              \
+			memset(&(vec)->items[(vec)->count], 0,                                     \
+			       (index_ + 1 - (vec)->count) * sizeof(*(vec)->items));               \
+			(vec)->count = index_ + 1;                                                 \
+		}                                                                                  \
 		&(vec)->items[index_];                                                             \
 	})
 

@@ -32,6 +32,7 @@ void model_end_batch(struct model *model)
 	if (!count)
 		return;
 	stacks_resolve(&model->stacks, stacks);
+	chain_repair_expect(&model->chain_repair, stacks, count);
 	for (size_t i = 0; i < count; i++)
 		settle_stack(model, &batch->rows[i], &stacks[i]);
 	vec_each(share, &batch->shares)

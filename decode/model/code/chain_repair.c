@@ -115,7 +115,6 @@ static struct stack_node fiber_root(struct chain_repair *repair, uint32_t id)
 static struct chain_state extend(struct chain_repair *repair, struct chain_state state, uint32_t id)
 {
 	const struct stack_node *nodes = repair->stacks->nodes.items, recorded = nodes[id - 1];
-	const uint32_t next = recorded.parent ? nodes[recorded.parent - 1].location : 0;
 	const struct chain_state root = { .is_rooted = true };
 	struct stack_node node = { state.node, recorded.location };
 	const unsigned kind = kind_of(repair, node.location);
@@ -136,7 +135,9 @@ static struct chain_state extend(struct chain_repair *repair, struct chain_state
 		state.end = STACK_UNMAPPED_ADDRESS;
 	} else if (kind == FRAME_OMITTED || kind == FRAME_ROOT) {
 		if (!repair->has_link_register || place_of(repair, node.location).is_return_address)
-			pass_omitted_frame(repair, &state, &node, next);
+			pass_omitted_frame(repair, &state, &node,
+					   recorded.parent ? nodes[recorded.parent - 1].location
+							   : 0);
 	}
 	state.has_frame |= kind == FRAME_KEPT;
 	state.is_at_user_code = kind != PLACE_NO_CODE && kind != PLACE_KERNEL;
@@ -151,7 +152,7 @@ static struct chain_state state_of(struct chain_repair *repair, uint32_t id)
 {
 	if (!id)
 		return (struct chain_state){ 0 };
-	struct chain_state state = *vec_slot(&repair->of_node, id);
+	struct chain_state state = repair->of_node.items[id];
 
 	if (UNLIKELY(!state.node)) {
 		state = extend(repair, state_of(repair, repair->stacks->nodes.items[id - 1].parent),
@@ -159,6 +160,22 @@ static struct chain_state state_of(struct chain_repair *repair, uint32_t id)
 		repair->of_node.items[id] = state;
 	}
 	return state;
+}
+
+void chain_repair_expect(struct chain_repair *repair, const uint32_t *stacks, size_t count)
+{
+	const struct stack_node *nodes = repair->stacks->nodes.items;
+
+	(void)vec_slot(&repair->of_node, repair->stacks->nodes.count);
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&repair->of_node.items[stacks[i]]);
+	for (size_t i = 0; i < count; i++) {
+		if (!stacks[i] || repair->of_node.items[stacks[i]].node)
+			continue;
+		const uint32_t parent = nodes[stacks[i] - 1].parent;
+
+		__builtin_prefetch(&repair->of_node.items[parent]);
+	}
 }
 
 void chain_repair_apply(struct chain_repair *repair, uint32_t *stack, enum stack_end *end)

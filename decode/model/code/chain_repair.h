@@ -28,6 +28,8 @@ struct chain_repair {
 	struct table caller_of_pair;
 };
 
+/* Comes before chain_repair_apply() for these stacks, and starts to load what that needs. */
+void chain_repair_expect(struct chain_repair *repair, const uint32_t *stacks, size_t count);
 /* For a stack from a frame-pointer chain. `end` comes in as STACK_WHOLE or STACK_DEPTH_LIMIT. */
 void chain_repair_apply(struct chain_repair *repair, uint32_t *stack, enum stack_end *end);
 void chain_repair_free(struct chain_repair *repair);
