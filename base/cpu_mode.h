@@ -12,6 +12,10 @@ enum cpu_mode {
 	MODE_GUEST_USER,
 };
 
+enum {
+	MODE_BITS = 3,
+};
+
 /* Call chain entries from CONTEXT_LOWEST up are markers, not addresses. */
 #define CONTEXT_HYPERVISOR ((uint64_t)-32)
 #define CONTEXT_KERNEL ((uint64_t)-128)

@@ -69,15 +69,25 @@ static bool has_namesakes(const struct selection *selection)
 				 "true");
 }
 
+/* An older release may not have stored the rollup. */
+static bool is_absent(const struct selection *selection, sqlite3_stmt *rollup)
+{
+	AUTO_FREE char *is_read = db_format("instr(%Q, 'FROM ' || fact)", sqlite3_sql(rollup));
+
+	return selection_has_row(selection, "absent_fact", is_read);
+}
+
 static bool rollup_can_answer(const struct selection *selection, sqlite3_stmt *rows)
 {
 	AUTO(conditions_free) condition_list conditions = { 0 };
 
+	if (is_absent(selection, rows))
+		return false;
 	conditions_list(&conditions, selection);
 	vec_each(condition, &conditions)
 		if (condition->is_user_filter && !has_column(rows, condition->column))
 			return false;
-	return has_column(rows, "stack_id") || !has_namesakes(selection);
+	return !has_column(rows, "total") || !has_namesakes(selection);
 }
 
 const char *selection_idle_filter(const struct selection *selection)

@@ -4,7 +4,7 @@ EMBED(lines_sql, "analyze/reports/lines.sql");
 
 static const char wanted_sql[] =
 	"SELECT k.file, k.line, (SELECT dso_id FROM function WHERE id = k.function_id) "
-	"FROM selected_frame s CROSS JOIN stack k ON k.id = s.stack_id "
+	"FROM selected_line k "
 	"WHERE :function IS NULL OR k.function_id IN (SELECT function_id FROM selected_match)";
 
 static int run(const struct args *args)

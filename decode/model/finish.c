@@ -37,7 +37,7 @@ static void append_closing_rows(struct model *model)
 	call_tree_build(&model->call_tree, &model->stacks, &model->frames);
 	workers_finish(model->workers);
 	workers_submit(model->workers, append_stacks, model);
-	profile_sum(&model->profile, &model->call_tree);
+	profile_sum(&model->profile, &model->call_tree, model->tasks.tasks.count);
 	workers_finish(model->workers);
 	profile_append_totals(&model->profile, model->loader);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 enum {
-	FLAG_EXACT_IP = 1 << 3,
+	FLAG_EXACT_IP = 1 << MODE_BITS,
 	FLAG_STACK_END_SHIFT = 4,
 };
 
@@ -84,18 +84,19 @@ static uint32_t count_in_thread(struct tasks *tasks, uint32_t id)
 	return thread->task ?: tasks_task(tasks, id);
 }
 
-static void share_weight(struct model *model, const struct waiting_sample *row)
+static void share_weight(struct model *model, const struct waiting_sample *row, enum cpu_mode mode)
 {
 	struct sample_batch *batch = &model->batch;
 	const uint32_t index = (uint32_t)batch->count;
 
 	if (!row->reading) {
-		vec_push(&batch->shares, { row->event, row->task, index, .period = row->period });
+		vec_push(&batch->shares,
+			 { row->event, mode, row->task, index, .period = row->period });
 		return;
 	}
 	vec_each(member, &model->readings.members)
 		if (member->delta.value)
-			vec_push(&batch->shares, { member->read->event, row->task, index,
+			vec_push(&batch->shares, { member->read->event, mode, row->task, index,
 						   .period = member->delta.value });
 }
 
@@ -142,7 +143,7 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 			       sample->has_ip ? &sample->ip : NULL);
 	if (sample->reading)
 		row->reading = readings_add(&model->readings, sample, time, &row->stream);
-	share_weight(model, row);
+	share_weight(model, row, sample->mode);
 	streams_count_sample(&model->streams, row->stream,
 			     sample->has_cpu ? sample->cpu
 					     : stream_cpu(&model->streams, row->stream),

@@ -123,6 +123,20 @@ def test_unfiltered_reports_read_only_stored_totals(profile, words):
     assert "function_profile" in sql and "stack_id" not in sql
 
 
+@pytest.mark.parametrize("words, view", [(["lines"], "line_profile"),
+                                         (["top", "--by", "thread"], "task_profile")])
+def test_a_rollup_that_the_first_release_lacks_is_worked_out(profile, tmp_path, words, view):
+    old = tmp_path / "old.db"
+    old.write_bytes(lzma.decompress((ROOT / "tests/fixtures/schema1/all.db.xz").read_bytes()))
+    assert view in pconv(words[0], profile[0], *words[1:], "--show-sql").stdout
+    for is_appended in (False, True):
+        if is_appended:
+            pconv("convert", ROOT / "samples/lost-6.1.data", "-o", old, "--append")
+        rows = pconv_json(words[0], old, *words[1:], "--recording", 1, "--limit", 0)
+        assert sum(row["self"] for row in rows) == sum(
+            row["self"] for row in pconv_json("top", old, "--recording", 1, "--limit", 0)) > 0
+
+
 def test_the_shown_sql_runs_on_a_database_of_the_first_release(tmp_path):
     require("sqlite3")
     database = tmp_path / "old.db"

@@ -55,6 +55,20 @@ def test_function_totals_equal_a_walk_of_the_stacks(everything):
         FROM profile JOIN stack_frame USING (stack_id) GROUP BY 1, 2 ORDER BY 1, 2""")
 
 
+def test_task_and_line_totals_equal_a_scan_of_the_samples(everything):
+    weighed = """(SELECT * FROM sample WHERE id NOT IN (SELECT sample_id FROM reading))"""
+    plain = f"event_id IN (SELECT event_id FROM {weighed})"
+    for view, key, rows in (("task_profile", "thread_id, comm, mode", weighed),
+                            ("line_profile", "function_id, dso_offset, k.file, k.line",
+                             f"(SELECT event_id, period, stack_id FROM {weighed}) "
+                             "JOIN stack k ON k.id = stack_id")):
+        order = f"GROUP BY event_id, {key} ORDER BY event_id, {key}"
+        stored = query(everything, f"SELECT event_id, {key}, sum(samples), sum(period) "
+                                   f"FROM {view} k WHERE {plain} {order}")
+        assert len(stored) > 20 and stored == query(
+            everything, f"SELECT event_id, {key}, count(*), sum(period) FROM {rows} {order}")
+
+
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="the sqlite3 shell is not installed")
 def test_a_wary_sqlite3_shell_reads_every_view(everything):
     counts = [f"SELECT count(*) FROM (SELECT * FROM {view} LIMIT 9);" for view in views(everything)]

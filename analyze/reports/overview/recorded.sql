@@ -10,7 +10,7 @@ WITH whole AS (
            AS is_of_command
   FROM selected_recording r
 ), sampled AS (
-  SELECT sum(samples) AS samples, count(DISTINCT thread_id) AS threads FROM selected_profile
+  SELECT sum(samples) AS samples, count(DISTINCT thread_id) AS threads FROM selected_task
 )
 SELECT CASE WHEN recordings > 1 THEN recordings || ' recordings'
             -- With -p or -a the command only timed the recording.

@@ -16,7 +16,7 @@ WITH states AS MATERIALIZED (
 ), sampled AS MATERIALIZED (
   SELECT CASE WHEN tid = 0 THEN 'idle' ELSE coalesce(replace(mode, '_', ' '), 'running') END AS mode,
          sum(weight) AS ns
-  FROM selected_sample
+  FROM selected_mode
   WHERE (SELECT min(is_clock) FROM selected_event) AND NOT EXISTS (SELECT 1 FROM charged)
   GROUP BY 1
 ), modes (mode, ns) AS MATERIALIZED (

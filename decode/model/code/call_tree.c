@@ -147,12 +147,13 @@ void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
 	AUTO_FREE uint32_t *depth_first = list_depth_first(stacks);
 
 	tree->node_count = stacks->nodes.count;
+	tree->location_count = stacks->locations.count;
 	tree->function_count = frames->functions.count;
 	builder.functions_on_path = xcalloc(tree->function_count + 1, sizeof(uint32_t));
 	vec_push(&builder.calls_on_path, 0); /* for a root, which has no call */
 	tree->nodes = xcalloc(tree->node_count + 1, sizeof(*tree->nodes));
-	tree->sites = xcalloc(stacks->locations.count + 1, sizeof(*tree->sites));
-	for (uint32_t id = 1; id <= stacks->locations.count; id++)
+	tree->sites = xcalloc(tree->location_count + 1, sizeof(*tree->sites));
+	for (uint32_t id = 1; id <= tree->location_count; id++)
 		tree->sites[id] = make_site(&builder, frames, id);
 	tree->repeats = xmalloc(make_nodes(tree, stacks));
 	visit_nodes(&builder, depth_first);

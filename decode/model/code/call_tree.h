@@ -43,7 +43,7 @@ struct call_tree {
 	uint8_t *repeats;
 	VEC(struct level) levels;
 	VEC(struct call) calls;
-	size_t node_count, function_count;
+	size_t node_count, location_count, function_count;
 };
 
 void call_tree_build(struct call_tree *tree, const struct stacks *stacks,

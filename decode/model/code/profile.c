@@ -16,21 +16,23 @@ struct rollup {
 	const struct call_tree *tree;
 	struct weight *node_sums;
 	uint64_t *weighted; /* a bit for each node that has a sum */
-	struct tally self, total, calls;
+	struct tally tasks, locations, self, total, calls;
 };
 
 static uint32_t add_entry(struct profile *profile, const struct profile_share *share)
 {
 	uint32_t *newest = vec_slot(&profile->newest_of_event, share->event);
 
-	vec_push(&profile->entries, { share->event, share->task, share->stack, .older = *newest });
+	vec_push(&profile->entries,
+		 { share->event, share->mode, share->task, share->stack, .older = *newest });
 	*newest = (uint32_t)profile->entries.count;
 	return *newest;
 }
 
 static struct key share_key(const struct profile_share *share)
 {
-	return KEY(share->stack, (uint64_t)share->event << 32 | share->task);
+	return KEY((uint64_t)share->mode << 32 | share->stack,
+		   (uint64_t)share->event << 32 | share->task);
 }
 
 /* Most stacks have one task and one event. Gives 0 if the stack's first entry is another's. */
@@ -42,7 +44,10 @@ static uint32_t intern_first_entry(struct profile *profile, const struct profile
 		*first = add_entry(profile, share);
 	const struct profile_entry *entry = &profile->entries.items[*first - 1];
 
-	return entry->event == share->event && entry->task == share->task ? *first : 0;
+	return entry->event == share->event && entry->mode == share->mode &&
+			       entry->task == share->task
+		       ? *first
+		       : 0;
 }
 
 static uint32_t intern_other_entry(struct profile *profile, const struct profile_share *share)
@@ -146,11 +151,11 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 
 		if (id > LOOKAHEAD)
 			prefetch_node(rollup, entry[-LOOKAHEAD].stack);
+		tally_add(&rollup->tasks, entry->task << MODE_BITS | entry->mode, entry->weight);
 		if (!entry->stack)
 			continue;
 		add_to_node(rollup, entry->stack, entry->weight);
-		tally_add(&rollup->self, tree->sites[tree->nodes[entry->stack].location].function,
-			  entry->weight);
+		tally_add(&rollup->locations, tree->nodes[entry->stack].location, entry->weight);
 	}
 	/* Downwards, since a child's id is above its parent's. Node 0 stands above the roots. */
 	for (size_t word = tree->node_count / WORD_BITS + 1; word--;) {
@@ -173,12 +178,23 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 
 static void keep_totals(struct profile *profile, struct rollup *rollup, uint32_t event_id)
 {
+	const struct call_tree *tree = rollup->tree;
+
+	vec_each(id, &rollup->tasks.touched)
+		vec_push(&profile->tasks, { event_id, *id, rollup->tasks.sums[*id] });
+	/* A location's id is that of its innermost frame. */
+	vec_each(id, &rollup->locations.touched) {
+		vec_push(&profile->frames, { event_id, *id, rollup->locations.sums[*id] });
+		tally_add(&rollup->self, tree->sites[*id].function, rollup->locations.sums[*id]);
+	}
 	vec_each(id, &rollup->total.touched)
 		vec_push(&profile->functions,
 			 { event_id, *id, rollup->self.sums[*id], rollup->total.sums[*id] });
 	vec_each(id, &rollup->calls.touched)
 		vec_push(&profile->calls,
-			 { event_id, rollup->tree->calls.items[*id - 1], rollup->calls.sums[*id] });
+			 { event_id, tree->calls.items[*id - 1], rollup->calls.sums[*id] });
+	tally_clear(&rollup->tasks);
+	tally_clear(&rollup->locations);
 	tally_clear(&rollup->self);
 	tally_clear(&rollup->total);
 	tally_clear(&rollup->calls);
@@ -186,6 +202,18 @@ static void keep_totals(struct profile *profile, struct rollup *rollup, uint32_t
 
 void profile_append_totals(const struct profile *profile, struct db_loader *loader)
 {
+	vec_each(sum, &profile->tasks)
+		db_append(loader, _task_profile, .id = DB_INT(ID_OF(sum, &profile->tasks)),
+			  .event_id = DB_INT(sum->event_id),
+			  .task_id = DB_ID(sum->key >> MODE_BITS),
+			  .mode = DB_INT(sum->key % BIT(MODE_BITS)),
+			  .samples = DB_INT(sum->weight.samples),
+			  .period = DB_INT(sum->weight.period));
+	vec_each(sum, &profile->frames)
+		db_append(loader, _line_profile, .id = DB_INT(ID_OF(sum, &profile->frames)),
+			  .event_id = DB_INT(sum->event_id), .frame_id = DB_INT(sum->key),
+			  .samples = DB_INT(sum->weight.samples),
+			  .period = DB_INT(sum->weight.period));
 	vec_each(sum, &profile->functions)
 		db_append(loader, _function_profile, .id = DB_INT(ID_OF(sum, &profile->functions)),
 			  .event_id = DB_INT(sum->event_id), .function_id = DB_INT(sum->function),
@@ -209,12 +237,14 @@ void profile_append_entries(const struct profile *profile, struct db_loader *loa
 			  .period = DB_INT(entry->weight.period));
 }
 
-void profile_sum(struct profile *profile, const struct call_tree *tree)
+void profile_sum(struct profile *profile, const struct call_tree *tree, size_t task_count)
 {
 	struct rollup rollup = {
 		.tree = tree,
 		.weighted = xcalloc(tree->node_count / WORD_BITS + 1, sizeof(uint64_t)),
 		.node_sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
+		.tasks.sums = xcalloc((task_count + 1) << MODE_BITS, sizeof(struct weight)),
+		.locations.sums = xcalloc(tree->location_count + 1, sizeof(struct weight)),
 		.self.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
 		.total.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
 		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
@@ -226,6 +256,8 @@ void profile_sum(struct profile *profile, const struct call_tree *tree)
 	}
 	free(rollup.node_sums);
 	free(rollup.weighted);
+	tally_free(&rollup.tasks);
+	tally_free(&rollup.locations);
 	tally_free(&rollup.self);
 	tally_free(&rollup.total);
 	tally_free(&rollup.calls);
@@ -242,6 +274,8 @@ void profile_free(struct profile *profile)
 	profile_free_indexes(profile);
 	vec_free(&profile->entries);
 	vec_free(&profile->newest_of_event);
+	vec_free(&profile->tasks);
+	vec_free(&profile->frames);
 	vec_free(&profile->functions);
 	vec_free(&profile->calls);
 }

@@ -90,6 +90,35 @@ SELECT e.recording_id, p.event_id, e.name AS event,
        t.thread_id, t.pid, t.tid, t.comm, p.stack_id, p.samples, p.period
 FROM _profile p JOIN _event e ON e.id = p.event_id LEFT JOIN _task t ON t.id = p.task_id;
 
+-- The same without stacks, and with the samples' mode.
+CREATE TABLE _task_profile (
+  id INTEGER PRIMARY KEY,
+  event_id INTEGER NOT NULL REFERENCES _event,
+  task_id INTEGER REFERENCES _task,
+  mode INTEGER NOT NULL,      -- as in _sample.flags
+  samples INTEGER NOT NULL, period INTEGER NOT NULL
+);
+CREATE VIEW task_profile AS
+SELECT e.recording_id, p.event_id, e.name AS event, t.thread_id, t.pid, t.tid, t.comm,
+       CAST(CASE p.mode WHEN 1 THEN 'kernel' WHEN 2 THEN 'user' WHEN 3 THEN 'hypervisor'
+         WHEN 4 THEN 'guest_kernel' WHEN 5 THEN 'guest_user' END AS TEXT) AS mode,
+       p.samples, p.period
+FROM _task_profile p JOIN _event e ON e.id = p.event_id LEFT JOIN _task t ON t.id = p.task_id;
+
+-- The same by the innermost frame.
+CREATE TABLE _line_profile (
+  id INTEGER PRIMARY KEY,
+  event_id INTEGER NOT NULL REFERENCES _event,
+  frame_id INTEGER NOT NULL REFERENCES _frame,
+  samples INTEGER NOT NULL, period INTEGER NOT NULL
+);
+CREATE VIEW line_profile AS
+SELECT e.recording_id, p.event_id, e.name AS event, f.function_id,
+       (SELECT name FROM _function WHERE id = f.function_id) AS function,
+       (SELECT dso FROM function WHERE id = f.function_id) AS dso, f.dso_offset,
+       (SELECT path FROM _file WHERE id = f.file_id) AS file, f.line, p.samples, p.period
+FROM _line_profile p JOIN _event e ON e.id = p.event_id CROSS JOIN _frame f ON f.id = p.frame_id;
+
 -- self goes to the innermost inlined function. total counts a sample once
 -- however deep the recursion. Tests compare it with profile JOIN stack_frame.
 CREATE TABLE _function_profile (

@@ -1,0 +1,2 @@
+-- Weight by thread and mode.
+SELECT tid, mode, weight FROM selected_sample
