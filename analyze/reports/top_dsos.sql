@@ -1,7 +1,8 @@
 -- Weight by binary: `self` in its own code, `total` wherever it is on the stack.
-SELECT n.dso, b.self, b.total,
-       100.0 * b.self / sum(b.self) OVER () AS self_percent,
-       100.0 * b.total / sum(b.self) OVER () AS total_percent,
-       b.self_samples AS samples, :unit AS unit
-FROM selected_binary b CROSS JOIN function n ON n.id = b.function_id
-ORDER BY CASE WHEN :by_total THEN b.total END DESC, self DESC, total DESC, dso
+SELECT dso, sum(self) AS self, sum(total) AS total,
+       100.0 * sum(self) / sum(sum(self)) OVER () AS self_percent,
+       100.0 * sum(total) / sum(sum(self)) OVER () AS total_percent,
+       sum(self_samples) AS samples, :unit AS unit
+FROM selected_binary
+GROUP BY dso
+ORDER BY CASE WHEN :by_total THEN sum(total) END DESC, 2 DESC, 3 DESC, dso

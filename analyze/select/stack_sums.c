@@ -124,13 +124,18 @@ static bool walk_all(struct stack_sums *state, struct selection *selection, stru
 
 bool stack_sums_fill(struct selection *selection, const char *name, struct error *err)
 {
+	static const char *const columns[] = {
+		[BY_FUNCTION] = "?1, ?3, ?4, ?5, ?6",
+		[BY_BINARY] = "(SELECT dso FROM function WHERE id = ?1), ?3, ?4, ?5, ?6",
+		[BY_CALL] = "?2, ?1, ?4, ?6",
+	};
 	AUTO(stack_sums_free) struct stack_sums state = { .grouping = grouping_of(name) };
-	AUTO_FREE char *sql =
-		xasprintf("INSERT INTO selected_%s VALUES (%s)", name,
-			  state.grouping == BY_CALL ? "?2, ?1, ?4, ?6" : "?1, ?3, ?4, ?5, ?6");
 
 	if (state.grouping == BY_PATH)
 		return call_tree_fill(selection, err);
+	AUTO_FREE char *sql =
+		xasprintf("INSERT INTO selected_%s VALUES (%s)", name, columns[state.grouping]);
+
 	if (!walk_all(&state, selection, err) || !db_run(selection->db, "SAVEPOINT sums", err))
 		return false;
 	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare(selection->db, sql, err);

@@ -59,7 +59,7 @@ static bool has_column(sqlite3_stmt *rows, const char *name)
 	return false;
 }
 
-/* Two binaries of one name share rows, and a stack through both is in both stored totals. */
+/* Two binaries of one name share rows, and a stack through both is in both functions' totals. */
 static bool has_namesakes(const struct selection *selection)
 {
 	return selection_has_row(selection,
@@ -87,7 +87,7 @@ static bool rollup_can_answer(const struct selection *selection, sqlite3_stmt *r
 	vec_each(condition, &conditions)
 		if (condition->is_user_filter && !has_column(rows, condition->column))
 			return false;
-	return !has_column(rows, "total") || !has_namesakes(selection);
+	return !has_column(rows, "total") || has_column(rows, "dso") || !has_namesakes(selection);
 }
 
 const char *selection_idle_filter(const struct selection *selection)

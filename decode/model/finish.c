@@ -34,7 +34,7 @@ static void append_closing_rows(struct model *model)
 	dsos_check_times(&model->dsos, MAX(model->sample_span.last, model->other_span.last));
 	/* A worker has the loader while this thread works out the next rows. */
 	workers_submit(model->workers, append_profile, model);
-	call_tree_build(&model->call_tree, &model->stacks, &model->frames);
+	call_tree_build(&model->call_tree, &model->stacks, &model->frames, &model->dsos);
 	workers_finish(model->workers);
 	workers_submit(model->workers, append_stacks, model);
 	profile_sum(&model->profile, &model->call_tree, model->tasks.tasks.count);

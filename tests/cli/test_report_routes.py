@@ -124,6 +124,7 @@ def test_unfiltered_reports_read_only_stored_totals(profile, words):
 
 
 @pytest.mark.parametrize("words, view", [(["lines"], "line_profile"),
+                                         (["top", "--by", "dso"], "dso_profile"),
                                          (["top", "--by", "thread"], "task_profile")])
 def test_a_rollup_that_the_first_release_lacks_is_worked_out(profile, tmp_path, words, view):
     old = tmp_path / "old.db"

@@ -55,6 +55,14 @@ def test_function_totals_equal_a_walk_of_the_stacks(everything):
         FROM profile JOIN stack_frame USING (stack_id) GROUP BY 1, 2 ORDER BY 1, 2""")
 
 
+def test_binary_totals_equal_a_walk_of_the_stacks(everything):
+    assert query(everything, "SELECT event_id, dso, self, total FROM dso_profile ORDER BY 1, 2"
+                 ) == query(everything, """
+        SELECT event_id, dso, sum(period * is_leaf), sum(period) FROM profile JOIN (
+          SELECT stack_id, dso, min(level) = 0 AS is_leaf FROM stack_frame GROUP BY 1, 2)
+        USING (stack_id) GROUP BY 1, 2 ORDER BY 1, 2""")
+
+
 def test_task_and_line_totals_equal_a_scan_of_the_samples(everything):
     weighed = """(SELECT * FROM sample WHERE id NOT IN (SELECT sample_id FROM reading))"""
     plain = f"event_id IN (SELECT event_id FROM {weighed})"

@@ -41,6 +41,7 @@ static const struct fleet_view views[] = {
 	{ .name = "printed_count", .order = "stream_id, run" },
 	{ .name = "metric", .order = "event_id, run" },
 	{ .name = "function_profile", .order = "event_id, function_id" },
+	{ .name = "dso_profile", .order = "event_id, dso" },
 	{ .name = "task_profile", .order = "event_id, thread_id, comm, mode, samples, period" },
 	{ .name = "line_profile",
 	  .order = "event_id, function_id, dso_offset, file, line, samples, period" },

@@ -5,8 +5,9 @@
 struct builder {
 	struct call_tree *tree;
 	struct table call_index;
+	uint32_t *binary_of_dso;
 	/* How often each stands on the path from the root to the node in hand. */
-	uint32_t *functions_on_path;
+	uint32_t *functions_on_path, *binaries_on_path;
 	VEC(uint32_t) calls_on_path;
 };
 
@@ -27,8 +28,12 @@ static struct site make_site(struct builder *builder, const struct frames *frame
 			     uint32_t location)
 {
 	struct call_tree *tree = builder->tree;
-	struct site site = { .first_level = (uint32_t)tree->levels.count,
-			     .function = frame_at(frames, location)->function };
+	const uint32_t function = frame_at(frames, location)->function;
+	struct site site = {
+		.first_level = (uint32_t)tree->levels.count,
+		.function = function,
+		.binary = builder->binary_of_dso[frames->functions.items[function - 1].dso]
+	};
 
 	for (uint32_t id = location; id; id = frame_at(frames, id)->inlined_into)
 		site.level_count++;
@@ -111,6 +116,8 @@ static void enter(struct builder *builder, struct call_node *node)
 			(builder->calls_on_path.items[i ? level->call : node->call]++ ? REPEATS_CALL
 										      : 0);
 	}
+	if (builder->binaries_on_path[site->binary]++)
+		tree->repeats[node->first_repeat] |= REPEATS_BINARY;
 }
 
 static void leave(struct builder *builder, const struct call_node *node)
@@ -123,6 +130,7 @@ static void leave(struct builder *builder, const struct call_node *node)
 		builder->functions_on_path[level->function]--;
 		builder->calls_on_path.items[i ? level->call : node->call]--;
 	}
+	builder->binaries_on_path[site->binary]--;
 }
 
 /* Depth first, so that what is on the path is a count rather than a search. */
@@ -140,16 +148,33 @@ static void visit_nodes(struct builder *builder, const uint32_t *depth_first)
 	}
 }
 
-void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
-		     const struct frames *frames)
+/* By dso id. */
+static uint32_t *list_binaries(const struct dsos *dsos)
 {
-	struct builder builder = { .tree = tree };
+	uint32_t *binaries = xcalloc(dsos->list.count + 1, sizeof(*binaries));
+	AUTO(table_free) struct table first_of_name = { 0 };
+
+	for (uint32_t id = 1; id <= dsos->list.count; id++) {
+		const struct key name = key_of_text(dso_at(dsos, id)->spec.name, 0);
+
+		binaries[id] = table_get(&first_of_name, name) ?: id;
+		table_put(&first_of_name, name, binaries[id]);
+	}
+	return binaries;
+}
+
+void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
+		     const struct frames *frames, const struct dsos *dsos)
+{
+	struct builder builder = { .tree = tree, .binary_of_dso = list_binaries(dsos) };
 	AUTO_FREE uint32_t *depth_first = list_depth_first(stacks);
 
 	tree->node_count = stacks->nodes.count;
 	tree->location_count = stacks->locations.count;
 	tree->function_count = frames->functions.count;
+	tree->dso_count = dsos->list.count;
 	builder.functions_on_path = xcalloc(tree->function_count + 1, sizeof(uint32_t));
+	builder.binaries_on_path = xcalloc(tree->dso_count + 1, sizeof(uint32_t));
 	vec_push(&builder.calls_on_path, 0); /* for a root, which has no call */
 	tree->nodes = xcalloc(tree->node_count + 1, sizeof(*tree->nodes));
 	tree->sites = xcalloc(tree->location_count + 1, sizeof(*tree->sites));
@@ -158,7 +183,9 @@ void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
 	tree->repeats = xmalloc(make_nodes(tree, stacks));
 	visit_nodes(&builder, depth_first);
 	table_free(&builder.call_index);
+	free(builder.binary_of_dso);
 	free(builder.functions_on_path);
+	free(builder.binaries_on_path);
 	vec_free(&builder.calls_on_path);
 }
 

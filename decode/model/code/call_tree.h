@@ -20,11 +20,13 @@ struct level {
 struct site {
 	uint32_t first_level, level_count;
 	uint32_t function; /* the innermost */
+	uint32_t binary;   /* the first dso with the name that its own has */
 };
 
 enum repeat {
 	REPEATS_FUNCTION = 1, /* a row further out has the same function */
 	REPEATS_CALL = 2,     /* or the same caller and callee */
+	REPEATS_BINARY = 4,   /* or the same binary */
 };
 
 struct call_node {
@@ -43,10 +45,10 @@ struct call_tree {
 	uint8_t *repeats;
 	VEC(struct level) levels;
 	VEC(struct call) calls;
-	size_t node_count, location_count, function_count;
+	size_t node_count, location_count, function_count, dso_count;
 };
 
 void call_tree_build(struct call_tree *tree, const struct stacks *stacks,
-		     const struct frames *frames);
+		     const struct frames *frames, const struct dsos *dsos);
 void call_tree_append(const struct call_tree *tree, struct db_loader *loader);
 void call_tree_free(struct call_tree *tree);

@@ -12,11 +12,22 @@ struct tally {
 	VEC(uint32_t) touched;
 };
 
+enum tally_kind {
+	TASKS,
+	LOCATIONS,
+	FUNCTION_SELF,
+	FUNCTION_TOTAL,
+	BINARY_SELF,
+	BINARY_TOTAL,
+	CALLS,
+	TALLY_COUNT,
+};
+
 struct rollup {
 	const struct call_tree *tree;
 	struct weight *node_sums;
 	uint64_t *weighted; /* a bit for each node that has a sum */
-	struct tally tasks, locations, self, total, calls;
+	struct tally tallies[TALLY_COUNT];
 };
 
 static uint32_t add_entry(struct profile *profile, const struct profile_share *share)
@@ -107,12 +118,6 @@ static void tally_clear(struct tally *tally)
 	tally->touched.count = 0;
 }
 
-static void tally_free(struct tally *tally)
-{
-	free(tally->sums);
-	vec_free(&tally->touched);
-}
-
 static void add_to_node(struct rollup *rollup, uint32_t id, struct weight weight)
 {
 	add_weight(&rollup->node_sums[id], weight);
@@ -130,15 +135,17 @@ static void sum_levels(struct rollup *rollup, const struct call_node *node, stru
 	const struct call_tree *tree = rollup->tree;
 	const struct site *site = &tree->sites[node->location];
 
+	if (!(tree->repeats[node->first_repeat] & REPEATS_BINARY))
+		tally_add(&rollup->tallies[BINARY_TOTAL], site->binary, weight);
 	for (uint32_t i = 0; i < site->level_count; i++) {
 		const struct level *level = &tree->levels.items[site->first_level + i];
 		const uint8_t repeats = tree->repeats[node->first_repeat + i];
 		const uint32_t call = i ? level->call : node->call;
 
 		if (!(repeats & REPEATS_FUNCTION))
-			tally_add(&rollup->total, level->function, weight);
+			tally_add(&rollup->tallies[FUNCTION_TOTAL], level->function, weight);
 		if (call && !(repeats & REPEATS_CALL))
-			tally_add(&rollup->calls, call, weight);
+			tally_add(&rollup->tallies[CALLS], call, weight);
 	}
 }
 
@@ -151,11 +158,13 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 
 		if (id > LOOKAHEAD)
 			prefetch_node(rollup, entry[-LOOKAHEAD].stack);
-		tally_add(&rollup->tasks, entry->task << MODE_BITS | entry->mode, entry->weight);
+		tally_add(&rollup->tallies[TASKS], entry->task << MODE_BITS | entry->mode,
+			  entry->weight);
 		if (!entry->stack)
 			continue;
 		add_to_node(rollup, entry->stack, entry->weight);
-		tally_add(&rollup->locations, tree->nodes[entry->stack].location, entry->weight);
+		tally_add(&rollup->tallies[LOCATIONS], tree->nodes[entry->stack].location,
+			  entry->weight);
 	}
 	/* Downwards, since a child's id is above its parent's. Node 0 stands above the roots. */
 	for (size_t word = tree->node_count / WORD_BITS + 1; word--;) {
@@ -179,25 +188,29 @@ static void sum_event(struct rollup *rollup, const struct profile *profile, uint
 static void keep_totals(struct profile *profile, struct rollup *rollup, uint32_t event_id)
 {
 	const struct call_tree *tree = rollup->tree;
+	struct tally *tallies = rollup->tallies;
 
-	vec_each(id, &rollup->tasks.touched)
-		vec_push(&profile->tasks, { event_id, *id, rollup->tasks.sums[*id] });
+	vec_each(id, &tallies[TASKS].touched)
+		vec_push(&profile->tasks, { event_id, *id, tallies[TASKS].sums[*id] });
 	/* A location's id is that of its innermost frame. */
-	vec_each(id, &rollup->locations.touched) {
-		vec_push(&profile->frames, { event_id, *id, rollup->locations.sums[*id] });
-		tally_add(&rollup->self, tree->sites[*id].function, rollup->locations.sums[*id]);
+	vec_each(id, &tallies[LOCATIONS].touched) {
+		const struct weight weight = tallies[LOCATIONS].sums[*id];
+
+		vec_push(&profile->frames, { event_id, *id, weight });
+		tally_add(&tallies[FUNCTION_SELF], tree->sites[*id].function, weight);
+		tally_add(&tallies[BINARY_SELF], tree->sites[*id].binary, weight);
 	}
-	vec_each(id, &rollup->total.touched)
-		vec_push(&profile->functions,
-			 { event_id, *id, rollup->self.sums[*id], rollup->total.sums[*id] });
-	vec_each(id, &rollup->calls.touched)
+	vec_each(id, &tallies[FUNCTION_TOTAL].touched)
+		vec_push(&profile->functions, { event_id, *id, tallies[FUNCTION_SELF].sums[*id],
+						tallies[FUNCTION_TOTAL].sums[*id] });
+	vec_each(id, &tallies[BINARY_TOTAL].touched)
+		vec_push(&profile->binaries, { event_id, *id, tallies[BINARY_SELF].sums[*id],
+					       tallies[BINARY_TOTAL].sums[*id] });
+	vec_each(id, &tallies[CALLS].touched)
 		vec_push(&profile->calls,
-			 { event_id, tree->calls.items[*id - 1], rollup->calls.sums[*id] });
-	tally_clear(&rollup->tasks);
-	tally_clear(&rollup->locations);
-	tally_clear(&rollup->self);
-	tally_clear(&rollup->total);
-	tally_clear(&rollup->calls);
+			 { event_id, tree->calls.items[*id - 1], tallies[CALLS].sums[*id] });
+	for (size_t i = 0; i < TALLY_COUNT; i++)
+		tally_clear(&tallies[i]);
 }
 
 void profile_append_totals(const struct profile *profile, struct db_loader *loader)
@@ -216,7 +229,13 @@ void profile_append_totals(const struct profile *profile, struct db_loader *load
 			  .period = DB_INT(sum->weight.period));
 	vec_each(sum, &profile->functions)
 		db_append(loader, _function_profile, .id = DB_INT(ID_OF(sum, &profile->functions)),
-			  .event_id = DB_INT(sum->event_id), .function_id = DB_INT(sum->function),
+			  .event_id = DB_INT(sum->event_id), .function_id = DB_INT(sum->key),
+			  .self_samples = DB_INT(sum->self.samples),
+			  .total_samples = DB_INT(sum->total.samples),
+			  .self = DB_INT(sum->self.period), .total = DB_INT(sum->total.period));
+	vec_each(sum, &profile->binaries)
+		db_append(loader, _dso_profile, .id = DB_INT(ID_OF(sum, &profile->binaries)),
+			  .event_id = DB_INT(sum->event_id), .dso_id = DB_INT(sum->key),
 			  .self_samples = DB_INT(sum->self.samples),
 			  .total_samples = DB_INT(sum->total.samples),
 			  .self = DB_INT(sum->self.period), .total = DB_INT(sum->total.period));
@@ -243,24 +262,29 @@ void profile_sum(struct profile *profile, const struct call_tree *tree, size_t t
 		.tree = tree,
 		.weighted = xcalloc(tree->node_count / WORD_BITS + 1, sizeof(uint64_t)),
 		.node_sums = xcalloc(tree->node_count + 1, sizeof(struct weight)),
-		.tasks.sums = xcalloc((task_count + 1) << MODE_BITS, sizeof(struct weight)),
-		.locations.sums = xcalloc(tree->location_count + 1, sizeof(struct weight)),
-		.self.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
-		.total.sums = xcalloc(tree->function_count + 1, sizeof(struct weight)),
-		.calls.sums = xcalloc(tree->calls.count + 1, sizeof(struct weight)),
+	};
+	const size_t highest_ids[TALLY_COUNT] = {
+		[TASKS] = (task_count + 1) << MODE_BITS,
+		[LOCATIONS] = tree->location_count,
+		[FUNCTION_SELF] = tree->function_count,
+		[FUNCTION_TOTAL] = tree->function_count,
+		[BINARY_SELF] = tree->dso_count,
+		[BINARY_TOTAL] = tree->dso_count,
+		[CALLS] = tree->calls.count,
 	};
 
+	for (size_t i = 0; i < TALLY_COUNT; i++)
+		rollup.tallies[i].sums = xcalloc(highest_ids[i] + 1, sizeof(struct weight));
 	vec_each(newest, &profile->newest_of_event) {
 		sum_event(&rollup, profile, *newest);
 		keep_totals(profile, &rollup, ID_OF(newest, &profile->newest_of_event));
 	}
 	free(rollup.node_sums);
 	free(rollup.weighted);
-	tally_free(&rollup.tasks);
-	tally_free(&rollup.locations);
-	tally_free(&rollup.self);
-	tally_free(&rollup.total);
-	tally_free(&rollup.calls);
+	for (size_t i = 0; i < TALLY_COUNT; i++) {
+		free(rollup.tallies[i].sums);
+		vec_free(&rollup.tallies[i].touched);
+	}
 }
 
 void profile_free_indexes(struct profile *profile)
@@ -277,5 +301,6 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->tasks);
 	vec_free(&profile->frames);
 	vec_free(&profile->functions);
+	vec_free(&profile->binaries);
 	vec_free(&profile->calls);
 }

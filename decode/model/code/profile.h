@@ -21,8 +21,9 @@ struct keyed_total {
 	struct weight weight;
 };
 
-struct function_total {
-	uint32_t event_id, function;
+/* And in a function or a binary, which may be anywhere on the stack. */
+struct nested_total {
+	uint32_t event_id, key;
 	struct weight self, total;
 };
 
@@ -39,7 +40,7 @@ struct profile {
 	VEC(uint32_t) first_of_stack;
 	struct table others; /* each entry but its stack's first */
 	VEC(struct keyed_total) tasks, frames;
-	VEC(struct function_total) functions;
+	VEC(struct nested_total) functions, binaries;
 	VEC(struct call_total) calls;
 };
 

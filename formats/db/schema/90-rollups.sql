@@ -134,6 +134,19 @@ SELECT e.recording_id, p.event_id, e.name AS event, p.function_id,
 FROM _function_profile p JOIN _event e ON e.id = p.event_id
 JOIN function f ON f.id = p.function_id;
 
+-- The same by binary. The first dso of a name stands for all that have it.
+CREATE TABLE _dso_profile (
+  id INTEGER PRIMARY KEY,
+  event_id INTEGER NOT NULL REFERENCES _event,
+  dso_id INTEGER NOT NULL REFERENCES _dso,
+  self_samples INTEGER NOT NULL, total_samples INTEGER NOT NULL,
+  self INTEGER NOT NULL, total INTEGER NOT NULL
+);
+CREATE VIEW dso_profile AS
+SELECT e.recording_id, p.event_id, e.name AS event, d.name AS dso,
+       p.self_samples, p.total_samples, p.self, p.total
+FROM _dso_profile p JOIN _event e ON e.id = p.event_id JOIN _dso d ON d.id = p.dso_id;
+
 -- Direct calls. A sample counts once for a pair however often the pair recurs.
 CREATE TABLE _call_profile (
   id INTEGER PRIMARY KEY,
