@@ -46,9 +46,17 @@ def test_a_corrupt_reading_has_no_delta(tmp_path):
 def test_a_sum_that_overflows_is_explained(tmp_path, words):
     database = with_stacks(tmp_path, [(["work", name], 1) for name in "ab"])
     with closing(sqlite3.connect(database)) as db:  # as an older pconv could have left it
-        db.executescript("UPDATE _sample SET period = 1 << 62;"
-                         "UPDATE _profile SET period = 1 << 62;"
-                         "UPDATE _function_profile SET self = self << 62")
+        db.executescript("""
+            UPDATE _sample SET period = 1 << 62;
+            UPDATE _profile SET period = 1 << 62;
+            UPDATE _function_profile SET self = self << 62;
+            CREATE TEMP VIEW twice(huge) AS VALUES (1 << 62), (1 << 62);
+            INSERT INTO _task_profile
+              SELECT NULL, event_id, task_id, mode, 1, huge FROM _task_profile, twice;
+            INSERT INTO _line_profile
+              SELECT NULL, event_id, frame_id, 1, huge FROM _line_profile, twice;
+            INSERT INTO _dso_profile
+              SELECT NULL, event_id, dso_id, 1, 1, huge, huge FROM _dso_profile, twice""")
     assert "a figure passes 2^63" in pconv(*words, database, status=2).stderr
 
 
