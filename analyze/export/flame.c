@@ -1,6 +1,7 @@
 #include "analyze/export/flame.h"
 
 #include "analyze/export/job.h"
+#include "base/pair_table.h"
 
 /* Branch 0 is the root. A branch comes after its parent. */
 struct branch {
@@ -18,9 +19,10 @@ struct flame_builder {
 	struct flame *flame;
 	const struct stack_set *set;
 	VEC(struct branch) branches;
-	struct table label_by_key, branch_by_key;
-	struct visit *visits;	   /* by node */
-	uint32_t *function_labels; /* by function: 1 more than the label, 0 until it is needed */
+	struct table label_by_key;
+	struct pair_table children; /* by parent and label */
+	struct visit *visits;	    /* by node */
+	uint32_t *function_labels;  /* by function: 1 more than the label, 0 until it is needed */
 	VEC(uint32_t) path;
 };
 
@@ -28,7 +30,7 @@ static void flame_builder_free(struct flame_builder *builder)
 {
 	vec_free(&builder->branches);
 	table_free(&builder->label_by_key);
-	table_free(&builder->branch_by_key);
+	pair_table_free(&builder->children);
 	free(builder->visits);
 	free(builder->function_labels);
 	vec_free(&builder->path);
@@ -60,7 +62,7 @@ static uint32_t label_of_node(struct flame_builder *builder, uint32_t node)
 
 static uint32_t child_branch(struct flame_builder *builder, uint32_t parent, uint32_t label)
 {
-	uint32_t child = table_get(&builder->branch_by_key, KEY(parent, label));
+	uint32_t child = pair_table_get(&builder->children, parent, label);
 
 	if (child)
 		return child;
@@ -68,7 +70,7 @@ static uint32_t child_branch(struct flame_builder *builder, uint32_t parent, uin
 	vec_push(&builder->branches,
 		 (struct branch){ parent, label,
 				  .depth = builder->branches.items[parent].depth + 1 });
-	table_put(&builder->branch_by_key, KEY(parent, label), child);
+	pair_table_add(&builder->children, parent, label, child);
 	return child;
 }
 
@@ -93,34 +95,36 @@ static uint32_t branch_of_stack(struct flame_builder *builder, const struct stac
 	return branch;
 }
 
-static int compare_branches(const void *left, const void *right, void *context)
+static int compare_labels(const void *left, const void *right, void *context)
 {
-	const struct flame_builder *builder = context;
-	const struct branch *a = &builder->branches.items[*(const uint32_t *)left];
-	const struct branch *b = &builder->branches.items[*(const uint32_t *)right];
+	const struct flame_label *labels = context;
 
-	if (a->parent != b->parent)
-		return COMPARE(a->parent, b->parent);
-	const struct flame_label *labels = builder->flame->labels.items;
-
-	return strcmp(labels[a->label].name, labels[b->label].name);
+	return strcmp(labels[*(const uint32_t *)left].name, labels[*(const uint32_t *)right].name);
 }
 
+/* Only the labels are sorted, which are few. Each lists its branches through next_sibling. */
 static void link_children_by_name(struct flame_builder *builder)
 {
-	const size_t count = builder->branches.count - 1;
-	AUTO_FREE uint32_t *order = xcalloc(count + 1, sizeof(*order));
+	const size_t label_count = builder->flame->labels.count;
+	AUTO_FREE uint32_t *order = xcalloc(label_count + 1, sizeof(*order));
+	AUTO_FREE uint32_t *first_of_label = xcalloc(label_count + 1, sizeof(*first_of_label));
 	struct branch *branches = builder->branches.items;
 
-	for (size_t i = 0; i < count; i++)
-		order[i] = i + 1;
-	qsort_r(order, count, sizeof(*order), compare_branches, builder);
-	for (size_t i = count; i--;) {
-		struct branch *parent = &branches[branches[order[i]].parent];
-
-		branches[order[i]].next_sibling = parent->first_child;
-		parent->first_child = order[i];
+	for (uint32_t at = 1; at < builder->branches.count; at++) {
+		branches[at].next_sibling = first_of_label[branches[at].label];
+		first_of_label[branches[at].label] = at;
 	}
+	for (uint32_t label = 0; label < label_count; label++)
+		order[label] = label;
+	qsort_r(order, label_count, sizeof(*order), compare_labels, builder->flame->labels.items);
+	for (size_t i = label_count; i--;)
+		for (uint32_t at = first_of_label[order[i]], next; at; at = next) {
+			struct branch *parent = &branches[branches[at].parent];
+
+			next = branches[at].next_sibling;
+			branches[at].next_sibling = parent->first_child;
+			parent->first_child = at;
+		}
 }
 
 static uint32_t next_in_preorder(const struct branch *branches, uint32_t at)

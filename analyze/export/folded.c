@@ -2,8 +2,6 @@
 #include "analyze/export/flame.h"
 #include "analyze/export/job.h"
 
-#include <inttypes.h>
-
 enum {
 	WRITE_SIZE = KIB(256),
 };
@@ -62,7 +60,9 @@ static bool write_lines(struct export_job *job, const struct flame *flame, struc
 		if (!box->self)
 			continue;
 		text_add_bytes(&out, path.chars, path.length);
-		text_printf(&out, " %" PRIu64 "\n", box->self);
+		text_add_char(&out, ' ');
+		text_add_integer(&out, (int64_t)box->self);
+		text_add_char(&out, '\n');
 		if (out.length >= WRITE_SIZE && !job_write(job, &out, err))
 			return false;
 	}

@@ -5,10 +5,13 @@
 #include "base/embed.h"
 #include "formats/db/statement.h"
 
-#include <unistd.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 EMBED(pprof_span_sql, "analyze/export/pprof_span.sql");
+
+enum {
+	GZIP_LEVEL = 2, /* the default is far slower */
+};
 
 /* Field numbers of profile.proto. */
 enum {
@@ -74,7 +77,6 @@ struct mapping {
 /* Fields may come in any order, so each string, function and location goes out when first used. */
 struct profile {
 	struct stack_set set;
-	gzFile file;
 	struct text out;
 	struct table strings, functions, locations, location_by_frames;
 	VEC(struct step) steps;	  /* two for each node: as it is, and as a return address */
@@ -84,8 +86,6 @@ struct profile {
 
 static void profile_free(struct profile *profile)
 {
-	if (profile->file)
-		gzclose(profile->file);
 	stack_set_free(&profile->set);
 	text_free(&profile->out);
 	table_free(&profile->strings);
@@ -280,16 +280,6 @@ static void add_sample(struct profile *profile, const struct stack_weight *stack
 	protobuf_add_bytes(&profile->out, PROFILE_SAMPLE, &sample);
 }
 
-static bool compress_so_far(struct profile *profile, struct export_job *job, struct error *err)
-{
-	struct text *out = &profile->out;
-
-	if (gzfwrite(out->chars, 1, out->length, profile->file) != out->length)
-		return job_fail_to_write(job, err);
-	text_clear(out);
-	return true;
-}
-
 static void add_type(struct profile *profile, unsigned field, const char *name, bool is_ns)
 {
 	AUTO(text_free) struct text type = { 0 };
@@ -329,11 +319,8 @@ static bool add_event(struct profile *profile, struct export_job *job, const eve
 		return false;
 	if (position == 0)
 		add_default(profile, event, &weights);
-	vec_each(stack, &weights) {
+	vec_each(stack, &weights)
 		add_sample(profile, stack, position, events->count);
-		if (!compress_so_far(profile, job, err))
-			return false;
-	}
 	return true;
 }
 
@@ -423,14 +410,18 @@ static bool list_events(struct export_job *job, event_list *events, struct error
 	return true;
 }
 
-static bool finish(struct profile *profile, struct export_job *job, struct error *err)
+static bool write_gzipped(const struct text *bytes, struct export_job *job, struct error *err)
 {
-	if (!compress_so_far(profile, job, err))
-		return false;
-	const int status = gzclose(profile->file);
+	struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(GZIP_LEVEL);
+	AUTO(text_free) struct text packed = { 0 };
 
-	profile->file = NULL;
-	return status == Z_OK || job_fail_to_write(job, err);
+	if (!deflater)
+		alloc_exhausted();
+	text_reserve(&packed, libdeflate_gzip_compress_bound(deflater, bytes->length));
+	packed.length = libdeflate_gzip_compress(deflater, bytes->chars, bytes->length,
+						 packed.chars, packed.capacity);
+	libdeflate_free_compressor(deflater);
+	return job_write(job, &packed, err);
 }
 
 bool export_pprof(struct export_job *job, struct error *err)
@@ -442,9 +433,6 @@ bool export_pprof(struct export_job *job, struct error *err)
 	    !stack_set_open(&profile.set, job->selection, FRAMES_BY_PLACE, err))
 		return false;
 	profile.mappings = xcalloc(profile.set.binaries.count, sizeof(*profile.mappings));
-	profile.file = gzdopen(dup(job->fd), "wb3"); /* the default level is far slower */
-	if (!profile.file)
-		return job_fail_to_write(job, err);
 	string_index(&profile, ""); /* must be the first */
 	add_type(&profile, PROFILE_SAMPLE_TYPE, "samples", false);
 	for (size_t i = 0; i < events.count; i++)
@@ -453,5 +441,5 @@ bool export_pprof(struct export_job *job, struct error *err)
 	add_mappings(&profile);
 	job_choose_all(job);
 	return add_span(&profile, job, err) && add_comments(&profile, job->selection, err) &&
-	       finish(&profile, job, err);
+	       write_gzipped(&profile.out, job, err);
 }

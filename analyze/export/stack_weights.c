@@ -1,6 +1,7 @@
 #include "analyze/export/stack_weights.h"
 
 #include "analyze/export/job.h"
+#include "base/pair_table.h"
 #include "formats/db/statement.h"
 
 enum weight_column {
@@ -55,7 +56,7 @@ bool stack_weights_read(stack_weights *weights, struct stack_set *set, struct ex
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(
 		job->selection,
 		"SELECT stack_id, weight, thread_id, comm, samples FROM selected_profile", err);
-	AUTO(table_free) struct table seen = { 0 };
+	AUTO(pair_table_free) struct pair_table seen = { 0 };
 	AUTO(tasks_free) struct tasks tasks = { 0 };
 	uint64_t total = 0;
 
@@ -73,13 +74,13 @@ bool stack_weights_read(stack_weights *weights, struct stack_set *set, struct ex
 			return false;
 		if (!find_task(&tasks, set, rows, &task, err))
 			return false;
-		uint32_t number = table_get(&seen, KEY(task, node));
+		uint32_t number = pair_table_get(&seen, node, task);
 
 		if (!number) {
 			vec_push(weights, tasks.list.items[task - 1]);
 			number = weights->count;
 			weights->items[number - 1].node = node;
-			table_put(&seen, KEY(task, node), number);
+			pair_table_add(&seen, node, task, number);
 		}
 		job_add(job, &weights->items[number - 1].weight, weight);
 		job_add(job, &weights->items[number - 1].samples,

@@ -28,7 +28,6 @@ enum function_column {
 enum stack_column {
 	STACK_ID,
 	STACK_PARENT_ID,
-	STACK_DEPTH,
 	STACK_FRAME_ID,
 };
 
@@ -137,8 +136,7 @@ bool stack_set_open(struct stack_set *set, struct selection *selection, enum fra
 	if (set->frame_row)
 		set->block_rows = db_prepare(
 			selection->db,
-			"SELECT id, parent_id, depth, frame_id FROM stack WHERE id BETWEEN ? AND ?",
-			err);
+			"SELECT id, parent_id, frame_id FROM stack WHERE id BETWEEN ? AND ?", err);
 	return set->block_rows;
 }
 
@@ -197,7 +195,6 @@ static bool read_block(struct stack_set *set, int64_t first_id, struct error *er
 		struct set_row *row = &set->rows.items[first + id % BLOCK_ROWS];
 
 		row->parent_id = sqlite3_column_int64(rows, STACK_PARENT_ID);
-		row->depth = (uint32_t)sqlite3_column_int64(rows, STACK_DEPTH);
 		is_sound = find_frame(set, rows, &row->frame, err);
 	}
 	return db_ended_well(rows, err) && is_sound;
@@ -242,13 +239,13 @@ static bool climb(struct stack_set *set, uint32_t *at, struct error *err)
 
 		vec_push(&set->climbed, *at);
 		*at = 0;
-		if (!row.depth && !row.parent_id)
+		if (!row.parent_id)
 			break;
 		if (!find_row(set, row.parent_id, at, err))
 			return false;
 		if (!set->rows.items[*at].frame)
 			return refuse_damage("a stack is missing", err);
-		if (set->rows.items[*at].depth >= row.depth)
+		if (set->climbed.count > set->rows.count)
 			return refuse_damage("a stack is its own caller", err);
 	}
 	return true;

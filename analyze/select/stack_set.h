@@ -43,7 +43,6 @@ enum frame_detail {
 /* A row of the view `stack`, whose parent may not have been read yet. */
 struct set_row {
 	int64_t parent_id;
-	uint32_t depth;
 	uint32_t frame; /* 0 if the selected recordings have no such row */
 	uint32_t node;	/* 0 until it is needed */
 };

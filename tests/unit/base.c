@@ -1,6 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/cursor.h"
+#include "base/pair_table.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -27,6 +28,30 @@ TEST(table_agrees_with_an_array)
 	}
 	table_free(&table);
 	assert_int_equal(table_get(&table, KEY(0, 0)), 0);
+}
+
+TEST(pair_table_agrees_with_an_array)
+{
+	enum {
+		OWNERS = 300,
+		KEYS = 4,
+	};
+	uint32_t model[OWNERS][KEYS] = { 0 };
+	struct pair_table table = { 0 };
+	uint64_t seed = 3;
+
+	for (uint32_t step = 1; step < 3000; step++) {
+		const uint32_t owner = random_below(&seed, OWNERS);
+		const uint64_t key = random_below(&seed, KEYS);
+
+		assert_int_equal(pair_table_get(&table, owner, key << 40), model[owner][key]);
+		if (!model[owner][key]) {
+			model[owner][key] = step;
+			pair_table_add(&table, owner, key << 40, step);
+		}
+	}
+	pair_table_free(&table);
+	assert_int_equal(pair_table_get(&table, 0, 0), 0);
 }
 
 static void assert_escapes(const char *bytes, const char *expected)
@@ -99,6 +124,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(table_agrees_with_an_array),
+		cmocka_unit_test(pair_table_agrees_with_an_array),
 		cmocka_unit_test(escapes_what_is_not_printable_utf8),
 		cmocka_unit_test(escaped_bytes_can_be_recovered),
 		cmocka_unit_test(distance_counts_edits),

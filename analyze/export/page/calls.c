@@ -10,31 +10,31 @@ void calls_free(struct calls *tree)
 {
 	vec_free(&tree->calls);
 	vec_free(&tree->sites);
-	table_free(&tree->call_by_key);
-	table_free(&tree->site_by_key);
+	pair_table_free(&tree->call_by_parent);
+	pair_table_free(&tree->site_by_call);
 }
 
 uint32_t calls_find(struct calls *tree, uint32_t parent, uint32_t label)
 {
-	uint32_t call = table_get(&tree->call_by_key, KEY(parent, label));
+	uint32_t call = pair_table_get(&tree->call_by_parent, parent, label);
 
 	if (!call) {
 		call = tree->calls.count;
 		vec_push(&tree->calls, { parent, label });
-		table_put(&tree->call_by_key, KEY(parent, label), call);
+		pair_table_add(&tree->call_by_parent, parent, label, call);
 	}
 	return call;
 }
 
 uint32_t calls_find_site(struct calls *tree, struct site site)
 {
-	const struct key key = KEY((uint64_t)site.thread << 32 | site.call, site.line);
-	const uint32_t known = table_get(&tree->site_by_key, key);
+	const uint64_t key = (uint64_t)site.thread << 32 | site.line;
+	const uint32_t known = pair_table_get(&tree->site_by_call, site.call, key);
 
 	if (known)
 		return known - 1;
 	vec_push(&tree->sites, site);
-	table_put(&tree->site_by_key, key, tree->sites.count);
+	pair_table_add(&tree->site_by_call, site.call, key, tree->sites.count);
 	return tree->sites.count - 1;
 }
 
@@ -74,11 +74,11 @@ size_t calls_merge_threads(struct calls *tree, struct series *series, size_t mos
 	if (seen <= most)
 		return 0;
 	AUTO(calls_free)
-	struct calls old = { .sites = tree->sites, .site_by_key = tree->site_by_key };
+	struct calls old = { .sites = tree->sites, .site_by_call = tree->site_by_call };
 	AUTO_FREE uint32_t *keys = xcalloc(old.sites.count, sizeof(*keys));
 
 	memset(&tree->sites, 0, sizeof(tree->sites));
-	tree->site_by_key = (struct table){ 0 };
+	tree->site_by_call = (struct pair_table){ 0 };
 	for (size_t i = 0; i < old.sites.count; i++) {
 		struct site site = old.sites.items[i];
 

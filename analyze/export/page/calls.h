@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/export/page/series.h"
-#include "base/table.h"
+#include "base/pair_table.h"
 
 /* Call 0 is the root, and its children are the names of threads. A call follows its parent. */
 struct call {
@@ -17,7 +17,7 @@ struct site {
 struct calls {
 	VEC(struct call) calls;
 	VEC(struct site) sites;
-	struct table call_by_key, site_by_key;
+	struct pair_table call_by_parent, site_by_call;
 	uint64_t folded; /* calls up to this weight have lost their place */
 };
 
