@@ -1,6 +1,6 @@
 #include "analyze/export/fleet/csv.h"
 
-#include "analyze/export/csv.h"
+#include "base/alloc.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -24,18 +24,6 @@ bool fleet_csv_create(struct fleet_csv *csv, const char *path, mode_t mode, stru
 	if (!csv->stream)
 		alloc_exhausted();
 	return true;
-}
-
-void fleet_csv_add_integer(struct fleet_csv *csv, int64_t value)
-{
-	text_add_char(&csv->lines, ',');
-	text_add_integer(&csv->lines, value);
-}
-
-void fleet_csv_add_column(struct fleet_csv *csv, sqlite3_stmt *row, int column)
-{
-	text_add_char(&csv->lines, ',');
-	csv_add_exact_value(&csv->lines, sqlite3_column_value(row, column));
 }
 
 static bool flush(struct fleet_csv *csv, struct error *err)

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <sqlite3.h>
 #include <zlib.h>
 
 /* A zeroed one only gathers lines. */
@@ -16,9 +15,6 @@ struct fleet_csv {
 
 bool fleet_csv_create(struct fleet_csv *csv, const char *path, mode_t mode, struct error *err);
 
-/* Each of these adds a comma, then a field. */
-void fleet_csv_add_integer(struct fleet_csv *csv, int64_t value);
-void fleet_csv_add_column(struct fleet_csv *csv, sqlite3_stmt *row, int column);
 bool fleet_csv_end_line(struct fleet_csv *csv, struct error *err);
 
 /* Gives the file its name, once it is on the disk. */

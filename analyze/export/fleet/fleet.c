@@ -6,7 +6,7 @@
 #include "analyze/export/fleet/fleet.h"
 
 #include "analyze/export/fleet/csv.h"
-#include "analyze/export/fleet/tables.h"
+#include "analyze/export/fleet/lines.h"
 #include "base/workers.h"
 #include "formats/db/statement.h"
 
@@ -29,7 +29,6 @@ struct recording {
 	int64_t id;
 	char uid[UID_LENGTH + 1];
 	enum action actions[FLEET_MOST_TABLES];
-	/* Ids are exported from 1, so that they do not depend on what else the database holds. */
 	int64_t first_ids[FLEET_MOST_TABLES];
 	atomic_bool differs;
 };
@@ -47,7 +46,7 @@ struct fleet {
 /* One view's rows, in the order of the recordings. */
 struct scan {
 	const struct fleet_table *table;
-	sqlite3_stmt *row;
+	sqlite3_stmt *row, *frame_row;
 	bool has_row;
 };
 
@@ -110,60 +109,35 @@ static bool list_recordings(struct fleet *fleet, struct error *err)
 	return db_ended_well(row, err);
 }
 
-static int compare_with_id(const void *id, const void *recording)
-{
-	return COMPARE(*(const int64_t *)id, ((const struct recording *)recording)->id);
-}
-
 static bool find_first_ids(struct fleet *fleet, size_t table, sqlite3 *db, struct error *err)
 {
 	if (!fleet->tables.items[table].has_ids)
 		return true;
-	AUTO_FINALIZE sqlite3_stmt *row =
-		fleet_table_first_ids(&fleet->tables.items[table], db, err);
+	AUTO_FINALIZE sqlite3_stmt *row = fleet_table_ids(&fleet->tables.items[table], db, err);
 
 	if (!row)
 		return false;
-	while (fleet->recordings.count && db_next_row(row)) {
-		const int64_t id = sqlite3_column_int64(row, 0);
-		struct recording *recording =
-			bsearch(&id, fleet->recordings.items, fleet->recordings.count,
-				sizeof(*recording), compare_with_id);
+	bool has_row = db_next_row(row);
 
-		if (recording)
+	vec_each(recording, &fleet->recordings) {
+		while (has_row && sqlite3_column_int64(row, 0) < recording->id)
+			has_row = db_next_row(row);
+		if (has_row)
 			recording->first_ids[table] = sqlite3_column_int64(row, 1);
 	}
 	return db_ended_well(row, err);
 }
 
-static void add_row(const struct fleet *fleet, const struct scan *scan,
-		    const struct recording *recording, struct fleet_csv *csv)
-{
-	int at = 1;
-
-	text_add(&csv->lines, recording->uid);
-	vec_each(column, &scan->table->columns) {
-		if (column->refers_to && sqlite3_column_type(scan->row, at) == SQLITE_INTEGER) {
-			const uint64_t id = (uint64_t)sqlite3_column_int64(scan->row, at);
-			const int64_t first =
-				recording->first_ids[column->refers_to - fleet->tables.items];
-
-			fleet_csv_add_integer(csv, (int64_t)(id - (uint64_t)first + 1));
-		} else {
-			fleet_csv_add_column(csv, scan->row, at);
-		}
-		at++;
-	}
-}
-
 static bool add_lines(const struct fleet *fleet, struct scan *scan,
 		      const struct recording *recording, struct fleet_csv *csv, struct error *err)
 {
+	AUTO(fleet_lines_free)
+	struct fleet_lines lines = { scan->table,
+				     { recording->uid, &fleet->tables, recording->first_ids },
+				     .frame_row = scan->frame_row };
 	int64_t last_owner = INT64_MIN;
 
-	text_add(&csv->lines, "uid");
-	vec_each(column, &scan->table->columns)
-		text_printf(&csv->lines, ",%s", column->name);
+	fleet_lines_add_heading(&lines, &csv->lines);
 	if (!fleet_csv_end_line(csv, err))
 		return false;
 	while (scan->has_row) {
@@ -177,11 +151,10 @@ static bool add_lines(const struct fleet *fleet, struct scan *scan,
 				    "again",
 				    scan->table->view->name);
 		last_owner = owner;
-		if (owner == recording->id) {
-			add_row(fleet, scan, recording, csv);
-			if (!fleet_csv_end_line(csv, err))
-				return false;
-		}
+		if (owner == recording->id &&
+		    !(fleet_lines_add_row(&lines, scan->row, &csv->lines, err) &&
+		      fleet_csv_end_line(csv, err)))
+			return false;
 		scan->has_row = db_next_row(scan->row);
 		if (!scan->has_row && !db_ended_well(scan->row, err))
 			return false;
@@ -212,11 +185,15 @@ static bool export_file(struct fleet *fleet, size_t table, struct scan *scan,
 static bool export_table(struct fleet *fleet, size_t table, sqlite3 *db, enum action action,
 			 struct error *err)
 {
-	AUTO_FINALIZE sqlite3_stmt *row = fleet_table_rows(&fleet->tables.items[table], db, err);
-	struct scan scan = { .table = &fleet->tables.items[table], .row = row };
+	const struct fleet_table *read = &fleet->tables.items[table];
+	const bool has_frames = read->view->of_frame;
+	AUTO_FINALIZE sqlite3_stmt *row = fleet_table_rows(read, db, err);
+	AUTO_FINALIZE sqlite3_stmt *frame_row =
+		row && has_frames ? fleet_table_frame(read, db, err) : NULL;
+	struct scan scan = { read, row, .frame_row = frame_row };
 	bool has_started = false;
 
-	if (!row)
+	if (!row || (has_frames && !frame_row))
 		return false;
 	vec_each(recording, &fleet->recordings) {
 		/* A missing file from another conversion would hold ids of other rows. */

@@ -31,9 +31,10 @@ static const struct fleet_view views[] = {
 	  .order = "id",
 	  .source = "(SELECT f.recording_id, s.* FROM stack s "
 		    "CROSS JOIN function f ON f.id = s.function_id)",
-	  .left_out = "frame_id",
+	  .of_frame = " function_id function dso dso_offset file line is_inlined is_kernel symbol "
+		      "is_inferred symbol_offset ",
 	  .is_compared = true },
-	{ .name = "sample", .order = "id" },
+	{ .name = "sample", .order = "id", .of_frame = " function dso function_id file line " },
 	{ .name = "reading", .order = "sample_id, position" },
 	{ .name = "memory_access", .order = "sample_id" },
 	{ .name = "counter", .order = "id" },
@@ -94,9 +95,10 @@ static bool add_column(const struct fleet_tables *tables, struct fleet_table *ta
 	if (!strcmp(name, "recording_id") ||
 	    (is_recording && (!strcmp(name, "id") || !strcmp(name, "uid"))))
 		return true;
-	if (table->view->left_out && !strcmp(name, table->view->left_out))
+	if (table->view->of_frame && !strcmp(name, "frame_id"))
 		return true;
 
+	AUTO_FREE char *word = xasprintf(" %s ", name);
 	AUTO_FINALIZE sqlite3_stmt *row = db_prepare(sqlite3_db_handle(all), fleet_column_sql, err);
 
 	if (!row)
@@ -118,7 +120,10 @@ static bool add_column(const struct fleet_tables *tables, struct fleet_table *ta
 		return fail(err, "column %s.%s holds ids of %s, which is not exported",
 			    table->view->name, name, ids_of);
 	vec_push(&table->columns,
-		 { .name = xstrdup(name), .type = xstrdup(type), .refers_to = owner });
+		 { .name = xstrdup(name),
+		   .type = xstrdup(type),
+		   .refers_to = owner,
+		   .is_of_frame = table->view->of_frame && strstr(table->view->of_frame, word) });
 	table->has_ids |= owner == table && strcmp(name, "id") == 0;
 	return true;
 }
@@ -165,23 +170,39 @@ void fleet_tables_free(struct fleet_tables *tables)
 	}
 }
 
+static void add_select(struct text *sql, const struct fleet_table *table, bool is_of_frame)
+{
+	text_add(sql, "SELECT recording_id");
+	vec_each(column, &table->columns)
+		text_printf(sql, column->is_of_frame == is_of_frame ? ", \"%s\"" : ", NULL",
+			    column->name);
+	text_printf(sql, "%s FROM %s", table->view->of_frame ? ", frame_id, id" : "",
+		    source_of(table));
+}
+
 sqlite3_stmt *fleet_table_rows(const struct fleet_table *table, sqlite3 *db, struct error *err)
 {
 	AUTO(text_free) struct text sql = { 0 };
 
-	text_add(&sql, "SELECT recording_id");
-	vec_each(column, &table->columns)
-		text_printf(&sql, ", \"%s\"", column->name);
+	add_select(&sql, table, false);
 	/* The + keeps SQLite reading in order of id, which needs no sorting. */
-	text_printf(&sql, " FROM %s WHERE +recording_id >= ?1 ORDER BY %s", source_of(table),
-		    table->view->order);
+	text_printf(&sql, " WHERE +recording_id >= ?1 ORDER BY %s", table->view->order);
 	return db_prepare(db, sql.chars, err);
 }
 
-sqlite3_stmt *fleet_table_first_ids(const struct fleet_table *table, sqlite3 *db, struct error *err)
+sqlite3_stmt *fleet_table_frame(const struct fleet_table *table, sqlite3 *db, struct error *err)
+{
+	AUTO(text_free) struct text sql = { 0 };
+
+	add_select(&sql, table, true);
+	text_add(&sql, " WHERE id = ?1");
+	return db_prepare(db, sql.chars, err);
+}
+
+sqlite3_stmt *fleet_table_ids(const struct fleet_table *table, sqlite3 *db, struct error *err)
 {
 	AUTO_FREE char *sql =
-		xasprintf("SELECT recording_id, min(id) FROM %s GROUP BY 1", source_of(table));
+		xasprintf("SELECT recording_id, id FROM %s ORDER BY id", source_of(table));
 
 	return db_prepare(db, sql, err);
 }

@@ -81,7 +81,9 @@ SELECT s.id, r.id AS recording_id, s.ts, s.event_id, e.name AS event, s.cpu,
         WHERE id = coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)))
          AS line,
        (SELECT w.words FROM _sample_words k JOIN _words w ON w.id = k.words_id
-        WHERE k.sample_id = s.id) AS words
+        WHERE k.sample_id = s.id) AS words,
+       CAST(coalesce(s.ip_frame_id, (SELECT frame_id FROM _stack WHERE id = s.stack_id)) AS INTEGER)
+         AS frame_id
 FROM _sample s JOIN _event e ON e.id = s.event_id
 JOIN _recording r ON r.id = e.recording_id
                  AND s.id BETWEEN r.sample_lo AND r.sample_hi;
