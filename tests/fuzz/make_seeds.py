@@ -47,6 +47,10 @@ SPE_TRACE = bytes.fromhex(
 
 JIT_MAP = b"1000 20 JS:*f a.js:1:2\n0x1010 0x40 _ZN1a1bEv\r\n\n2000 0 _RNvCs1_1a1b\n"
 
+LISTING = b"0000000000001139 <f>:\n    1139:\tmov    %edi,%eax\r\n    113b:      \tret\n\t...\n"
+# In the form that targets/cache.c describes.
+PLACES = bytes.fromhex("0103 2e11 2e12 3a03  0403 2e12 2e12 3a03  0000 0000 0000 0000")
+
 
 def synthesize(synth: str, script: bytes, path: Path, *flags: str) -> bytes:
     subprocess.run([synth, *flags, str(path)], input=script, check=True)
@@ -176,6 +180,9 @@ def all_seeds(synth: str, scratch: Path) -> dict[str, Seeds]:
         },
         "jit": {"map": JIT_MAP, "big-endian": jitdump(">", 0), "v8": jitdump("<", 0xDEADBEEF)},
         "binary": binaries(),
+        "objdump": {"both-programs": LISTING},
+        "cache": {"sound": b"\xff\xff\0\1" + PLACES, "flipped": b"\x60\0\1\0" + PLACES,
+                  "cut": b"\x60\0\0\1" + PLACES},
         "spe": {"load-and-branch": SPE_TRACE},
         "tracepoints": tracepoints(),
         "unwind": {

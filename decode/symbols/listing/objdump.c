@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,8 +80,8 @@ static bool parse_line(const char *line, uint64_t *address, struct text *words)
 	return words->length;
 }
 
-static void read_instructions(const struct objdump *objdump, FILE *output, uint64_t start,
-			      uint64_t end, instruction_list *list)
+void objdump_read(FILE *output, uint64_t start, uint64_t end, struct arena *arena,
+		  instruction_list *list)
 {
 	AUTO(text_free) struct text words = { 0 };
 	AUTO_FREE char *line = NULL;
@@ -92,7 +91,7 @@ static void read_instructions(const struct objdump *objdump, FILE *output, uint6
 	while (getline(&line, &capacity, output) > 0) {
 		if (!parse_line(line, &address, &words) || address < start || address >= end)
 			continue;
-		vec_push(list, { address, arena_strdup(objdump->arena, words.chars) });
+		vec_push(list, { address, arena_strdup(arena, words.chars) });
 		start = address + 1;
 	}
 }
@@ -112,7 +111,7 @@ static bool run_program(const struct objdump *objdump, const char *program, uint
 	close(ends[1]);
 	if (!output)
 		alloc_exhausted();
-	read_instructions(objdump, output, start, end, list);
+	objdump_read(output, start, end, objdump->arena, list);
 	fclose(output);
 	if (failure)
 		return fail(err, "cannot run %s: %s", program, strerror(failure));

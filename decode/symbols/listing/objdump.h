@@ -6,6 +6,7 @@
 #include "base/vec.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 struct instruction {
 	uint64_t address;
@@ -24,3 +25,6 @@ struct objdump {
 /* Adds the instructions from `start` up to `end`. Fails if there is none. */
 bool objdump_run(struct objdump *objdump, uint64_t start, uint64_t end, instruction_list *list,
 		 struct error *err);
+/* The same from what the program printed. */
+void objdump_read(FILE *output, uint64_t start, uint64_t end, struct arena *arena,
+		  instruction_list *list);
