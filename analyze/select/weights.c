@@ -20,15 +20,27 @@ static bool refuse_without_waits(const struct selection *selection, struct error
 			 "--off-cpu, or with perf's --switch-events");
 }
 
+static size_t count_recordings_with_waits(const struct selection *selection)
+{
+	AUTO_FREE char *sql = xasprintf(
+		"SELECT count(*) FROM recording WHERE id IN (%s) AND "
+		"(id IN (SELECT recording_id FROM state_profile WHERE state <> 'unknown') OR "
+		"id IN (SELECT recording_id FROM off_cpu WHERE duration_ns IS NOT NULL))",
+		text_chars(&selection->recording_ids));
+	struct error ignored; /* the report's own query meets it too */
+	int64_t count = 0;
+
+	db_integer(selection->db, sql, &count, &ignored);
+	return count;
+}
+
 bool selection_require_waits(struct selection *selection, bool takes_off_cpu, struct error *err)
 {
 	vec_each(event, &selection->events)
 		if (!takes_off_cpu &&
 		    !db_require_fact(selection->db, "thread_state", event->recording_id, err))
 			return false;
-	selection->shows_waits =
-		selection_has_row(selection, "state_profile", "state <> 'unknown'") ||
-		selection_has_row(selection, "off_cpu", "duration_ns IS NOT NULL");
+	selection->shows_waits = count_recordings_with_waits(selection) > 0;
 	return selection->shows_waits || refuse_without_waits(selection, err);
 }
 
@@ -43,20 +55,6 @@ const struct known_event *selection_cpu_event(const struct selection *selection)
 			return event;
 	}
 	return NULL;
-}
-
-static size_t count_recordings_with_waits(const struct selection *selection)
-{
-	AUTO_FREE char *sql = xasprintf(
-		"SELECT count(*) FROM recording WHERE id IN (%s) AND "
-		"(id IN (SELECT recording_id FROM state_profile WHERE state <> 'unknown') OR "
-		"id IN (SELECT recording_id FROM off_cpu WHERE duration_ns IS NOT NULL))",
-		text_chars(&selection->recording_ids));
-	struct error ignored; /* the report's own query meets it too */
-	int64_t count = 0;
-
-	db_integer(selection->db, sql, &count, &ignored);
-	return count;
 }
 
 void selection_stand_in_for_event(struct selection *selection)
