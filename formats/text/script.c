@@ -76,7 +76,10 @@ bool script_has_time(const char *line)
 
 bool script_has_address(const char *line)
 {
-	return find_address(line) != NULL;
+	const char *address = find_address(line);
+
+	/* One that fills its column has letters. Digits alone are the weight of a folded stack. */
+	return address && strspn(address, DIGITS) < ADDRESS_WIDTH - 1;
 }
 
 bool script_is_frame(const char *line)

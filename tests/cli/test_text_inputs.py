@@ -99,6 +99,12 @@ def test_script_reads_back_as_the_same_profile(load):
     assert 0 < pconv("script", again, "--to", "10ms").stdout.count("cpu-clock") < 10
 
 
+def test_a_weight_as_wide_as_an_address_is_a_weight(load):
+    database = load("main;a 1234567890123456\nmain;b 1234567890123457\n")
+    assert query(database, "SELECT function, period FROM sample") == [
+        ("a", 1234567890123456), ("b", 1234567890123457)]
+
+
 @pytest.mark.parametrize("name, counts", [
     ("repeated-de-6.1.csv", [550000, 48, 0]), ("repeated-de-6.1.json", [814645, 50]),
     ("interval-de-6.1.csv", [1080000, 74])])
