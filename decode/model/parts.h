@@ -54,7 +54,7 @@ struct model {
 	struct call_tree call_tree;
 
 	struct sample_batch batch;
-	uint64_t samples;
+	uint64_t samples, period_sum;
 	struct time_span sample_span, other_span;
 };
 

@@ -67,7 +67,7 @@ static void note_time(struct model *model, const struct sample *sample, uint64_t
 
 static uint64_t possible_period(struct model *model, const struct sample *sample)
 {
-	if (LIKELY(!is_impossible_weight(sample->period)))
+	if (LIKELY(add_possible_weight(&model->period_sum, sample->period)))
 		return sample->period;
 	diag_note(&model->diags, &impossible_weight, sample->input_offset,
 		  "a sample has a period of %.3g, so it is stored with a period of 0",
@@ -142,12 +142,13 @@ uint64_t model_add_sample(struct model *model, const struct sample *sample)
 		stacks_request(&model->stacks, owner, &sample->stack,
 			       sample->has_ip ? &sample->ip : NULL);
 	if (sample->reading)
-		row->reading = readings_add(&model->readings, sample, time, &row->stream);
+		row->reading =
+			readings_add(&model->readings, sample, time, row->period, &row->stream);
 	share_weight(model, row, sample->mode);
 	streams_count_sample(&model->streams, row->stream,
 			     sample->has_cpu ? sample->cpu
 					     : stream_cpu(&model->streams, row->stream),
-			     time, sample->period);
+			     time, row->period);
 	batch->count++;
 	return ++model->samples;
 }

@@ -4,6 +4,7 @@
 SELECT has_groups AS "group-divergence",
        has_counts OR has_reads
          OR EXISTS (SELECT 1 FROM sample_summary WHERE largest_period NOT BETWEEN 0 AND 1e7)
+         OR EXISTS (SELECT 1 FROM diagnostic WHERE code = 'impossible_weight')
          AS "impossible-value",
        EXISTS (SELECT 1 FROM diagnostic WHERE code = 'counter_backwards') AS "counter-backwards",
        has_stat OR has_counts AND has_core_types AS "time-accounting",

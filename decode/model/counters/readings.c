@@ -63,7 +63,7 @@ static struct interval advance(struct readings *readings, const struct sample *s
 				  "the running total of counter %" PRIu64
 				  " fell, so that reading has no delta",
 				  stream->kernel_id);
-		if (UNLIKELY(is_impossible_weight(member->delta.value))) {
+		if (UNLIKELY(!add_possible_weight(&readings->delta_sum, member->delta.value))) {
 			diag_note(readings->diags, &impossible_weight, sample->input_offset,
 				  "a counter rose by %.3g, so that reading has no delta",
 				  (double)member->delta.value);
@@ -74,7 +74,7 @@ static struct interval advance(struct readings *readings, const struct sample *s
 }
 
 static void summarize(struct readings *readings, const struct sample *sample, uint64_t time,
-		      const struct interval *interval, const struct member *member)
+		      uint64_t period, const struct interval *interval, const struct member *member)
 {
 	const struct reading *read = sample->reading;
 	const struct member *first = readings->members.items;
@@ -104,8 +104,8 @@ static void summarize(struct readings *readings, const struct sample *sample, ui
 	summary->first_delta += first->delta.value;
 	summary->enabled += interval->enabled.value;
 	summary->running += interval->running.value;
-	if (member->read->event == sample->event && !is_impossible_weight(sample->period))
-		summary->period += sample->period;
+	if (member->read->event == sample->event)
+		summary->period += period;
 }
 
 /* The columns of one member, which is NULL where the reading has none. */
@@ -155,7 +155,7 @@ static void append_rows(struct readings *readings, const struct reading *read, u
 }
 
 uint64_t readings_add(struct readings *readings, const struct sample *sample, uint64_t time,
-		      uint32_t *stream)
+		      uint64_t period, uint32_t *stream)
 {
 	const struct reading *reading = sample->reading;
 	const uint64_t first_row = readings->rows + 1;
@@ -172,7 +172,7 @@ uint64_t readings_add(struct readings *readings, const struct sample *sample, ui
 			  "a reading does not say which CPU's or thread's counter it is, so it has "
 			  "no delta");
 	vec_each(member, &readings->members) {
-		summarize(readings, sample, time, &interval, member);
+		summarize(readings, sample, time, period, &interval, member);
 		if (member->read->event == sample->event)
 			*stream = member->read->stream;
 	}

@@ -31,11 +31,11 @@ struct readings {
 	struct diags *diags;
 	VEC(struct member) members; /* of the last reading, by position */
 	VEC(struct reading_summary) summaries;
-	uint64_t rows;
+	uint64_t rows, delta_sum;
 };
 
 /* Returns the id of the reading's first row. Changes `*stream` to the member that sampled. */
 uint64_t readings_add(struct readings *readings, const struct sample *sample, uint64_t time,
-		      uint32_t *stream);
+		      uint64_t period, uint32_t *stream);
 void readings_store(const struct readings *readings);
 void readings_free(struct readings *readings);

@@ -65,7 +65,7 @@ void streams_count_sample(struct streams *streams, uint32_t id, int64_t cpu, uin
 	struct sample_summary *summary = &streams->summaries.items[*summary_id - 1];
 
 	summary->samples++;
-	summary->period += is_impossible_weight(period) ? 0 : period;
+	summary->period += period;
 	peak_include(&summary->largest_period, period, time);
 	if (summary->span.last && time > summary->span.last)
 		peak_include(&summary->longest_gap, time - summary->span.last, time);

@@ -4,10 +4,16 @@
 #include "base/diag.h"
 #include "formats/db/loader.h"
 
-/* 104 days in ns. Nothing counts so much for one sample, and a few such would overflow a sum. */
-static inline bool is_impossible_weight(uint64_t weight)
+/*
+ * False, with nothing added, for a weight that no counter can give. 2^53 ns are 104 days, and no
+ * sum of a recording's weights may pass what SQLite can hold.
+ */
+static inline bool add_possible_weight(uint64_t *sum, uint64_t weight)
 {
-	return weight >= BIT(53);
+	const bool is_possible = weight < BIT(53) && *sum + weight <= INT64_MAX;
+
+	*sum += is_possible ? weight : 0;
+	return is_possible;
 }
 
 extern const struct diag_kind impossible_weight;
