@@ -109,14 +109,20 @@ const char *file_scratch_directory(void)
 	return directory && *directory ? directory : "/tmp";
 }
 
+#define SCRATCH_FILE "a scratch file in %s (set TMPDIR to a roomier place)"
+
+bool file_blame_scratch(struct error *err)
+{
+	return fail_errno(err, "cannot write " SCRATCH_FILE, file_scratch_directory());
+}
+
 int file_open_scratch(struct error *err)
 {
 	AUTO_FREE char *path = xasprintf("%s/pconv-XXXXXX", file_scratch_directory());
 	const int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)
-		error_set_errno(err, "cannot make a scratch file in %s (set TMPDIR to change it)",
-				file_scratch_directory());
+		file_blame_scratch(err);
 	else
 		unlink(path);
 	return fd;
@@ -139,13 +145,12 @@ static void forget_temporary_path(struct staged_file *file)
 	file->temporary_path = NULL;
 }
 
-bool staged_file_open(struct staged_file *file, const char *path, mode_t mode, struct error *err)
+static bool open_beside(struct staged_file *file, const char *path, mode_t mode, struct error *err)
 {
 	static atomic_uint serial;
 	const char *slash = strrchr(path, '/');
 	const int directory_length = slash ? (int)(slash - path) + 1 : 0;
 
-	*file = (struct staged_file){ .path = xstrdup(path) };
 	for (;;) {
 		/* Hidden and without the target's ending, so that no glob takes it for a result. */
 		file->temporary_path = xasprintf("%.*s.pconv-%d-%u.part", directory_length, path,
@@ -156,13 +161,27 @@ bool staged_file_open(struct staged_file *file, const char *path, mode_t mode, s
 			return true;
 		const bool is_taken = errno == EEXIST;
 
-		error_set_errno(err, "cannot write %s", path);
+		error_set_errno(err, "cannot write %s", file->path);
 		forget_temporary_path(file);
 		if (!is_taken) {
 			staged_file_discard(file);
 			return false;
 		}
 	}
+}
+
+bool staged_file_open(struct staged_file *file, const char *path, mode_t mode, struct error *err)
+{
+	*file = (struct staged_file){ .path = xstrdup(path) };
+	return open_beside(file, path, mode, err);
+}
+
+bool staged_file_open_scratch(struct staged_file *file, struct error *err)
+{
+	AUTO_FREE char *inside = xasprintf("%s/", file_scratch_directory());
+
+	*file = (struct staged_file){ .path = xasprintf(SCRATCH_FILE, file_scratch_directory()) };
+	return open_beside(file, inside, S_IRUSR | S_IWUSR, err);
 }
 
 bool staged_file_close(struct staged_file *file, struct error *err)

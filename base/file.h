@@ -27,6 +27,8 @@ char *file_link_target(const char *path);
 const char *file_scratch_directory(void);
 /* A nameless file there, or -1. */
 int file_open_scratch(struct error *err);
+/* Fails with errno, after a write to such a file. */
+bool file_blame_scratch(struct error *err);
 
 /* A file under a temporary name beside `path`, which takes that name only once it is whole. */
 struct staged_file {
@@ -36,6 +38,8 @@ struct staged_file {
 
 /* `mode` is narrowed by the umask. */
 bool staged_file_open(struct staged_file *file, const char *path, mode_t mode, struct error *err);
+/* One in the scratch directory that is never committed. Its `path` is only words for messages. */
+bool staged_file_open_scratch(struct staged_file *file, struct error *err);
 /* Optional: gives the descriptor back early. */
 bool staged_file_close(struct staged_file *file, struct error *err);
 /* Without `replace`, fails with errno EEXIST if the name is taken. Discard it afterwards too. */

@@ -88,7 +88,9 @@ static bool convert(struct batch *batch, struct conversion *conversion)
 
 	if (!reader)
 		return false;
-	if (staged_file_open(&conversion->file, conversion->beside, conversion->mode, err))
+	if (conversion->beside
+		    ? staged_file_open(&conversion->file, conversion->beside, conversion->mode, err)
+		    : staged_file_open_scratch(&conversion->file, err))
 		loader = db_loader_open(&conversion->file, err);
 	const bool is_loaded = loader && load(batch, conversion, reader, is_text, loader);
 

@@ -6,7 +6,7 @@
 
 struct conversion {
 	const char *input;
-	const char *beside; /* the path that its file is staged next to */
+	const char *beside; /* the path that its file is staged next to; NULL: a scratch file */
 	mode_t mode;
 
 	struct staged_file file;

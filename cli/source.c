@@ -8,16 +8,10 @@
 #include "formats/db/growth.h"
 #include "formats/db/statement.h"
 
-#include <sys/stat.h>
-
 static bool convert_and_open(const struct settings *settings, const char *path, sqlite3 **dbs,
 			     size_t count, struct error *err)
 {
-	AUTO_FREE char *scratch = xasprintf("%s/a scratch database", file_scratch_directory());
-	AUTO(conversion_free)
-	struct conversion conversion = { .input = path,
-					 .beside = scratch,
-					 .mode = S_IRUSR | S_IWUSR };
+	AUTO(conversion_free) struct conversion conversion = { .input = path };
 
 	if (!conversions_run(&conversion, 1, settings, err))
 		return false;

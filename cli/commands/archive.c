@@ -55,9 +55,7 @@ static bool copy_recording(const char *input, const char *directory, struct erro
 static bool gather_files(const char *input, struct settings *settings, struct archive *archive,
 			 struct error *err)
 {
-	AUTO_FREE char *scratch = xasprintf("%s/a scratch database", file_scratch_directory());
-	AUTO(conversion_free)
-	struct conversion conversion = { input, scratch, .mode = S_IRUSR | S_IWUSR };
+	AUTO(conversion_free) struct conversion conversion = { .input = input };
 
 	settings->symbols.archive = archive;
 	if (!conversions_run(&conversion, 1, settings, err))

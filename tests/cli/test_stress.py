@@ -32,6 +32,18 @@ def test_a_corrupt_period_weighs_nothing_and_reports_say_so(tmp_path, period):
         assert "Left out 1 weight that no counter can give" in said
 
 
+@pytest.mark.parametrize("are_readings", [False, True])
+def test_weights_that_would_overflow_their_sum_are_left_out(tmp_path, are_readings):
+    weight, fitting = 2**53 - 1, 1024
+    lines = ["event name=ticks" + " read=id,group" * are_readings]
+    lines += [f"sample pid=7 time={i} period={weight}" + f" values={i * weight}@1" * are_readings
+              for i in range(1, 1500)]
+    database = synthesize(tmp_path, "\n".join(lines))
+    for words in (["top"], ["top", "--by", "thread"], ["top", "--from", "0s"]):
+        assert pconv_json(*words, database)[0]["self"] == fitting * weight
+    assert "that no counter can give" in pconv("top", database).stderr
+
+
 def test_a_corrupt_reading_has_no_delta(tmp_path):
     lines = ["event name=ticks read=id,group"]
     lines += [f"sample pid=7 time={time} values={value}@1"
@@ -77,6 +89,7 @@ def test_a_scratch_directory_without_room_is_named(tmp_path):
     (tmp_path / "scratch").mkdir()
     sql = ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 4000) "
            "SELECT count(DISTINCT printf('%2000d', i)) FROM n")
-    said = pconv("sql", database, sql, status=2, preexec_fn=allow_no_writing,
-                 env={"TMPDIR": str(tmp_path / "scratch")}).stderr
-    assert f"in {tmp_path / 'scratch'} (set TMPDIR to a roomier place): File too large" in said
+    for words in (["sql", database, sql], ["top", SAMPLES / "plain-6.1.data"]):
+        said = pconv(*words, status=2, preexec_fn=allow_no_writing,
+                     env={"TMPDIR": str(tmp_path / "scratch")}).stderr
+        assert f"in {tmp_path / 'scratch'} (set TMPDIR to a roomier place): File too large" in said

@@ -108,7 +108,7 @@ static bool spill_long_columns(struct firefox *profile, struct error *err)
 			return false;
 		column->spilled += column->json.length;
 		if (!file_write(column->spill_fd, column->json.chars, column->json.length))
-			return fail_errno(err, "cannot write in %s", file_scratch_directory());
+			return file_blame_scratch(err);
 		text_clear(&column->json);
 	}
 	return true;

@@ -17,8 +17,7 @@ static bool spill(struct journal *journal, struct error *err)
 	if (!journal->has_scratch)
 		return false;
 	if (!file_write(journal->scratch, journal->recent.items, chunk_size))
-		return fail_errno(err, "cannot write a scratch file in %s",
-				  file_scratch_directory());
+		return file_blame_scratch(err);
 	journal->spilled_chunks++;
 	return true;
 }

@@ -175,8 +175,7 @@ static bool advance(struct sorter *sorter, struct error *err)
 static bool write_out(struct sorter *sorter, struct text *buffer, struct error *err)
 {
 	if (!file_write_at(sorter->scratch, buffer->chars, buffer->length, sorter->scratch_size))
-		return fail_errno(err, "cannot sort records in %s (set TMPDIR to a roomier place)",
-				  file_scratch_directory());
+		return file_blame_scratch(err);
 	sorter->scratch_size += buffer->length;
 	text_clear(buffer);
 	return true;

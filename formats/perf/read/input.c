@@ -257,9 +257,7 @@ bool input_spool(struct input *input, const uint8_t *head, size_t head_size, str
 		return false;
 	for (ssize_t got = (ssize_t)head_size; got; bytes = chunk) {
 		if (!file_write_at(scratch, bytes, (size_t)got, size))
-			return fail_errno(
-				err, "cannot make a plain copy in %s (TMPDIR chooses the place)",
-				file_scratch_directory());
+			return file_blame_scratch(err);
 		size += (uint64_t)got;
 		got = input_read(input, chunk, BUFFER_SIZE, err);
 		if (got < 0)
