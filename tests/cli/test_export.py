@@ -128,7 +128,10 @@ def test_flamegraph_pl_keeps_awkward_names(tmp_path):
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_weights_that_overflow_are_said(tmp_path, form):
-    database = with_stacks(tmp_path, [([name], (1 << 53) - 1) for name in "abc"] * 400)
+    database = with_stacks(tmp_path, [([name], 1) for name in "abc"])
+    with closing(sqlite3.connect(database)) as db:  # as an older pconv could have left it
+        db.executescript("UPDATE _sample SET period = 1 << 62;"
+                         "UPDATE _profile SET period = 1 << 62")
     assert "cut off" in pconv("export", database, "--to", form).stderr
 
 
