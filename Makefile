@@ -18,7 +18,7 @@ SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -pthread
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -pthread -Wl,--as-needed
 
-find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
+find = $(sort $(shell find $(wildcard $(1)) -type f -name '$(2)'))
 LIBRARY_DIRS := base formats record decode analyze
 LIBRARY_SOURCES := $(filter-out %.bpf.c record/bpf/$(if $(BPF),unavailable,waits).c, \
 	$(call find,$(LIBRARY_DIRS),*.c))
