@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from fleet.hosts import AWKWARD_NAMES, expected_tables, export, record_host, table_names
-from harness import AUDITED, SAMPLES, convert, one, pconv, query, tool
+from fleet.hosts import (AWKWARD_NAMES, expected_tables, export, rare_inputs, record_host,
+                         table_names)
+from harness import SAMPLES, convert, one, pconv, query
 
 # Between them and a generated host, these give every table some rows.
 SAMPLE_NAMES = ["callgraph-fp-6.1", "hw-group-one-throttle-arm64-6.1", "lost-group-6.1",
@@ -34,11 +35,7 @@ def host(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recordings(host):
-    loads = host.with_name("loads.data")
-    tool("synth", loads, input="event name=loads fields=addr,weight,data_src\n"
-                               "sample pid=7 time=1 addr=64 weight=9 data_src=0x142\n")
-    return [*(SAMPLES / f"{name}.data" for name in SAMPLE_NAMES), AUDITED / "record.data.gz", loads,
-            SAMPLES.parent / "tests/fixtures/text/repeated-7.3.csv", host]
+    return [*(SAMPLES / f"{name}.data" for name in SAMPLE_NAMES), *rare_inputs(host.parent), host]
 
 
 @pytest.fixture(scope="module")

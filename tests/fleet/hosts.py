@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from harness import pconv, tool
+from harness import AUDITED, ROOT, pconv, tool
 
 HOT_FUNCTION = "parse_request"
 AWKWARD_NAMES = [
@@ -13,11 +13,22 @@ AWKWARD_NAMES = [
 KERNEL_BASE = 0xFFFFFFFFC0000000
 FUNCTION_SIZE = 0x100
 # The view whose ids a column holds, where the column is not called VIEW_id. None: its own view.
-REFERENCES = {"id": None, "parent_id": None, "creator_id": None, "leader_id": "event"}
+REFERENCES = {"id": None, "parent_id": None, "creator_id": None, "leader_id": "event",
+              "waker_thread_id": "thread", "waker_stack_id": "stack", "rival_thread_id": "thread",
+              "profile_id": "state_profile"}
 
 
 def quoted(text):
     return '"' + "".join(f"\\x{byte:02x}" for byte in text.encode()) + '"'
+
+
+def rare_inputs(directory):
+    """For the tables to which samples/ gives few rows or none."""
+    loads = directory / "loads.data"
+    tool("synth", loads, input="event name=loads fields=addr,weight,data_src\n"
+                               "sample pid=7 time=1 addr=64 weight=9 data_src=0x142\n")
+    return [AUDITED / "record.data.gz", loads, ROOT / "tests/fixtures/text/repeated-7.3.csv",
+            ROOT / "tests/fixtures/sched-hogs.data.gz"]
 
 
 def record_host(path, number):

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from fleet.cluster import LOOPBACK, WORKERS, process_group, running_cluster
 from fleet.hosts import (AWKWARD_NAMES, HOT_FUNCTION, KERNEL_BASE, expected_tables, export,
-                         record_host, table_names)
+                         rare_inputs, record_host, table_names)
 from harness import BUILD, ROOT, SAMPLES, convert, one, pconv_json, query, run
 
 GENERATED_HOSTS = 12
@@ -67,7 +67,8 @@ def fleet(tmp_path_factory):
     shell(documented("On each host"), fleet)
     shutil.copy(root / "run.db", fleet.database)
     generated = [record_host(root / f"{n}.data", n) for n in range(1, GENERATED_HOSTS)]
-    for number, recording in enumerate(sorted(SAMPLES.glob("*.data")) + generated):
+    rare = rare_inputs(root)
+    for number, recording in enumerate(sorted(SAMPLES.glob("*.data")) + generated + rare):
         flags = ["--symfs", SAMPLES / "symfs", "--label", f"release=1.{number % 3}"]
         if number % 7:
             flags += ["--label", "service=" + ["api", 'a,"b"\\', " ", "=x"][number % 4]]
@@ -151,7 +152,8 @@ def tops(fleet):
 
 def test_every_row_arrives_intact(fleet, answers):
     for name, rows in expected_tables(fleet.database, fleet.tables).items():
-        assert rows and bag(answers[name]) == bag(rows), name
+        assert rows or name in ("absent_fact", "span", "span_name"), name
+        assert bag(answers[name]) == bag(rows), name
     assert ("", None) in {(row["comm"], row["fields"]) for row in answers["sample"]}
 
 
