@@ -13,6 +13,15 @@ enum {
 	LEAF_COUNT = 6,
 };
 
+/* Without an .eh_frame section libdw reads the whole file, and libelf then forgets a buffer. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*): LeakSanitizer asks for this name */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libelf.so";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
+
 static void follow_calls(struct object *object)
 {
 	struct code_files *files = frame_use_new();
