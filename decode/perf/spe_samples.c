@@ -19,9 +19,18 @@ enum {
 	BIG_ENDIAN_FLAGS_AT = 62,
 };
 
+/* The kernel gives -1 for a task that has been reaped. */
+static void note_id(struct table *ids, int32_t of, int32_t id)
+{
+	if (id == ANY)
+		table_remove(ids, KEY(of, 0));
+	else
+		table_put(ids, KEY(of, 0), (uint32_t)id + 1);
+}
+
 static void note_task(struct spe_tasks *tasks, int32_t pid, int32_t tid)
 {
-	table_put(&tasks->pid_of_tid, KEY(tid, 0), (uint32_t)pid + 1);
+	note_id(&tasks->pid_of_tid, tid, pid);
 }
 
 static void note_running(struct spe_tasks *tasks, const struct perf_origin *at, int32_t pid,
@@ -29,7 +38,7 @@ static void note_running(struct spe_tasks *tasks, const struct perf_origin *at, 
 {
 	note_task(tasks, pid, tid);
 	if (at->fields & SAMPLE_CPU)
-		table_put(&tasks->tid_on_cpu, KEY((int32_t)at->cpu, 0), (uint32_t)tid + 1);
+		note_id(&tasks->tid_on_cpu, (int32_t)at->cpu, tid);
 }
 
 static void follow_tasks(struct decoder *d, const struct perf_record *record)
