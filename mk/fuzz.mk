@@ -45,6 +45,7 @@ KEPT_CALLS := db_connect db_create_schema sqlite3_close_v2 sqlite3_exec sqlite3_
 KEEPERS := $(foreach name,convert text,$(FUZZ_DIR)/fuzz-$(name) $(FUZZ_DIR)/replay-$(name))
 $(KEEPERS): $(FUZZ_DIR)/kept_database.o
 $(KEEPERS): LDLIBS += $(KEPT_CALLS:%=-Wl,--wrap=%) $(BUILD)/libpconv.a $(LIBRARY_LIBS)
+$(FUZZ_DIR)/fuzz-unwind $(FUZZ_DIR)/replay-unwind: LDLIBS += -Wl,--wrap=alloc_check_failure
 
 $(REPLAYERS): $(FUZZ_DIR)/replay-%: $(FUZZ_DIR)/replay.o $(FUZZ_PARTS)
 	@$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)

@@ -60,11 +60,19 @@ const char *__asan_default_options(void);
 
 /*
  * libdw makes room for any register that an instruction names, up to 2 GiB. Here that allocation
- * fails, as it does under a cap on memory, so that the search for other faults can go on.
+ * fails and counts as bad data, so that the search for other faults can go on.
  */
 const char *__asan_default_options(void)
 {
 	return "allocator_may_return_null=1:max_allocation_size_mb=32";
+}
+
+/* Stands in for alloc_check_failure(), which would end the program there. */
+bool pass_failure(bool has_failed) __asm__("__wrap_alloc_check_failure");
+
+bool pass_failure(bool has_failed)
+{
+	return has_failed;
 }
 
 #define AT(member) offsetof(struct image, member)
