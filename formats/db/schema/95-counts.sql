@@ -30,7 +30,7 @@ counted AS MATERIALIZED (
   WHERE c.source = 'stat'),
 team AS MATERIALIZED (
   SELECT team, count(*) AS counters, 1.0 * max(enabled_ns) AS enabled_ns,
-         min(max(enabled_ns), total(running_ns)) AS running_ns,
+         min(1.0 * max(enabled_ns), total(running_ns)) AS running_ns,
          NOT is_cpu_wide AND (
            count(DISTINCT core_type) < max(core_types)
            OR count(cpu) AND count(DISTINCT cpu) < (
