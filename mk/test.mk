@@ -6,9 +6,7 @@ TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 PYTEST = PYTHONDONTWRITEBYTECODE=1 PCONV_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q
 PYTEST_ARGS ?= --numprocesses auto --maxprocesses 8 --dist loadfile \
-	$(wildcard tests/cli tests/golden) tests/threads/test_queues.py $(LEFT_OUT:%=--ignore=%)
-# These vary what SQL is given, not what the C does, so the run under sanitizers leaves them out.
-TESTS_OF_SQL := $(patsubst %,tests/cli/test_%.py,check check_causes check_thresholds metric rules)
+	$(wildcard tests/cli tests/golden) tests/threads/test_queues.py
 ASAN := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 .PHONY: test test-programs test-plain test-unit test-cli test-asan
@@ -27,8 +25,7 @@ test-cli: $(BUILD)/pconv $(TEST_TOOLS)
 	$(PYTEST) $(PYTEST_ARGS)
 
 test-asan:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='-O1 -g' SANITIZE='$(ASAN)' \
-		LEFT_OUT='$(TESTS_OF_SQL)' test-plain
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='-O1 -g' SANITIZE='$(ASAN)' test-plain
 
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(TEST_SUPPORT) $(BUILD)/libpconv.a
 	@$(LINK) -o $@ $^ $(LIBRARY_LIBS) -lcmocka $(LDLIBS)
