@@ -109,8 +109,6 @@ const char *file_scratch_directory(void)
 	return directory && *directory ? directory : "/tmp";
 }
 
-#define SCRATCH_FILE "a scratch file in %s (set TMPDIR to a roomier place)"
-
 bool file_blame_scratch(struct error *err)
 {
 	return fail_errno(err, "cannot write " SCRATCH_FILE, file_scratch_directory());

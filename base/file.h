@@ -23,6 +23,9 @@ int file_open_regular(const char *path);
 /* What a symbolic link leads to, for free(); NULL for anything else. */
 char *file_link_target(const char *path);
 
+/* How a message names one, given its directory. */
+#define SCRATCH_FILE "a scratch file in %s (set TMPDIR to a roomier place)"
+
 /* $TMPDIR, else /tmp. */
 const char *file_scratch_directory(void);
 /* A nameless file there, or -1. */

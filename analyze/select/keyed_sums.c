@@ -148,15 +148,11 @@ static void bind_group(sqlite3_stmt *insert, int first, int width, const struct 
 }
 
 /* `together` at a time, since a step costs more than a row. `done` counts those inserted. */
-static bool insert_groups(sqlite3 *db, const char *name, int width, const struct groups *groups,
+static bool insert_groups(sqlite3 *db, const char *table, int width, const struct groups *groups,
 			  size_t *done, size_t together, struct error *err)
 {
-	AUTO(text_free) struct text sql = { 0 };
-
-	text_printf(&sql, "INSERT INTO selected_%s VALUES ", name);
-	for (size_t i = 0; i < together; i++)
-		text_printf(&sql, "%s(?, ?, ?%s)", i ? ", " : "", width > 3 ? ", ?" : "");
-	AUTO_FINALIZE sqlite3_stmt *insert = db_prepare(db, sql.chars, err);
+	AUTO_FINALIZE sqlite3_stmt *insert =
+		db_prepare_insert_rows(db, table, (size_t)width, together, err);
 
 	while (insert && *done + together <= groups->list.count) {
 		for (size_t i = 0; i < together; i++)
@@ -171,6 +167,7 @@ static bool insert_groups(sqlite3 *db, const char *name, int width, const struct
 bool keyed_sums_fill(struct selection *selection, const char *name, struct error *err)
 {
 	const struct keyed_sum *sum = find_sum(name);
+	AUTO_FREE char *table = xasprintf("selected_%s", name);
 	AUTO_FINALIZE sqlite3_stmt *rows = selection_prepare(selection, sum->rows, err);
 	AUTO(groups_free) struct groups groups = { 0 };
 	const int width = sqlite3_column_count(rows);
@@ -178,7 +175,7 @@ bool keyed_sums_fill(struct selection *selection, const char *name, struct error
 
 	return rows && add_rows(&groups, sum, rows, err) &&
 	       db_run(selection->db, "SAVEPOINT sums", err) &&
-	       insert_groups(selection->db, name, width, &groups, &done, BATCH, err) &&
-	       insert_groups(selection->db, name, width, &groups, &done, 1, err) &&
+	       insert_groups(selection->db, table, width, &groups, &done, BATCH, err) &&
+	       insert_groups(selection->db, table, width, &groups, &done, 1, err) &&
 	       db_run(selection->db, "RELEASE sums", err);
 }

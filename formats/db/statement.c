@@ -1,5 +1,6 @@
 #include "formats/db/statement.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -44,8 +45,7 @@ static void blame_scratch_space(sqlite3 *db, struct error *err)
 	char *path = NULL;
 
 	sqlite3_file_control(db, "main", SQLITE_FCNTL_TEMPFILENAME, (void *)&path);
-	error_set(err, "cannot write a scratch file in %s (set TMPDIR to a roomier place): %s",
-		  dirname(path), cause);
+	error_set(err, "cannot write " SCRATCH_FILE ": %s", dirname(path), cause);
 	sqlite3_free(path);
 }
 
@@ -133,15 +133,24 @@ bool db_step_once(sqlite3_stmt *statement, struct error *err)
 	return db_ended_well(statement, err);
 }
 
-sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *into, size_t value_count,
-				struct error *err)
+sqlite3_stmt *db_prepare_insert_rows(sqlite3 *db, const char *into, size_t value_count,
+				     size_t row_count, struct error *err)
 {
 	AUTO(text_free) struct text sql = { 0 };
 
-	text_printf(&sql, "INSERT INTO %s VALUES (", into);
-	for (size_t i = 1; i <= value_count; i++)
-		text_add(&sql, i < value_count ? "?, " : "?)");
+	text_printf(&sql, "INSERT INTO %s VALUES ", into);
+	for (size_t row = 0; row < row_count; row++) {
+		text_add(&sql, row ? ", (" : "(");
+		for (size_t i = 1; i <= value_count; i++)
+			text_add(&sql, i < value_count ? "?, " : "?)");
+	}
 	return db_prepare(db, sql.chars, err);
+}
+
+sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *into, size_t value_count,
+				struct error *err)
+{
+	return db_prepare_insert_rows(db, into, value_count, 1, err);
 }
 
 bool db_copy_rows(sqlite3_stmt *rows, sqlite3 *db, const char *into, struct error *err)

@@ -48,6 +48,8 @@ bool db_step_once(sqlite3_stmt *statement, struct error *err);
 /* `into` names a table, perhaps with a list of columns. */
 sqlite3_stmt *db_prepare_insert(sqlite3 *db, const char *into, size_t value_count,
 				struct error *err);
+sqlite3_stmt *db_prepare_insert_rows(sqlite3 *db, const char *into, size_t value_count,
+				     size_t row_count, struct error *err);
 /* Inserts what a query on another connection gives. */
 bool db_copy_rows(sqlite3_stmt *rows, sqlite3 *db, const char *into, struct error *err);
 
