@@ -49,6 +49,7 @@ struct selection {
 	bool is_without_gaps; /* the report leaves out what spans a throttle or a loss */
 	enum code_shown code_shown;
 	struct known_event wait_event; /* what `event` points to under --weight off-cpu or wall */
+	size_t recordings_with_waits;  /* set by selection_require_waits() */
 	bool shows_waits;
 
 	/* For views.c: the views that exist, and what they were made for. */

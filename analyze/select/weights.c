@@ -40,7 +40,8 @@ bool selection_require_waits(struct selection *selection, bool takes_off_cpu, st
 		if (!takes_off_cpu &&
 		    !db_require_fact(selection->db, "thread_state", event->recording_id, err))
 			return false;
-	selection->shows_waits = count_recordings_with_waits(selection) > 0;
+	selection->recordings_with_waits = count_recordings_with_waits(selection);
+	selection->shows_waits = selection->recordings_with_waits > 0;
 	return selection->shows_waits || refuse_without_waits(selection, err);
 }
 
@@ -70,8 +71,7 @@ void selection_stand_in_for_event(struct selection *selection)
 	if (!selection->event_ids.length)
 		text_add(&selection->event_ids, "NULL"); /* which no id equals */
 	selection->event = &selection->wait_event;
-	selection->event_count =
-		selection->recording_count > 1 ? count_recordings_with_waits(selection) : 1;
+	selection->event_count = selection->recordings_with_waits;
 	parameters_set_text(&selection->parameters, ":unit", "ns");
 	parameters_set_integer(&selection->parameters, ":is_wall", is_wall);
 }
