@@ -51,16 +51,12 @@ void job_add(struct export_job *job, uint64_t *sum, uint64_t more)
 	}
 }
 
-bool job_fail_to_write(struct export_job *job, struct error *err)
-{
-	job->has_write_failed = true;
-	return fail_errno(err, "cannot write %s", job->output_name);
-}
-
 bool job_write(struct export_job *job, struct text *bytes, struct error *err)
 {
-	if (!file_write(job->fd, text_chars(bytes), bytes->length))
-		return job_fail_to_write(job, err);
+	if (!file_write(job->fd, text_chars(bytes), bytes->length)) {
+		job->has_write_failed = true;
+		return fail_errno(err, "cannot write %s", job->output_name);
+	}
 	text_clear(bytes);
 	return true;
 }

@@ -22,5 +22,3 @@ void job_add(struct export_job *job, uint64_t *sum, uint64_t more);
 
 /* Writes the bytes, and empties them. */
 bool job_write(struct export_job *job, struct text *bytes, struct error *err);
-/* Words errno as a failure to write. */
-bool job_fail_to_write(struct export_job *job, struct error *err);
