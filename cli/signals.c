@@ -8,12 +8,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
 	HEX = 16,
 	WRITER_GRACE_SECONDS = 4,
+	STACK_ROOM = KIB(512), /* libdw reads line tables onto the stack */
 };
 
 static void die_by_signal(int number)
@@ -112,7 +114,24 @@ static void die_for_want_of_memory(void)
 	_exit(EXIT_CANNOT);
 }
 
+__attribute__((noinline)) static void grow_stack(void)
+{
+	volatile char room[STACK_ROOM];
+
+	room[0] = 0;
+	(void)room[0];
+}
+
 void clean_up_on_exhaustion(void)
 {
+	struct rlimit space, stack;
+
 	alloc_on_exhaustion(die_for_want_of_memory);
+	/* A stack that finds the address space used up ends in SIGSEGV, so it takes its room first.
+	 */
+	if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY &&
+	    getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur / 2 >= STACK_ROOM) {
+		free(xmalloc(STACK_ROOM));
+		grow_stack();
+	}
 }

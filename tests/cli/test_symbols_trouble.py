@@ -4,16 +4,19 @@ import ctypes.util
 import http.server
 import os
 import pty
+import re
 import socket
 import ssl
+import subprocess
 import threading
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
 from compiled import compile_files, profile
-from harness import IS_SANITIZED, PCONV, convert, pconv, query, run, tool
-from survival import capped
+from harness import IS_SANITIZED, PCONV, SAMPLES, convert, pconv, query, run, tool
+from survival import capped, needs_limits
 from workloads import require
 
 
@@ -40,6 +43,18 @@ def test_want_of_memory_is_never_a_lesser_result(tmp_path):
             break
         assert "memory" in done.stderr and not list(output.parent.iterdir()), (mib, done.stderr)
     assert statuses == {0, 2}
+
+
+@needs_limits
+def test_a_capped_run_has_its_stack_before_memory_can_run_out():
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT * FROM n"
+    words = [PCONV, "sql", SAMPLES / "plain-6.1.data", endless, "--format", "csv", "--no-symbols"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE,
+                          preexec_fn=capped(10, 1000)["preexec_fn"]) as process:
+        assert process.stdout.read(1)
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        process.kill()
+    assert int(re.search(r"VmStk:\s*(\d+) kB", status)[1]) >= 512
 
 
 @pytest.fixture
