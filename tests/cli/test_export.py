@@ -17,6 +17,7 @@ import pytest
 from export_cases import (MARKUP, NAMED, awkward_weights, named_weights, synthesized,
                           with_awkward_names, with_stacks)
 from harness import PCONV, SAMPLES, convert, one, pconv, run
+from survival import alter
 
 CALLS = SAMPLES / "callgraph-fp-6.1.data"
 IPC = SAMPLES / "hw-ipc-throttled-arm64-6.1.data"
@@ -129,9 +130,8 @@ def test_flamegraph_pl_keeps_awkward_names(tmp_path):
 @pytest.mark.parametrize("form", FORMATS)
 def test_weights_that_overflow_are_said(tmp_path, form):
     database = with_stacks(tmp_path, [([name], 1) for name in "abc"])
-    with closing(sqlite3.connect(database)) as db:  # as an older pconv could have left it
-        db.executescript("UPDATE _sample SET period = 1 << 62;"
-                         "UPDATE _profile SET period = 1 << 62")
+    # As an older pconv could have left it.
+    alter(database, "UPDATE _sample SET period = 1 << 62; UPDATE _profile SET period = 1 << 62")
     assert "cut off" in pconv("export", database, "--to", form).stderr
 
 

@@ -4,14 +4,13 @@ import gzip
 import re
 import resource
 import shutil
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
-from fleet.hosts import (AWKWARD_NAMES, expected_tables, export, rare_inputs, record_host,
-                         table_names)
+from fleet.hosts import (AWKWARD_NAMES, EMPTY_TABLES, expected_tables, export, rare_inputs,
+                         record_host, table_names)
 from harness import SAMPLES, convert, one, pconv, query
+from survival import alter
 
 # Between them and a generated host, these give every table some rows.
 SAMPLE_NAMES = ["callgraph-fp-6.1", "hw-group-one-throttle-arm64-6.1", "lost-group-6.1",
@@ -104,18 +103,13 @@ def stamps(directory):
             for path in [directory, *directory.rglob("*")]}
 
 
-def alter(database, script):
-    with closing(sqlite3.connect(database)) as db:
-        db.executescript(script)
-
-
 def test_tables_hold_the_rows_of_the_views_with_the_declared_types(appended, exported):
     names = table_names(exported)
     assert names == sorted(declared_types(exported))
     assert {"recording", "metadata", "event", "sample", "stack", "function_profile", "reading",
             "throttle", "loss", "finding"} <= set(names)
     for name, rows in expected_tables(appended, names).items():
-        assert rows or name in ("absent_fact", "span", "span_name"), name
+        assert rows or name in EMPTY_TABLES, name
         assert sorted(map(repr, read_table(exported, name))) == sorted(map(repr, rows)), name
 
 

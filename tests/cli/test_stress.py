@@ -2,13 +2,12 @@
 
 import resource
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 from export_cases import with_stacks
 from harness import PCONV, SAMPLES, convert, one, pconv, pconv_json, query, synthesize
+from survival import alter
 
 REPORTS = [
     ["top"], ["top", "--by", "thread"], ["top", "--by", "dso"], ["top", "--by", "cpu"],
@@ -57,18 +56,18 @@ def test_a_corrupt_reading_has_no_delta(tmp_path):
 @pytest.mark.parametrize("words", REPORTS[:-1])  # each bucket of a timeline still fits
 def test_a_sum_that_overflows_is_explained(tmp_path, words):
     database = with_stacks(tmp_path, [(["work", name], 1) for name in "ab"])
-    with closing(sqlite3.connect(database)) as db:  # as an older pconv could have left it
-        db.executescript("""
-            UPDATE _sample SET period = 1 << 62;
-            UPDATE _profile SET period = 1 << 62;
-            UPDATE _function_profile SET self = self << 62;
-            CREATE TEMP VIEW twice(huge) AS VALUES (1 << 62), (1 << 62);
-            INSERT INTO _task_profile
-              SELECT NULL, event_id, task_id, mode, 1, huge FROM _task_profile, twice;
-            INSERT INTO _line_profile
-              SELECT NULL, event_id, frame_id, 1, huge FROM _line_profile, twice;
-            INSERT INTO _dso_profile
-              SELECT NULL, event_id, dso_id, 1, 1, huge, huge FROM _dso_profile, twice""")
+    # As an older pconv could have left it.
+    alter(database, """
+        UPDATE _sample SET period = 1 << 62;
+        UPDATE _profile SET period = 1 << 62;
+        UPDATE _function_profile SET self = self << 62;
+        CREATE TEMP VIEW twice(huge) AS VALUES (1 << 62), (1 << 62);
+        INSERT INTO _task_profile
+          SELECT NULL, event_id, task_id, mode, 1, huge FROM _task_profile, twice;
+        INSERT INTO _line_profile
+          SELECT NULL, event_id, frame_id, 1, huge FROM _line_profile, twice;
+        INSERT INTO _dso_profile
+          SELECT NULL, event_id, dso_id, 1, 1, huge, huge FROM _dso_profile, twice""")
     assert "a figure passes 2^63" in pconv(*words, database, status=2).stderr
 
 

@@ -12,6 +12,8 @@ AWKWARD_NAMES = [
 ]
 KERNEL_BASE = 0xFFFFFFFFC0000000
 FUNCTION_SIZE = 0x100
+# No recording of these tests gives them a row.
+EMPTY_TABLES = ("absent_fact", "span", "span_name")
 # The view whose ids a column holds, where the column is not called VIEW_id. None: its own view.
 REFERENCES = {"id": None, "parent_id": None, "creator_id": None, "leader_id": "event",
               "waker_thread_id": "thread", "waker_stack_id": "stack", "rival_thread_id": "thread",

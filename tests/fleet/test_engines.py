@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 from fleet.cluster import LOOPBACK, WORKERS, process_group, running_cluster
-from fleet.hosts import (AWKWARD_NAMES, HOT_FUNCTION, KERNEL_BASE, expected_tables, export,
-                         rare_inputs, record_host, table_names)
+from fleet.hosts import (AWKWARD_NAMES, EMPTY_TABLES, HOT_FUNCTION, KERNEL_BASE, expected_tables,
+                         export, rare_inputs, record_host, table_names)
 from harness import BUILD, ROOT, SAMPLES, convert, one, pconv_json, query, run
 
 GENERATED_HOSTS = 12
@@ -152,7 +152,7 @@ def tops(fleet):
 
 def test_every_row_arrives_intact(fleet, answers):
     for name, rows in expected_tables(fleet.database, fleet.tables).items():
-        assert rows or name in ("absent_fact", "span", "span_name"), name
+        assert rows or name in EMPTY_TABLES, name
         assert bag(answers[name]) == bag(rows), name
     assert ("", None) in {(row["comm"], row["fields"]) for row in answers["sample"]}
 
